@@ -1,0 +1,15 @@
+// Lowest first. A layer may import from itself and from the layers before it.
+const layers = ['base', 'text', 'transcripts|memory', 'engines|recall', 'extract|dream', 'api|cli|client'];
+
+module.exports = {
+  forbidden: [
+    { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
+    ...layers.slice(0, -1).map((layer, index) => ({
+      name: 'imports-run-one-way',
+      severity: 'error',
+      from: { path: `^src/(${layer})/` },
+      to: { path: `^src/(${layers.slice(index + 1).join('|')}|main)\\b` },
+    })),
+  ],
+  options: { doNotFollow: { path: 'node_modules' }, tsPreCompilationDeps: true },
+};

@@ -1,0 +1,69 @@
+// Scores extraction on scenario files (.json) and labelled prompts (.jsonl). Usage: npm run bench [-- [--verbose] FILE...]
+import { existsSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+import { groupBy } from '../src/base/collections.js';
+import { readPrompts, readScenarios, runPrompts, runScenario } from './scoring.js';
+
+const { values, positionals } = parseArgs({ options: { verbose: { type: 'boolean' } }, allowPositionals: true });
+const DEFAULT_FILES = ['../../shared/extraction/scenarios.json', '../../shared/extraction/prompts.jsonl'];
+
+async function scoreScenarios(path: string): Promise<void> {
+  const results = [];
+  for (const scenario of readScenarios(path)) results.push({ ...scenario, ...(await runScenario(scenario)) });
+  const passed = (list: { faults: string[] }[]): string =>
+    `${list.filter(({ faults }) => faults.length === 0).length}/${list.length}`;
+  const expected = results.filter((result) => !result.needsModel);
+  console.log(
+    `  scenarios passed: ${passed(expected)} (and ${passed(results.filter((result) => result.needsModel))} of those that need a model)`,
+  );
+  console.log(
+    `  by kind: ${[...groupBy(expected, (result) => result.kind)].map(([kind, list]) => `${kind} ${passed(list)}`).join(', ')}`,
+  );
+  for (const { name, faults, text, sessions } of values.verbose
+    ? expected.filter(({ faults }) => faults.length > 0)
+    : []) {
+    const typed = sessions.flatMap(({ messages }) =>
+      messages.filter(({ role }) => role === 'user').map(({ content }) => `    > ${JSON.stringify(content)}`),
+    );
+    console.log(
+      [
+        `  ${name}: ${faults.join(', ')}`,
+        ...typed,
+        ...text
+          .split('\n')
+          .filter((line) => line.startsWith('- '))
+          .map((line) => `    ${line}`),
+      ].join('\n'),
+    );
+  }
+}
+
+async function scorePrompts(path: string): Promise<void> {
+  const results = await runPrompts(readPrompts(path));
+  for (const [label, list] of groupBy(results, (result) => result.label)) {
+    const fired = list.filter(({ notes }) => notes.length > 0).length;
+    console.log(
+      `  "${label}" prompts that gave a memory: ${fired}/${list.length} (${((100 * fired) / list.length).toFixed(1)}%)`,
+    );
+  }
+  const fired = results.filter(({ notes }) => notes.length > 0);
+  console.log(
+    `  precision (keep or maybe, of those that gave one): ${fired.filter(({ label }) => label !== 'skip').length}/${fired.length}`,
+  );
+  for (const { label, text, notes } of values.verbose ? results : []) {
+    if (label === 'keep' && notes.length === 0) console.log(`  missed: ${JSON.stringify(text)}`);
+    if (label === 'skip' && notes.length > 0)
+      console.log(`  junk: ${JSON.stringify(notes)} from ${JSON.stringify(text)}`);
+  }
+}
+
+for (const path of positionals.length > 0
+  ? positionals
+  : DEFAULT_FILES.map((file) => fileURLToPath(new URL(file, import.meta.url)))) {
+  console.log(path);
+  if (!existsSync(path)) {
+    console.log('  skipped: there is no such file');
+    if (positionals.length > 0) process.exitCode = 1;
+  } else await (path.endsWith('.jsonl') ? scorePrompts(path) : scoreScenarios(path));
+}

@@ -1,0 +1,86 @@
+import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { withDaemon } from './daemon.js';
+
+export interface Scenario {
+  name: string;
+  kind: string;
+  needsModel?: boolean;
+  sessions: { at: string; messages: { role: string; content: string }[] }[];
+  must: string[];
+  mustNot: string[];
+  once?: string[];
+}
+
+export interface Prompt {
+  text: string;
+  label: 'keep' | 'maybe' | 'skip';
+}
+
+export const readScenarios = (path: string): Scenario[] =>
+  JSON.parse(readFileSync(path, 'utf8').replaceAll('{{SECRET}}', randomBytes(20).toString('hex')));
+
+export const readPrompts = (path: string): Prompt[] =>
+  readFileSync(path, 'utf8')
+    .split('\n')
+    .filter((line) => line.trim())
+    .map((line) => JSON.parse(line));
+
+/** From an empty home: extracts each session, dreams just after the last, and checks the context. Returns what is wrong with it. */
+export function runScenario({
+  sessions,
+  must,
+  mustNot,
+  once = [],
+}: Scenario): Promise<{ faults: string[]; text: string }> {
+  let now = Date.parse(sessions[0]?.at ?? '');
+  return withDaemon(
+    () => now,
+    async (client) => {
+      for (const [index, { at, messages }] of sessions.entries()) {
+        now = Math.max(now, Date.parse(at) + 60_000);
+        const timed = messages.map((message) => ({ ...message, timestamp: at }));
+        const { session } = await client.call('transcripts.post', {
+          session: `s${index}`,
+          project: 'bench',
+          messages: timed,
+        });
+        await client.call('sessions.extract', { id: session });
+      }
+      await client.call('dreams.create', { wait: true });
+      const { text } = await client.call('context.get', { project: 'bench' });
+      const lines = (source: string): number =>
+        text.split('\n').filter((line) => new RegExp(source, 'i').test(line)).length;
+      const faults = [
+        ...must.filter((source) => !new RegExp(source, 'i').test(text)).map((source) => `missing /${source}/`),
+        ...mustNot.filter((source) => new RegExp(source, 'i').test(text)).map((source) => `holds /${source}/`),
+        ...once.filter((source) => lines(source) !== 1).map((source) => `/${source}/ on ${lines(source)} lines`),
+      ];
+      return { faults, text };
+    },
+  );
+}
+
+/** Posts each prompt as the only message of a project of its own. Returns the bodies of the notes that each gave. */
+export function runPrompts(prompts: Prompt[]): Promise<(Prompt & { notes: string[] })[]> {
+  return withDaemon(Date.now, async (client) => {
+    const results = [];
+    for (const [index, prompt] of prompts.entries()) {
+      const id = `p${index}`;
+      await client.call('transcripts.post', {
+        session: id,
+        project: id,
+        extract: false,
+        messages: [{ role: 'user', content: prompt.text }],
+      });
+      const { kept } = await client.call('sessions.extract', { id });
+      const notes = await Promise.all(
+        kept.map(async (memory) => (await client.call('memories.get', { id: memory })).body),
+      );
+      // What goes to the user's scope must not be there for the next prompt.
+      for (const memory of kept) await client.call('memories.forget', { id: memory, purge: true });
+      results.push({ ...prompt, notes });
+    }
+    return results;
+  });
+}

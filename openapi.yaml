@@ -1,0 +1,2518 @@
+# Generated from src/api/operations by "npm run generate".
+openapi: 3.1.0
+info:
+  title: dreamd
+  version: 0.1.0
+  description: A local memory daemon for AI coding agents.
+servers:
+  - url: http://127.0.0.1:7627
+security:
+  - token: []
+paths:
+  /health:
+    get:
+      operationId: health
+      summary: Whether the daemon answers
+      security: []
+      parameters:
+        - name: challenge
+          in: query
+          description: Any text. The answer then has `pid` and `proof`.
+          schema:
+            type: string
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  ok:
+                    type: boolean
+                  version:
+                    type: string
+                  pid:
+                    type: integer
+                  proof:
+                    type: string
+                required:
+                  - ok
+                  - version
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /rpc:
+    post:
+      operationId: rpc
+      summary: JSON-RPC 2.0. A method is an operationId of this file, with its parameters by name
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type:
+                - object
+                - array
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type:
+                  - object
+                  - array
+        "204":
+          description: Only notifications were sent
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/status:
+    get:
+      operationId: status.get
+      summary: What the daemon holds, what it is doing, and what needs a person
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  version:
+                    type: string
+                  engine:
+                    type: string
+                  sessions:
+                    type: object
+                    properties:
+                      total:
+                        type: integer
+                      waiting:
+                        type: integer
+                      failed:
+                        type: integer
+                    required:
+                      - total
+                      - waiting
+                      - failed
+                  memories:
+                    type: integer
+                  dream:
+                    type: object
+                    properties:
+                      running:
+                        type: boolean
+                      last:
+                        description: When the last dream that completed ended.
+                        type:
+                          - string
+                          - "null"
+                      next:
+                        type:
+                          - string
+                          - "null"
+                    required:
+                      - running
+                      - last
+                      - next
+                  spend:
+                    type: object
+                    properties:
+                      tokensToday:
+                        type: integer
+                      dailyTokens:
+                        type: integer
+                    required:
+                      - tokensToday
+                      - dailyTokens
+                  warnings:
+                    type: array
+                    items:
+                      type: string
+                required:
+                  - version
+                  - engine
+                  - sessions
+                  - memories
+                  - dream
+                  - spend
+                  - warnings
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/projects:
+    get:
+      operationId: projects.list
+      summary: The projects that have sessions or notes
+      parameters:
+        - name: limit
+          in: query
+          description: Items in a page. A page holds at most 1000.
+          required: false
+          schema:
+            default: 100
+            type: integer
+            minimum: 1
+        - name: cursor
+          in: query
+          description: The `next` of the page before.
+          required: false
+          schema:
+            type: string
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        id:
+                          type: string
+                        remote:
+                          type:
+                            - string
+                            - "null"
+                        folders:
+                          type: array
+                          items:
+                            type: string
+                        sessions:
+                          type: integer
+                        memories:
+                          type: integer
+                      required:
+                        - id
+                        - remote
+                        - folders
+                        - sessions
+                        - memories
+                  next:
+                    type:
+                      - string
+                      - "null"
+                required:
+                  - items
+                  - next
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/deletion/confirm:
+    post:
+      operationId: deletion.confirm
+      summary: End the pause after a mass deletion under memory/
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                action:
+                  type: string
+                  enum:
+                    - restore
+                    - forget
+                  description: Write the missing files again, or forget them.
+              required:
+                - action
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  files:
+                    type: integer
+                required:
+                  - files
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/context:
+    get:
+      operationId: context.get
+      summary: The text that a session should start with
+      parameters:
+        - name: project
+          in: query
+          description: The project. Wins over `cwd`.
+          required: false
+          schema:
+            type: string
+            maxLength: 512
+            pattern: \S
+        - name: cwd
+          in: query
+          description: A folder from which to find the project.
+          required: false
+          schema:
+            type: string
+            maxLength: 4096
+            pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+        - name: subagent
+          in: query
+          description: A sub-agent, which has notes of its own.
+          required: false
+          schema:
+            type: string
+            maxLength: 512
+            pattern: \S
+        - name: only
+          in: query
+          description: Only the project's notes, or only the user's.
+          required: false
+          schema:
+            type: string
+            enum:
+              - project
+              - user
+        - name: goal
+          in: query
+          description: What the session is about to do.
+          required: false
+          schema:
+            type: string
+        - name: budget
+          in: query
+          description: In tokens of four bytes. By default `context.budget`.
+          required: false
+          schema:
+            type: integer
+            minimum: 1
+        - name: maxChars
+          in: query
+          required: false
+          schema:
+            type: integer
+            minimum: 1
+        - name: recent
+          in: query
+          description: Also say where this many past sessions stopped.
+          required: false
+          schema:
+            type: integer
+            minimum: 0
+            maximum: 100
+        - name: session
+          in: query
+          description: The session that asks, which `recent` leaves out.
+          required: false
+          schema:
+            type: string
+            maxLength: 512
+            pattern: \S
+        - name: agent
+          in: query
+          description: The program that asks. All agents get the same text.
+          required: false
+          schema:
+            type: string
+            maxLength: 512
+            pattern: \S
+        - name: format
+          in: query
+          description: Over HTTP, `text` answers with the text alone.
+          required: false
+          schema:
+            type: string
+            enum:
+              - json
+              - text
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  text:
+                    type: string
+                  tokens:
+                    type: integer
+                  included:
+                    type: array
+                    items:
+                      type: string
+                  omittedCount:
+                    type: integer
+                  omitted:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        id:
+                          type: string
+                        reason:
+                          type: string
+                      required:
+                        - id
+                        - reason
+                    description: The first 100.
+                required:
+                  - text
+                  - tokens
+                  - included
+                  - omittedCount
+                  - omitted
+            text/plain:
+              schema:
+                type: string
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+    post:
+      operationId: context.get.post
+      summary: The text that a session should start with
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                project:
+                  description: The project. Wins over `cwd`.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                cwd:
+                  description: A folder from which to find the project.
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                subagent:
+                  description: A sub-agent, which has notes of its own.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                only:
+                  description: Only the project's notes, or only the user's.
+                  type: string
+                  enum:
+                    - project
+                    - user
+                goal:
+                  description: What the session is about to do.
+                  type: string
+                budget:
+                  description: In tokens of four bytes. By default `context.budget`.
+                  type: integer
+                  minimum: 1
+                maxChars:
+                  type: integer
+                  minimum: 1
+                recent:
+                  description: Also say where this many past sessions stopped.
+                  type: integer
+                  minimum: 0
+                  maximum: 100
+                session:
+                  description: The session that asks, which `recent` leaves out.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                agent:
+                  description: The program that asks. All agents get the same text.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                format:
+                  description: Over HTTP, `text` answers with the text alone.
+                  type: string
+                  enum:
+                    - json
+                    - text
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  text:
+                    type: string
+                  tokens:
+                    type: integer
+                  included:
+                    type: array
+                    items:
+                      type: string
+                  omittedCount:
+                    type: integer
+                  omitted:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        id:
+                          type: string
+                        reason:
+                          type: string
+                      required:
+                        - id
+                        - reason
+                    description: The first 100.
+                required:
+                  - text
+                  - tokens
+                  - included
+                  - omittedCount
+                  - omitted
+            text/plain:
+              schema:
+                type: string
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/search:
+    get:
+      operationId: search
+      summary: Search notes, wiki pages and messages
+      parameters:
+        - name: q
+          in: query
+          description: Any text. None of it is syntax.
+          required: true
+          schema:
+            type: string
+            pattern: \S
+        - name: project
+          in: query
+          description: The project. Wins over `cwd`.
+          required: false
+          schema:
+            type: string
+            maxLength: 512
+            pattern: \S
+        - name: cwd
+          in: query
+          description: A folder from which to find the project.
+          required: false
+          schema:
+            type: string
+            maxLength: 4096
+            pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+        - name: subagent
+          in: query
+          description: A sub-agent, which has notes of its own.
+          required: false
+          schema:
+            type: string
+            maxLength: 512
+            pattern: \S
+        - name: only
+          in: query
+          description: Only the project's notes, or only the user's.
+          required: false
+          schema:
+            type: string
+            enum:
+              - project
+              - user
+        - name: in
+          in: query
+          required: false
+          schema:
+            default: all
+            type: string
+            enum:
+              - all
+              - memories
+              - transcripts
+        - name: limit
+          in: query
+          required: false
+          schema:
+            default: 10
+            type: integer
+            minimum: 1
+            maximum: 200
+        - name: since
+          in: query
+          required: false
+          schema:
+            type: string
+        - name: until
+          in: query
+          description: A date alone takes in all of that day.
+          required: false
+          schema:
+            type: string
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  hits:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        kind:
+                          type: string
+                          enum:
+                            - memory
+                            - page
+                            - message
+                        id:
+                          type: string
+                        session:
+                          type: string
+                        project:
+                          type:
+                            - string
+                            - "null"
+                        timestamp:
+                          type: string
+                        score:
+                          type: number
+                        text:
+                          type: string
+                      required:
+                        - kind
+                        - id
+                        - project
+                        - score
+                        - text
+                required:
+                  - hits
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+    post:
+      operationId: search.post
+      summary: Search notes, wiki pages and messages
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                q:
+                  type: string
+                  pattern: \S
+                  description: Any text. None of it is syntax.
+                project:
+                  description: The project. Wins over `cwd`.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                cwd:
+                  description: A folder from which to find the project.
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                subagent:
+                  description: A sub-agent, which has notes of its own.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                only:
+                  description: Only the project's notes, or only the user's.
+                  type: string
+                  enum:
+                    - project
+                    - user
+                in:
+                  default: all
+                  type: string
+                  enum:
+                    - all
+                    - memories
+                    - transcripts
+                limit:
+                  default: 10
+                  type: integer
+                  minimum: 1
+                  maximum: 200
+                since:
+                  type: string
+                until:
+                  description: A date alone takes in all of that day.
+                  type: string
+              required:
+                - q
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  hits:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        kind:
+                          type: string
+                          enum:
+                            - memory
+                            - page
+                            - message
+                        id:
+                          type: string
+                        session:
+                          type: string
+                        project:
+                          type:
+                            - string
+                            - "null"
+                        timestamp:
+                          type: string
+                        score:
+                          type: number
+                        text:
+                          type: string
+                      required:
+                        - kind
+                        - id
+                        - project
+                        - score
+                        - text
+                required:
+                  - hits
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/transcripts:
+    post:
+      operationId: transcripts.post
+      summary: "Store a transcript: an agent's own file, or dreamd's form"
+      parameters:
+        - name: session
+          in: query
+          description: The session's id. By default the file's own, else one made from its opening.
+          required: false
+          schema:
+            type: string
+            maxLength: 512
+            pattern: \S
+        - name: project
+          in: query
+          description: The project. Wins over `cwd`.
+          required: false
+          schema:
+            type: string
+            maxLength: 512
+            pattern: \S
+        - name: cwd
+          in: query
+          description: A folder from which to find the project.
+          required: false
+          schema:
+            type: string
+            maxLength: 4096
+            pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+        - name: subagent
+          in: query
+          description: The sub-agent that owns what is learned.
+          required: false
+          schema:
+            type: string
+            maxLength: 512
+            pattern: \S
+        - name: agent
+          in: query
+          description: The program that held the conversation.
+          required: false
+          schema:
+            type: string
+            maxLength: 512
+            pattern: \S
+        - name: ended
+          in: query
+          description: "The session is over: extract now."
+          required: false
+          schema:
+            type: boolean
+        - name: extract
+          in: query
+          description: "`false` stores the session for search only."
+          required: false
+          schema:
+            type: boolean
+        - name: defaultCwd
+          in: query
+          description: Stands in for `cwd` if neither the caller nor the file names a project.
+          required: false
+          schema:
+            type: string
+            maxLength: 4096
+            pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+        - name: format
+          in: query
+          description: By default it is detected from the content.
+          required: false
+          schema:
+            type: string
+            enum:
+              - claude-code
+              - codex
+              - dreamd
+              - anthropic
+              - openai
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                session:
+                  description: The session's id. By default the file's own, else one made from its opening.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                project:
+                  description: The project. Wins over `cwd`.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                cwd:
+                  description: A folder from which to find the project.
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                subagent:
+                  description: The sub-agent that owns what is learned.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                agent:
+                  description: The program that held the conversation.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                ended:
+                  description: "The session is over: extract now."
+                  type: boolean
+                extract:
+                  description: "`false` stores the session for search only."
+                  type: boolean
+                messages:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      id:
+                        anyOf:
+                          - anyOf:
+                              - type: string
+                                maxLength: 512
+                                pattern: \S
+                              - type: number
+                          - type: "null"
+                      role:
+                        type: string
+                        enum:
+                          - user
+                          - assistant
+                          - tool
+                          - system
+                      content:
+                        anyOf:
+                          - type: string
+                          - type: array
+                            items: {}
+                      speaker:
+                        anyOf:
+                          - type: string
+                            maxLength: 512
+                          - type: "null"
+                      timestamp:
+                        type:
+                          - string
+                          - number
+                          - "null"
+                    required:
+                      - role
+                      - content
+              required:
+                - messages
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+              description: "An agent's own file: plain, gzip or zstd."
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  session:
+                    type: string
+                  project:
+                    type:
+                      - string
+                      - "null"
+                  format:
+                    type: string
+                  added:
+                    type: integer
+                  total:
+                    type: integer
+                  skipped:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        line:
+                          type: integer
+                        reason:
+                          type: string
+                      required:
+                        - line
+                        - reason
+                    description: The first 1,000.
+                  skippedCount:
+                    type: integer
+                required:
+                  - session
+                  - project
+                  - format
+                  - added
+                  - total
+                  - skipped
+                  - skippedCount
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/sessions:
+    get:
+      operationId: sessions.list
+      summary: Sessions, newest first
+      parameters:
+        - name: project
+          in: query
+          description: The project. Wins over `cwd`.
+          required: false
+          schema:
+            type: string
+            maxLength: 512
+            pattern: \S
+        - name: cwd
+          in: query
+          description: A folder from which to find the project.
+          required: false
+          schema:
+            type: string
+            maxLength: 4096
+            pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+        - name: subagent
+          in: query
+          description: A sub-agent, which has notes of its own.
+          required: false
+          schema:
+            type: string
+            maxLength: 512
+            pattern: \S
+        - name: limit
+          in: query
+          description: Items in a page. A page holds at most 1000.
+          required: false
+          schema:
+            default: 100
+            type: integer
+            minimum: 1
+        - name: cursor
+          in: query
+          description: The `next` of the page before.
+          required: false
+          schema:
+            type: string
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Session"
+                  next:
+                    type:
+                      - string
+                      - "null"
+                required:
+                  - items
+                  - next
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/sessions/{id}:
+    get:
+      operationId: sessions.get
+      summary: A session, with the receipts of its extractions
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+            minLength: 1
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Session"
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+    delete:
+      operationId: sessions.forget
+      summary: Erase a session, and what only it supported. This cannot be undone
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+            minLength: 1
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  id:
+                    type: string
+                  forgotten:
+                    type: array
+                    items:
+                      type: string
+                required:
+                  - id
+                  - forgotten
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/sessions/{id}/messages:
+    get:
+      operationId: sessions.messages
+      summary: A session's messages, in order
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+            minLength: 1
+        - name: around
+          in: query
+          description: Centre the page on this message.
+          required: false
+          schema:
+            type: string
+        - name: limit
+          in: query
+          description: Items in a page. A page holds at most 1000.
+          required: false
+          schema:
+            default: 100
+            type: integer
+            minimum: 1
+        - name: cursor
+          in: query
+          description: The `next` of the page before.
+          required: false
+          schema:
+            type: string
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        id:
+                          type: string
+                        role:
+                          type: string
+                          enum:
+                            - user
+                            - assistant
+                            - tool
+                            - system
+                        origin:
+                          type: string
+                          enum:
+                            - human
+                            - assistant
+                            - tool
+                            - harness
+                        speaker:
+                          type:
+                            - string
+                            - "null"
+                        text:
+                          type: string
+                        timestamp:
+                          type: string
+                      required:
+                        - id
+                        - role
+                        - origin
+                        - speaker
+                        - text
+                        - timestamp
+                  next:
+                    type:
+                      - string
+                      - "null"
+                required:
+                  - items
+                  - next
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/sessions/{id}/extract:
+    post:
+      operationId: sessions.extract
+      summary: Read what is unread in a session now
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+            minLength: 1
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Receipt"
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/memories:
+    get:
+      operationId: memories.list
+      summary: Notes, newest first
+      parameters:
+        - name: project
+          in: query
+          description: The project. Wins over `cwd`.
+          required: false
+          schema:
+            type: string
+            maxLength: 512
+            pattern: \S
+        - name: cwd
+          in: query
+          description: A folder from which to find the project.
+          required: false
+          schema:
+            type: string
+            maxLength: 4096
+            pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+        - name: subagent
+          in: query
+          description: A sub-agent, which has notes of its own.
+          required: false
+          schema:
+            type: string
+            maxLength: 512
+            pattern: \S
+        - name: only
+          in: query
+          description: Only the project's notes, or only the user's.
+          required: false
+          schema:
+            type: string
+            enum:
+              - project
+              - user
+        - name: type
+          in: query
+          required: false
+          schema:
+            type: string
+            enum:
+              - user
+              - feedback
+              - project
+              - reference
+        - name: limit
+          in: query
+          description: Items in a page. A page holds at most 1000.
+          required: false
+          schema:
+            default: 100
+            type: integer
+            minimum: 1
+        - name: cursor
+          in: query
+          description: The `next` of the page before.
+          required: false
+          schema:
+            type: string
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Memory"
+                  next:
+                    type:
+                      - string
+                      - "null"
+                required:
+                  - items
+                  - next
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+    post:
+      operationId: memories.create
+      summary: Write a note. With no scope it is the user's
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                project:
+                  description: The project. Wins over `cwd`.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                cwd:
+                  description: A folder from which to find the project.
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                subagent:
+                  description: A sub-agent, which has notes of its own.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                body:
+                  type: string
+                type:
+                  type: string
+                  enum:
+                    - user
+                    - feedback
+                    - project
+                    - reference
+                name:
+                  type: string
+                  maxLength: 1000
+                  pattern: \S
+                description:
+                  type: string
+                  maxLength: 1000
+                  pattern: \S
+                pinned:
+                  type: boolean
+                shared:
+                  type: boolean
+                cues:
+                  description: Other words that one would search for it with.
+                  maxItems: 100
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 1000
+                    pattern: \S
+                quote:
+                  description: Becomes its evidence if a person typed it in a stored session of the scope.
+                  type: string
+                  maxLength: 4096
+              required:
+                - body
+              additionalProperties: false
+      responses:
+        "201":
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Memory"
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/memories/{id}:
+    get:
+      operationId: memories.get
+      summary: A note, with the quotes that it rests on
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+            minLength: 1
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Memory"
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+    patch:
+      operationId: memories.update
+      summary: Change a note, or move it to another scope
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+            minLength: 1
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                body:
+                  type: string
+                type:
+                  type: string
+                  enum:
+                    - user
+                    - feedback
+                    - project
+                    - reference
+                name:
+                  type: string
+                  maxLength: 1000
+                  pattern: \S
+                description:
+                  type: string
+                  maxLength: 1000
+                  pattern: \S
+                pinned:
+                  type: boolean
+                shared:
+                  type: boolean
+                cues:
+                  description: Other words that one would search for it with.
+                  maxItems: 100
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 1000
+                    pattern: \S
+                project:
+                  anyOf:
+                    - description: The project. Wins over `cwd`.
+                      type: string
+                      maxLength: 512
+                      pattern: \S
+                    - type: "null"
+                  description: Moves it to this project, or with null to the user's scope.
+                cwd:
+                  description: A folder from which to find the project.
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                subagent:
+                  anyOf:
+                    - description: A sub-agent, which has notes of its own.
+                      type: string
+                      maxLength: 512
+                      pattern: \S
+                    - type: "null"
+                ifRevision:
+                  description: Refuse with 409 unless this is its revision.
+                  anyOf:
+                    - type: integer
+                    - type: string
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Memory"
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+    delete:
+      operationId: memories.forget
+      summary: Forget a note, so that old transcripts cannot teach it again
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+            minLength: 1
+        - name: purge
+          in: query
+          description: Also erase its text from the journal, for good. Works on a note that is already forgotten.
+          required: false
+          schema:
+            default: false
+            type: boolean
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  id:
+                    type: string
+                  change:
+                    type:
+                      - string
+                      - "null"
+                  quotedIn:
+                    description: "After a purge: the sessions whose transcripts still hold its quotes."
+                    type: array
+                    items:
+                      type: string
+                required:
+                  - id
+                  - change
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/pages:
+    get:
+      operationId: pages.list
+      summary: Wiki pages
+      parameters:
+        - name: project
+          in: query
+          description: The project. Wins over `cwd`.
+          required: false
+          schema:
+            type: string
+            maxLength: 512
+            pattern: \S
+        - name: cwd
+          in: query
+          description: A folder from which to find the project.
+          required: false
+          schema:
+            type: string
+            maxLength: 4096
+            pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+        - name: subagent
+          in: query
+          description: A sub-agent, which has notes of its own.
+          required: false
+          schema:
+            type: string
+            maxLength: 512
+            pattern: \S
+        - name: only
+          in: query
+          description: Only the project's notes, or only the user's.
+          required: false
+          schema:
+            type: string
+            enum:
+              - project
+              - user
+        - name: limit
+          in: query
+          description: Items in a page. A page holds at most 1000.
+          required: false
+          schema:
+            default: 100
+            type: integer
+            minimum: 1
+        - name: cursor
+          in: query
+          description: The `next` of the page before.
+          required: false
+          schema:
+            type: string
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Page"
+                  next:
+                    type:
+                      - string
+                      - "null"
+                required:
+                  - items
+                  - next
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/pages/{id}:
+    get:
+      operationId: pages.get
+      summary: A wiki page
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+            minLength: 1
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/changes:
+    get:
+      operationId: changes.list
+      summary: The journal, newest first
+      parameters:
+        - name: memory
+          in: query
+          description: Only the changes to this note.
+          required: false
+          schema:
+            type: string
+        - name: limit
+          in: query
+          description: Items in a page. A page holds at most 1000.
+          required: false
+          schema:
+            default: 100
+            type: integer
+            minimum: 1
+        - name: cursor
+          in: query
+          description: The `next` of the page before.
+          required: false
+          schema:
+            type: string
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Change"
+                  next:
+                    type:
+                      - string
+                      - "null"
+                required:
+                  - items
+                  - next
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/changes/{id}:
+    get:
+      operationId: changes.get
+      summary: One changeset
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+            minLength: 1
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Change"
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/changes/{id}/revert:
+    post:
+      operationId: changes.revert
+      summary: Undo a changeset, or one fact of it. Answers with the changeset that does so
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+            minLength: 1
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                memory:
+                  description: Undo only what was done to this note.
+                  type: string
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Change"
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/dreams:
+    post:
+      operationId: dreams.create
+      summary: Dream now, over one scope or over all
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                project:
+                  description: The project. Wins over `cwd`.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                cwd:
+                  description: A folder from which to find the project.
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                subagent:
+                  description: A sub-agent, which has notes of its own.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                sessions:
+                  description: Read only these sessions.
+                  maxItems: 100
+                  type: array
+                  items:
+                    type: string
+                instructions:
+                  description: For a model. The rules engine does not read them.
+                  type: string
+                  maxLength: 4096
+                review:
+                  default: false
+                  description: Propose, and wait for apply or discard.
+                  type: boolean
+                wait:
+                  default: false
+                  description: Answer when the dream is over.
+                  type: boolean
+              additionalProperties: false
+      responses:
+        "201":
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Dream"
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+    get:
+      operationId: dreams.list
+      summary: Dreams, newest first
+      parameters:
+        - name: limit
+          in: query
+          description: Items in a page. A page holds at most 1000.
+          required: false
+          schema:
+            default: 100
+            type: integer
+            minimum: 1
+        - name: cursor
+          in: query
+          description: The `next` of the page before.
+          required: false
+          schema:
+            type: string
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Dream"
+                  next:
+                    type:
+                      - string
+                      - "null"
+                required:
+                  - items
+                  - next
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/dreams/{id}:
+    get:
+      operationId: dreams.get
+      summary: A dream, with its phases so far
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+            minLength: 1
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Dream"
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/dreams/{id}/cancel:
+    post:
+      operationId: dreams.cancel
+      summary: Stop a pending or running dream, which then changes nothing
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+            minLength: 1
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Dream"
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/dreams/{id}/apply:
+    post:
+      operationId: dreams.apply
+      summary: Apply a dream that waits for review
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+            minLength: 1
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Dream"
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/dreams/{id}/discard:
+    post:
+      operationId: dreams.discard
+      summary: Drop a dream that waits for review
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+            minLength: 1
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Dream"
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+components:
+  securitySchemes:
+    token:
+      type: http
+      scheme: bearer
+  schemas:
+    Error:
+      type: object
+      properties:
+        error:
+          type: object
+          properties:
+            code:
+              type: string
+              enum:
+                - invalid_request
+                - invalid_json
+                - invalid_settings
+                - empty_body
+                - bad_compression
+                - too_deep
+                - unauthorized
+                - forbidden
+                - not_found
+                - conflict
+                - revision_mismatch
+                - dream_locked
+                - memory_paused
+                - already_running
+                - too_large
+                - binary_body
+                - unknown_format
+                - no_messages
+                - internal
+                - cannot_start
+                - unavailable
+                - storage_failed
+            message:
+              type: string
+            hint:
+              type: string
+          required:
+            - code
+            - message
+            - hint
+      required:
+        - error
+    Session:
+      type: object
+      properties:
+        id:
+          type: string
+        project:
+          type:
+            - string
+            - "null"
+        subagent:
+          type:
+            - string
+            - "null"
+        agent:
+          type:
+            - string
+            - "null"
+        format:
+          type: string
+        state:
+          type: string
+          enum:
+            - waiting
+            - extracting
+            - done
+            - failed
+            - stored
+        error:
+          description: Why the last attempt at extraction failed.
+          type:
+            - string
+            - "null"
+        total:
+          type: integer
+        receivedAt:
+          type: string
+        lastSaidAt:
+          type:
+            - string
+            - "null"
+        receipts:
+          type: array
+          items:
+            $ref: "#/components/schemas/Receipt"
+          description: Oldest first. A list gives only the newest of each session.
+      required:
+        - id
+        - project
+        - subagent
+        - agent
+        - format
+        - state
+        - error
+        - total
+        - receivedAt
+        - lastSaidAt
+        - receipts
+    Receipt:
+      type: object
+      properties:
+        engine:
+          type: string
+        at:
+          type: string
+        read:
+          type: integer
+          description: How many messages.
+        kept:
+          type: array
+          items:
+            type: string
+        forgotten:
+          type: array
+          items:
+            type: string
+        rejected:
+          type: array
+          items:
+            type: object
+            properties:
+              message:
+                type: string
+              reason:
+                type: string
+            required:
+              - message
+              - reason
+        changes:
+          type: array
+          items:
+            type: string
+      required:
+        - engine
+        - at
+        - read
+        - kept
+        - forgotten
+        - rejected
+        - changes
+    Memory:
+      type: object
+      properties:
+        id:
+          type: string
+        project:
+          type:
+            - string
+            - "null"
+        subagent:
+          type:
+            - string
+            - "null"
+        type:
+          type: string
+          enum:
+            - user
+            - feedback
+            - project
+            - reference
+        name:
+          type: string
+        description:
+          type: string
+        body:
+          type: string
+        author:
+          type: string
+          enum:
+            - person
+            - agent
+            - team
+        state:
+          type: string
+          enum:
+            - active
+            - stale
+            - pending
+        stale:
+          description: Why it is stale.
+          type:
+            - string
+            - "null"
+        pinned:
+          type: boolean
+        shared:
+          type: boolean
+        handWritten:
+          type: boolean
+        cues:
+          type: array
+          items:
+            type: string
+        revision:
+          type: integer
+        saidAt:
+          type: string
+        createdAt:
+          type: string
+        updatedAt:
+          type: string
+        path:
+          type: string
+          description: Relative to the home.
+        evidence:
+          type: array
+          items:
+            type: object
+            properties:
+              session:
+                type: string
+              message:
+                type: string
+              quote:
+                type: string
+              at:
+                type: string
+            required:
+              - session
+              - message
+              - quote
+      required:
+        - id
+        - project
+        - subagent
+        - type
+        - name
+        - description
+        - body
+        - author
+        - state
+        - stale
+        - pinned
+        - shared
+        - handWritten
+        - cues
+        - revision
+        - saidAt
+        - createdAt
+        - updatedAt
+        - path
+        - evidence
+    Page:
+      type: object
+      properties:
+        id:
+          type: string
+        project:
+          type:
+            - string
+            - "null"
+        subagent:
+          type:
+            - string
+            - "null"
+        title:
+          type: string
+        body:
+          type: string
+        links:
+          type: array
+          items:
+            type: string
+          description: The pages that it links to.
+        memories:
+          type: array
+          items:
+            type: string
+          description: The notes that it links to.
+        path:
+          type: string
+      required:
+        - id
+        - project
+        - subagent
+        - title
+        - body
+        - links
+        - memories
+        - path
+    Change:
+      type: object
+      properties:
+        id:
+          type: string
+        at:
+          type: string
+        cause:
+          type: string
+          enum:
+            - api
+            - extract
+            - dream
+            - hand-edit
+            - revert
+            - erase
+        source:
+          description: The session, dream or change behind it.
+          type:
+            - string
+            - "null"
+        edits:
+          type: array
+          items:
+            type: object
+            properties:
+              op:
+                type: string
+                enum:
+                  - create
+                  - update
+                  - move
+                  - merge
+                  - replace
+                  - expire
+                  - forget
+                  - delete
+                  - restore
+              path:
+                type: string
+              before:
+                description: The file's text. Null if there was no file, or if the text was purged.
+                type:
+                  - string
+                  - "null"
+              after:
+                type:
+                  - string
+                  - "null"
+              reverted:
+                type: boolean
+              purged:
+                type: boolean
+              memory:
+                type: string
+            required:
+              - op
+              - path
+              - before
+              - after
+              - reverted
+              - purged
+              - memory
+          description: Of notes.
+        pages:
+          type: array
+          items:
+            type: object
+            properties:
+              op:
+                type: string
+                enum:
+                  - create
+                  - update
+                  - move
+                  - merge
+                  - replace
+                  - expire
+                  - forget
+                  - delete
+                  - restore
+              path:
+                type: string
+              before:
+                description: The file's text. Null if there was no file, or if the text was purged.
+                type:
+                  - string
+                  - "null"
+              after:
+                type:
+                  - string
+                  - "null"
+              reverted:
+                type: boolean
+              purged:
+                type: boolean
+            required:
+              - op
+              - path
+              - before
+              - after
+              - reverted
+              - purged
+          description: Of wiki pages.
+      required:
+        - id
+        - at
+        - cause
+        - source
+        - edits
+        - pages
+    Dream:
+      type: object
+      properties:
+        id:
+          type: string
+        status:
+          type: string
+          enum:
+            - pending
+            - running
+            - completed
+            - failed
+            - canceled
+        outcome:
+          anyOf:
+            - type: string
+              enum:
+                - applied
+                - unchanged
+                - proposed
+                - discarded
+            - type: "null"
+        trigger:
+          type: string
+          enum:
+            - manual
+            - schedule
+        scope:
+          anyOf:
+            - type: object
+              properties:
+                project:
+                  type:
+                    - string
+                    - "null"
+                subagent:
+                  type:
+                    - string
+                    - "null"
+              required:
+                - project
+                - subagent
+            - type: "null"
+          description: Null is every scope.
+        phases:
+          type: array
+          items:
+            type: object
+            properties:
+              name:
+                type: string
+                enum:
+                  - orient
+                  - gather
+                  - consolidate
+                  - prune
+              startedAt:
+                type: string
+              ms:
+                type: integer
+              counts:
+                type: object
+                propertyNames:
+                  type: string
+                additionalProperties:
+                  type: integer
+            required:
+              - name
+              - startedAt
+              - ms
+              - counts
+        change:
+          description: The changeset that it applied.
+          type:
+            - string
+            - "null"
+        proposal:
+          anyOf:
+            - type: object
+              properties:
+                edits:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      op:
+                        type: string
+                        enum:
+                          - create
+                          - update
+                          - move
+                          - merge
+                          - replace
+                          - expire
+                          - forget
+                          - delete
+                          - restore
+                      path:
+                        type: string
+                      before:
+                        description: The file's text. Null if there was no file, or if the text was purged.
+                        type:
+                          - string
+                          - "null"
+                      after:
+                        type:
+                          - string
+                          - "null"
+                      reverted:
+                        type: boolean
+                      purged:
+                        type: boolean
+                      memory:
+                        type: string
+                    required:
+                      - op
+                      - path
+                      - before
+                      - after
+                      - reverted
+                      - purged
+                      - memory
+                  description: Of notes.
+                pages:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      op:
+                        type: string
+                        enum:
+                          - create
+                          - update
+                          - move
+                          - merge
+                          - replace
+                          - expire
+                          - forget
+                          - delete
+                          - restore
+                      path:
+                        type: string
+                      before:
+                        description: The file's text. Null if there was no file, or if the text was purged.
+                        type:
+                          - string
+                          - "null"
+                      after:
+                        type:
+                          - string
+                          - "null"
+                      reverted:
+                        type: boolean
+                      purged:
+                        type: boolean
+                    required:
+                      - op
+                      - path
+                      - before
+                      - after
+                      - reverted
+                      - purged
+                  description: Of wiki pages.
+              required:
+                - edits
+                - pages
+            - type: "null"
+          description: What it would change, while it waits for review.
+        guard:
+          type: array
+          items:
+            type: string
+          description: Why the guard held it for review.
+        skipped:
+          type: array
+          items:
+            type: string
+          description: Notes that were edited in the meantime, and so left alone.
+        warnings:
+          type: array
+          items:
+            type: string
+        usage:
+          type: object
+          properties:
+            inputTokens:
+              type: integer
+            outputTokens:
+              type: integer
+          required:
+            - inputTokens
+            - outputTokens
+        error:
+          anyOf:
+            - type: object
+              properties:
+                code:
+                  type: string
+                message:
+                  type: string
+                hint:
+                  type: string
+              required:
+                - code
+                - message
+                - hint
+            - type: "null"
+        createdAt:
+          type: string
+        finishedAt:
+          type:
+            - string
+            - "null"
+      required:
+        - id
+        - status
+        - outcome
+        - trigger
+        - scope
+        - phases
+        - change
+        - proposal
+        - guard
+        - skipped
+        - warnings
+        - usage
+        - error
+        - createdAt
+        - finishedAt

@@ -1,0 +1,25 @@
+// Installs and builds whatever is missing or stale, so that `npm start` and `npm test` work on a fresh clone.
+import { spawnSync } from 'node:child_process';
+import { chmodSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+
+/** @type {(path: string) => number} */
+const modified = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+/** @type {(command: string) => void} */
+const run = (command) => {
+  const { status } = spawnSync(command, { shell: true, stdio: 'inherit' });
+  if (status !== 0) process.exit(status ?? 1);
+};
+
+if (modified('node_modules/.package-lock.json') < modified('package-lock.json')) run('npm ci --include=dev');
+
+const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).map((name) => `src/${name}`);
+if (process.argv.includes('--force') || modified('dist/.built') < Math.max(...sources.map(modified))) {
+  rmSync('dist', { recursive: true, force: true });
+  run('npx --no-install tsc');
+  chmodSync('dist/cli/bin.js', 0o755);
+  writeFileSync('dist/.built', '');
+}

@@ -1,0 +1,114 @@
+import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify';
+import type { Logger } from 'pino';
+import { DreamdError, explain, messageOf, STATUS_OF, systemCode } from '../base/errors.js';
+import { identityProof } from '../base/home.js';
+import { asObject, asText } from '../base/json.js';
+import { LIMITS } from '../base/limits.js';
+import { VERSION } from '../base/version.js';
+import { redact } from '../text/redact.js';
+import { checkSource, checkToken } from './auth.js';
+import { invoke, type Operation, type Parts } from './operation.js';
+import { OPERATIONS } from './operations/index.js';
+import { bodyOf, readJson, readParameters, typedQuery } from './request.js';
+import { answerRpc, parseFailure, type Reporter } from './rpc.js';
+
+/** A long `q` or `goal` in a GET is ordinary input. */
+const MAX_HEADER_BYTES = LIMITS.bodyBytes;
+const MAX_PATH_PARAMETER = 8192;
+
+function sendError(reply: FastifyReply, { code, message, hint }: DreamdError): FastifyReply {
+  if (code === 'unauthorized') reply.header('www-authenticate', 'Bearer');
+  // The rest of a refused body is read and dropped, so that a client that is still sending gets to see the answer.
+  reply.request.raw.resume();
+  return reply.code(STATUS_OF[code]).send({ error: { code, message, hint } });
+}
+
+async function serve(
+  operation: Operation,
+  parts: Parts,
+  request: FastifyRequest,
+  reply: FastifyReply,
+): Promise<FastifyReply> {
+  const upload = operation.takesFile ? bodyOf(request.raw, 'The transcript', LIMITS.transcriptBytes) : undefined;
+  const body = upload || request.method === 'GET' ? {} : await readParameters(request.raw);
+  const input = { ...body, ...typedQuery(operation, request.query), ...asObject(request.params) };
+  const output = await invoke(operation, parts, input, upload);
+  if (input.format === 'text') return reply.type('text/plain; charset=utf-8').send(asObject(output).text);
+  return reply.code(operation.status ?? 200).send(output);
+}
+
+export function createServer(parts: Parts, token: string, log: Logger): FastifyInstance {
+  const report: Reporter = (thrown) => {
+    if (systemCode(thrown)?.startsWith('FST_ERR') || systemCode(thrown) === 'ECONNRESET') {
+      return new DreamdError('invalid_request', messageOf(thrown), 'openapi.yaml describes the routes.');
+    }
+    const error = explain(thrown);
+    if (error !== thrown)
+      log.error({ stack: redact(thrown instanceof Error ? (thrown.stack ?? '') : '') }, 'a request failed');
+    return error;
+  };
+  const app = Fastify({
+    http: { maxHeaderSize: MAX_HEADER_BYTES },
+    routerOptions: { maxParamLength: MAX_PATH_PARAMETER },
+    forceCloseConnections: 'idle',
+    frameworkErrors: (error, _request, reply) => void sendError(reply, report(error)),
+  });
+
+  // Routes read their own bodies, by content and never by Content-Type.
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser('*', (_request, _payload, done) => done(null));
+  app.addHook('onRequest', async (request) => {
+    delete request.headers['content-type'];
+    checkSource(request.raw, parts.settings.host);
+    if (request.routeOptions.url !== '/health') checkToken(request.raw, token);
+  });
+  // By route and never by URL, which may hold a user's text.
+  app.addHook('onResponse', async ({ method, routeOptions }, reply) => {
+    log.debug(
+      { method, route: routeOptions.url, status: reply.statusCode, ms: Math.round(reply.elapsedTime) },
+      'request',
+    );
+  });
+  app.setErrorHandler((error, _request, reply) => sendError(reply, report(error)));
+  app.setNotFoundHandler(({ method, url }, reply) =>
+    sendError(
+      reply,
+      new DreamdError('not_found', `There is no route ${method} ${url.split('?')[0]}.`, 'openapi.yaml lists them.'),
+    ),
+  );
+
+  app.get('/health', ({ query, socket }) => {
+    const challenge = asText(asObject(query).challenge);
+    const identity = challenge && {
+      pid: process.pid,
+      proof: identityProof(token, challenge, process.pid, socket.localPort ?? 0),
+    };
+    return { ok: true, version: VERSION, ...identity };
+  });
+
+  app.post('/rpc', async (request, reply) => {
+    let body: unknown;
+    try {
+      body = await readJson(request.raw);
+    } catch (error) {
+      if (error instanceof DreamdError && error.code === 'invalid_json') return parseFailure(error);
+      throw error;
+    }
+    if (body === undefined)
+      return reply
+        .code(400)
+        .send(parseFailure(new DreamdError('empty_body', 'The body is empty.', 'Send a JSON-RPC 2.0 call.')));
+    return (await answerRpc(parts, body, report)) ?? reply.code(204).send();
+  });
+
+  for (const operation of OPERATIONS) {
+    const url = operation.path.replace(/\{(\w+)\}/g, ':$1');
+    app.route({
+      method: operation.methods,
+      url,
+      exposeHeadRoute: false,
+      handler: (request, reply) => serve(operation, parts, request, reply),
+    });
+  }
+  return app;
+}

@@ -1,0 +1,143 @@
+import { stringify } from 'yaml';
+import { z } from 'zod';
+import { STATUS_OF } from '../base/errors.js';
+import { asObject, type JsonObject } from '../base/json.js';
+import { VERSION } from '../base/version.js';
+import { ownMessage, sessionFields } from '../transcripts/formats/own.js';
+import type { Method, Operation } from './operation.js';
+import { OPERATIONS } from './operations/index.js';
+
+const RPC_ONLY = ['messages', 'content'];
+
+const errorBody = z
+  .object({ error: z.object({ code: z.enum(Object.keys(STATUS_OF)), message: z.string(), hint: z.string() }) })
+  .meta({ id: 'Error' });
+
+const json = (schema: JsonObject): JsonObject => ({ 'application/json': { schema } });
+
+/** Builds the OpenAPI document from the operation table. */
+class Document {
+  readonly components: JsonObject = {};
+
+  /** Outputs are described as open, since later versions may add fields. */
+  schema(type: z.ZodType): JsonObject {
+    const tidy = (key: string, value: unknown): unknown => {
+      if (key === '$ref') return String(value).replace('$defs', 'components/schemas');
+      return key === '$schema' || (typeof value === 'number' && Math.abs(value) === Number.MAX_SAFE_INTEGER)
+        ? undefined
+        : value;
+    };
+    const { $defs, properties } = JSON.parse(JSON.stringify(z.toJSONSchema(z.object({ type }), { io: 'input' }), tidy));
+    Object.assign(this.components, $defs);
+    return properties.type;
+  }
+
+  responses(status: number, content: JsonObject): JsonObject {
+    const error = json(this.schema(errorBody));
+    return {
+      [status]: { description: 'Success', content },
+      '4XX': { description: 'A refused request', content: error },
+    };
+  }
+
+  route(operation: Operation, method: Method): JsonObject {
+    const fields = Object.entries<z.ZodType>(operation.input.shape).filter(
+      ([name]) => !operation.takesFile || !RPC_ONLY.includes(name),
+    );
+    const isInPath = (name: string): boolean => operation.path.includes(`{${name}}`);
+    const isInBody = (name: string): boolean =>
+      (method === 'POST' || method === 'PATCH') && !operation.takesFile && !isInPath(name);
+    const parameters = fields
+      .filter(([name]) => !isInBody(name))
+      .map(([name, type]) => {
+        const { description, ...schema } = this.schema(type);
+        return {
+          name,
+          in: isInPath(name) ? 'path' : 'query',
+          description,
+          required: !type.safeParse(undefined).success,
+          schema,
+        };
+      });
+    const body = z.strictObject(Object.fromEntries(fields.filter(([name]) => isInBody(name))));
+    const text = 'format' in operation.input.shape &&
+      !operation.takesFile && { 'text/plain': { schema: { type: 'string' } } };
+    return {
+      operationId: method === operation.methods[0] ? operation.name : `${operation.name}.${method.toLowerCase()}`,
+      summary: operation.summary,
+      parameters: parameters.length > 0 ? parameters : undefined,
+      requestBody: operation.takesFile
+        ? this.transcriptBody()
+        : Object.keys(body.shape).length > 0
+          ? { required: !body.safeParse({}).success, content: json(this.schema(body)) }
+          : undefined,
+      responses: this.responses(operation.status ?? 200, { ...json(this.schema(operation.output)), ...text }),
+    };
+  }
+
+  private transcriptBody(): JsonObject {
+    const file = {
+      schema: { type: 'string', format: 'binary', description: "An agent's own file: plain, gzip or zstd." },
+    };
+    return {
+      required: true,
+      content: {
+        ...json(this.schema(sessionFields.extend({ messages: z.array(ownMessage) }))),
+        'application/octet-stream': file,
+      },
+    };
+  }
+}
+
+export function openApiYaml(): string {
+  const document = new Document();
+  const health = z.object({
+    ok: z.boolean(),
+    version: z.string(),
+    pid: z.int().optional(),
+    proof: z.string().optional(),
+  });
+  const challenge = {
+    name: 'challenge',
+    in: 'query',
+    description: 'Any text. The answer then has `pid` and `proof`.',
+    schema: { type: 'string' },
+  };
+  const anyCalls = json({ type: ['object', 'array'] });
+  const paths: JsonObject = {
+    '/health': {
+      get: {
+        operationId: 'health',
+        summary: 'Whether the daemon answers',
+        security: [],
+        parameters: [challenge],
+        responses: document.responses(200, json(document.schema(health))),
+      },
+    },
+    '/rpc': {
+      post: {
+        operationId: 'rpc',
+        summary: 'JSON-RPC 2.0. A method is an operationId of this file, with its parameters by name',
+        requestBody: { required: true, content: anyCalls },
+        responses: { ...document.responses(200, anyCalls), 204: { description: 'Only notifications were sent' } },
+      },
+    },
+  };
+  for (const operation of OPERATIONS) {
+    for (const method of operation.methods) {
+      paths[operation.path] = {
+        ...asObject(paths[operation.path]),
+        [method.toLowerCase()]: document.route(operation, method),
+      };
+    }
+  }
+  const openApi = {
+    openapi: '3.1.0',
+    info: { title: 'dreamd', version: VERSION, description: 'A local memory daemon for AI coding agents.' },
+    servers: [{ url: 'http://127.0.0.1:7627' }],
+    security: [{ token: [] }],
+    paths,
+    components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } }, schemas: document.components },
+  };
+  return `# Generated from src/api/operations by "npm run generate".\n${stringify(openApi, { aliasDuplicateObjects: false, lineWidth: 120 })}`;
+}

@@ -1,0 +1,27 @@
+import type { z } from 'zod';
+import type { Operation } from '../operation.js';
+import { changeOperations } from './changes.js';
+import { dreamOperations } from './dreams.js';
+import { memoryOperations } from './memories.js';
+import { pageOperations } from './pages.js';
+import { recallOperations } from './recall.js';
+import { sessionOperations } from './sessions.js';
+import { statusOperations } from './status.js';
+
+const table = [
+  ...statusOperations,
+  ...recallOperations,
+  ...sessionOperations,
+  ...memoryOperations,
+  ...pageOperations,
+  ...changeOperations,
+  ...dreamOperations,
+] as const;
+
+/** The one table from which the HTTP routes, the JSON-RPC methods, the client's types and openapi.yaml all come. */
+export const OPERATIONS: readonly Operation[] = table;
+
+export type OperationName = (typeof table)[number]['name'];
+type Named<Name extends OperationName> = Extract<(typeof table)[number], { name: Name }>;
+export type InputOf<Name extends OperationName> = z.input<Named<Name>['input']>;
+export type OutputOf<Name extends OperationName> = z.output<Named<Name>['output']>;

@@ -1,0 +1,231 @@
+import { z } from 'zod';
+import { DreamdError, notFound } from '../../base/errors.js';
+import { plainLines } from '../../base/files.js';
+import { LIMITS, tooLarge } from '../../base/limits.js';
+import { lastVersionOf, purgeNote } from '../../extract/erase.js';
+import { findQuote } from '../../extract/verify.js';
+import { sameScope, USER_SCOPE, visibleScopes } from '../../memory/layout.js';
+import { AUTHORS, descriptionOf, NOTE_TYPES, type Note, nameOf, newNote } from '../../memory/note.js';
+import { redact } from '../../text/redact.js';
+import { byteLength, oneLine } from '../../text/strings.js';
+import { idField, namedScope, operation, type Parts, readScopeFields, scopeFields } from '../operation.js';
+import { listOf, mapPage, pageFields, pageOfList } from '../paging.js';
+
+const memory = z
+  .object({
+    id: z.string(),
+    project: z.string().nullable(),
+    subagent: z.string().nullable(),
+    type: z.enum(NOTE_TYPES),
+    name: z.string(),
+    description: z.string(),
+    body: z.string(),
+    author: z.enum(AUTHORS),
+    state: z.enum(['active', 'stale', 'pending']),
+    stale: z.string().nullable().describe('Why it is stale.'),
+    pinned: z.boolean(),
+    shared: z.boolean(),
+    handWritten: z.boolean(),
+    cues: z.array(z.string()),
+    revision: z.int(),
+    saidAt: z.string(),
+    createdAt: z.string(),
+    updatedAt: z.string(),
+    path: z.string().describe('Relative to the home.'),
+    evidence: z.array(
+      z.object({ session: z.string(), message: z.string(), quote: z.string(), at: z.string().optional() }),
+    ),
+  })
+  .meta({ id: 'Memory' });
+
+const viewOf = (note: Note): z.input<typeof memory> => ({
+  ...note,
+  name: nameOf(note),
+  description: descriptionOf(note),
+  state: note.stale ? 'stale' : 'active',
+  path: `memory/${note.path}`,
+});
+
+const label = z.string().max(1000).regex(/\S/, 'must not be empty');
+const editable = {
+  body: z.string(),
+  type: z.enum(NOTE_TYPES).optional(),
+  name: label.optional(),
+  description: label.optional(),
+  pinned: z.boolean().optional(),
+  shared: z.boolean().optional(),
+  cues: z.array(label).max(100).optional().describe('Other words that one would search for it with.'),
+};
+
+function cleanBody(text: string): string {
+  if (byteLength(text) > LIMITS.noteBytes) throw tooLarge('The note', LIMITS.noteBytes);
+  const body = plainLines(redact(text)).trim();
+  if (byteLength(body) > LIMITS.noteBytes) throw tooLarge('The note, once redacted,', LIMITS.noteBytes);
+  if (!body) throw new DreamdError('invalid_request', 'body: must not be empty.', 'Say the fact, and why it holds.');
+  return body;
+}
+
+/** The fields that a caller gave, redacted. */
+function fieldsOf({
+  type,
+  name,
+  description,
+  pinned,
+  shared,
+  cues,
+}: Partial<z.output<z.ZodObject<typeof editable>>>): Partial<Note> {
+  const clean = (text: string): string => oneLine(redact(text));
+  const fields = {
+    type,
+    pinned,
+    shared,
+    name: name && clean(name),
+    description: description && clean(description),
+    cues: cues?.map(clean),
+  };
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined && value !== ''));
+}
+
+/** The note as it is on disk now, so that a write starts from a hand edit that the watcher has not yet reported. */
+function current({ store, handEdits }: Parts, id: string): Note {
+  const path = store.catalog.pathOf(id);
+  if (path) handEdits.check([path]);
+  const problem = handEdits.problems.get(path ?? '');
+  if (problem) throw new DreamdError('conflict', problem, 'Mend the file, or delete it.');
+  const note = store.catalog.note(id);
+  if (!note) throw notFound('memory', id, '/v1/memories');
+  return note;
+}
+
+export const memoryOperations = [
+  operation({
+    name: 'memories.list',
+    methods: ['GET'],
+    path: '/v1/memories',
+    summary: 'Notes, newest first',
+    input: z.strictObject({ ...readScopeFields, type: z.enum(NOTE_TYPES).optional(), ...pageFields }),
+    output: listOf(memory),
+    handle(parts, input) {
+      const scope = namedScope(parts, input);
+      const notes = parts.store.catalog
+        .notes(scope && visibleScopes(scope, input.only))
+        .filter(({ type }) => type === (input.type ?? type));
+      return mapPage(
+        pageOfList(input, notes, (note) => note.createdAt + note.id, -1),
+        viewOf,
+      );
+    },
+  }),
+  operation({
+    name: 'memories.get',
+    methods: ['GET'],
+    path: '/v1/memories/{id}',
+    summary: 'A note, with the quotes that it rests on',
+    input: z.strictObject(idField),
+    output: memory,
+    handle: (parts, { id }) => viewOf(current(parts, id)),
+  }),
+  operation({
+    name: 'memories.create',
+    methods: ['POST'],
+    path: '/v1/memories',
+    summary: "Write a note. With no scope it is the user's",
+    status: 201,
+    input: z.strictObject({
+      ...scopeFields,
+      ...editable,
+      quote: z
+        .string()
+        .max(4096)
+        .optional()
+        .describe('Becomes its evidence if a person typed it in a stored session of the scope.'),
+    }),
+    output: memory,
+    handle(parts, input) {
+      const { store } = parts;
+      const body = cleanBody(input.body);
+      store.assertWritable();
+      const scope = namedScope(parts, input, true) ?? USER_SCOPE;
+      const draft = store.draft();
+      const evidence = input.quote ? findQuote(parts.db, scope.project, input.quote.trim()) : [];
+      const { id } = draft.put(newNote(scope, body, draft.now, { ...fieldsOf(input), evidence }));
+      store.commit(draft.edits(), { cause: 'api' });
+      return viewOf(store.catalog.note(id) as Note);
+    },
+  }),
+  operation({
+    name: 'memories.update',
+    methods: ['PATCH'],
+    path: '/v1/memories/{id}',
+    summary: 'Change a note, or move it to another scope',
+    input: z.strictObject({
+      ...idField,
+      ...editable,
+      body: editable.body.optional(),
+      project: scopeFields.project.nullable().describe("Moves it to this project, or with null to the user's scope."),
+      cwd: scopeFields.cwd,
+      subagent: scopeFields.subagent.nullable(),
+      ifRevision: z.union([z.int(), z.string()]).optional().describe('Refuse with 409 unless this is its revision.'),
+    }),
+    output: memory,
+    handle(parts, { id, ifRevision, project, cwd, subagent, ...input }) {
+      const { store, projects } = parts;
+      const note = current(parts, id);
+      if (ifRevision !== undefined && String(ifRevision) !== String(note.revision)) {
+        throw new DreamdError(
+          'revision_mismatch',
+          `Memory ${id} is at revision ${note.revision}, not ${ifRevision}.`,
+          'Read it again, then retry.',
+        );
+      }
+      const draft = store.draft();
+      const body = input.body === undefined ? note.body : cleanBody(input.body);
+      const updated = {
+        ...note,
+        ...fieldsOf(input),
+        ...(body !== note.body && { body, learned: false, saidAt: draft.now }),
+      };
+      const staysPut = project === undefined && cwd === undefined;
+      const scope = {
+        project: staysPut ? note.project : project === null ? null : projects.register({ project, cwd }),
+        subagent: subagent === undefined && staysPut ? note.subagent : (subagent ?? null),
+      };
+      if (!sameScope(scope, note)) draft.move(updated, scope);
+      else if (JSON.stringify(updated) !== JSON.stringify(note)) draft.put(updated);
+      store.commit(draft.edits(), { cause: 'api' });
+      return viewOf(store.catalog.note(id) as Note);
+    },
+  }),
+  operation({
+    name: 'memories.forget',
+    methods: ['DELETE'],
+    path: '/v1/memories/{id}',
+    summary: 'Forget a note, so that old transcripts cannot teach it again',
+    input: z.strictObject({
+      ...idField,
+      purge: z
+        .boolean()
+        .default(false)
+        .describe('Also erase its text from the journal, for good. Works on a note that is already forgotten.'),
+    }),
+    output: z.object({
+      id: z.string(),
+      change: z.string().nullable(),
+      quotedIn: z
+        .array(z.string())
+        .optional()
+        .describe('After a purge: the sessions whose transcripts still hold its quotes.'),
+    }),
+    handle(parts, { id, purge }) {
+      const { store, usage } = parts;
+      const gone = purge ? lastVersionOf(store, id) : undefined;
+      const note = gone ?? current(parts, id);
+      const draft = store.draft();
+      if (!gone) draft.forget(note);
+      const change = store.commit(draft.edits(), { cause: 'api' })?.id ?? null;
+      if (!purge) return { id, change };
+      usage.flush();
+      return { id, change, quotedIn: purgeNote(store, note) };
+    },
+  }),
+] as const;

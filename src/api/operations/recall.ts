@@ -1,0 +1,78 @@
+import { z } from 'zod';
+import { readTime } from '../../base/time.js';
+import { nameSchema, timeSchema } from '../../base/validate.js';
+import { USER_SCOPE } from '../../memory/layout.js';
+import { buildContext } from '../../recall/context.js';
+import { search } from '../../recall/search.js';
+import { namedScope, operation, readScopeFields } from '../operation.js';
+
+const MAX_HITS = 200;
+
+export const recallOperations = [
+  operation({
+    name: 'context.get',
+    methods: ['GET', 'POST'],
+    path: '/v1/context',
+    summary: 'The text that a session should start with',
+    input: z.strictObject({
+      ...readScopeFields,
+      goal: z.string().optional().describe('What the session is about to do.'),
+      budget: z.int().min(1).optional().describe('In tokens of four bytes. By default `context.budget`.'),
+      maxChars: z.int().min(1).optional(),
+      recent: z.int().min(0).max(100).optional().describe('Also say where this many past sessions stopped.'),
+      session: nameSchema.optional().describe('The session that asks, which `recent` leaves out.'),
+      agent: nameSchema.optional().describe('The program that asks. All agents get the same text.'),
+      format: z.enum(['json', 'text']).optional().describe('Over HTTP, `text` answers with the text alone.'),
+    }),
+    output: z.object({
+      text: z.string(),
+      tokens: z.int(),
+      included: z.array(z.string()),
+      omittedCount: z.int(),
+      omitted: z.array(z.object({ id: z.string(), reason: z.string() })).describe('The first 100.'),
+    }),
+    handle(parts, input) {
+      const scope = namedScope(parts, input) ?? USER_SCOPE;
+      parts.usage.noteRead(scope.project);
+      return buildContext(parts.store, { ...input, scope, budget: input.budget ?? parts.settings['context.budget'] });
+    },
+  }),
+  operation({
+    name: 'search',
+    methods: ['GET', 'POST'],
+    path: '/v1/search',
+    summary: 'Search notes, wiki pages and messages',
+    input: z.strictObject({
+      q: z.string().regex(/\S/, 'must not be empty').describe('Any text. None of it is syntax.'),
+      ...readScopeFields,
+      in: z.enum(['all', 'memories', 'transcripts']).default('all'),
+      limit: z.int().min(1).max(MAX_HITS).default(10),
+      since: timeSchema.optional(),
+      until: timeSchema.optional().describe('A date alone takes in all of that day.'),
+    }),
+    output: z.object({
+      hits: z.array(
+        z.object({
+          kind: z.enum(['memory', 'page', 'message']),
+          id: z.string(),
+          session: z.string().optional(),
+          project: z.string().nullable(),
+          timestamp: z.string().optional(),
+          score: z.number(),
+          text: z.string(),
+        }),
+      ),
+    }),
+    handle(parts, input) {
+      const scope = namedScope(parts, input);
+      const until = readTime(input.until?.replace(/^\d{4}-\d\d-\d\d$/, '$&T23:59:59.999Z'));
+      const hits = search(parts.store, { ...input, scope, since: readTime(input.since), until });
+      if (scope) parts.usage.noteRead(scope.project);
+      parts.usage.noteRecall(
+        input.q,
+        hits.flatMap((hit) => (hit.kind === 'memory' ? hit.id : [])),
+      );
+      return { hits };
+    },
+  }),
+] as const;

@@ -1,0 +1,164 @@
+import { Readable } from 'node:stream';
+import { z } from 'zod';
+import { DreamdError, notFound } from '../../base/errors.js';
+import { eraseSession } from '../../extract/erase.js';
+import { SESSION_STATES, stateOf } from '../../extract/jobs.js';
+import { receiptsOf } from '../../extract/run.js';
+import { FORMAT_NAMES } from '../../transcripts/formats/index.js';
+import { sessionFields } from '../../transcripts/formats/own.js';
+import { ingest } from '../../transcripts/ingest.js';
+import { ORIGINS, ROLES } from '../../transcripts/message.js';
+import { findMessage, getSession, messagesAfter, positionBefore, type Session } from '../../transcripts/store.js';
+import { idField, namedScope, operation, type Parts, scopeFields } from '../operation.js';
+import { listOf, mapPage, NO_LAST_PK, pageFields, pageOfRows } from '../paging.js';
+
+const receipt = z
+  .object({
+    engine: z.string(),
+    at: z.string(),
+    read: z.int().describe('How many messages.'),
+    kept: z.array(z.string()),
+    forgotten: z.array(z.string()),
+    rejected: z.array(z.object({ message: z.string(), reason: z.string() })),
+    changes: z.array(z.string()),
+  })
+  .meta({ id: 'Receipt' });
+
+const session = z
+  .object({
+    id: z.string(),
+    project: z.string().nullable(),
+    subagent: z.string().nullable(),
+    agent: z.string().nullable(),
+    format: z.string(),
+    state: z.enum(SESSION_STATES),
+    error: z.string().nullable().describe('Why the last attempt at extraction failed.'),
+    total: z.int(),
+    receivedAt: z.string(),
+    lastSaidAt: z.string().nullable(),
+    receipts: z.array(receipt).describe('Oldest first. A list gives only the newest of each session.'),
+  })
+  .meta({ id: 'Session' });
+
+const viewOf = ({ db }: Parts, row: Session, receipts: number): z.input<typeof session> => ({
+  ...row,
+  ...stateOf(db, row),
+  receipts: receiptsOf(db, row, receipts),
+});
+
+export const sessionOperations = [
+  operation({
+    name: 'transcripts.post',
+    methods: ['POST'],
+    path: '/v1/transcripts',
+    summary: "Store a transcript: an agent's own file, or dreamd's form",
+    takesFile: true,
+    input: z.strictObject({
+      ...sessionFields.shape,
+      defaultCwd: scopeFields.cwd.describe('Stands in for `cwd` if neither the caller nor the file names a project.'),
+      format: z.enum(FORMAT_NAMES).optional().describe('By default it is detected from the content.'),
+      messages: z.array(z.unknown()).optional().describe("Over JSON-RPC: the messages of dreamd's form."),
+      content: z.string().optional().describe("Over JSON-RPC: the text of an agent's file."),
+    }),
+    output: z.object({
+      session: z.string(),
+      project: z.string().nullable(),
+      format: z.string(),
+      added: z.int(),
+      total: z.int(),
+      skipped: z.array(z.object({ line: z.int(), reason: z.string() })).describe('The first 1,000.'),
+      skippedCount: z.int(),
+    }),
+    handle(parts, { format, messages, content, ...given }, upload) {
+      if ([upload, messages, content].filter((source) => source !== undefined).length !== 1) {
+        throw new DreamdError(
+          'invalid_request',
+          'Exactly one of a body, `messages` and `content` is required.',
+          'Send the transcript once.',
+        );
+      }
+      const body = upload ?? Readable.from([Buffer.from(content ?? JSON.stringify({ ...given, messages }))]);
+      return ingest(parts, body, given, format);
+    },
+  }),
+  operation({
+    name: 'sessions.list',
+    methods: ['GET'],
+    path: '/v1/sessions',
+    summary: 'Sessions, newest first',
+    input: z.strictObject({ ...scopeFields, ...pageFields }),
+    output: listOf(session),
+    handle(parts, input) {
+      const scope = namedScope(parts, input);
+      const page = pageOfRows(input, (last = NO_LAST_PK, count) =>
+        parts.db.all<Session>(
+          `SELECT * FROM sessions WHERE pk < :last AND (:project IS NULL OR project = :project)
+           AND (:subagent IS NULL OR subagent = :subagent) ORDER BY pk DESC LIMIT :count`,
+          { last, count, project: scope?.project ?? null, subagent: scope?.subagent ?? null },
+        ),
+      );
+      return mapPage(page, (row) => viewOf(parts, row, 1));
+    },
+  }),
+  operation({
+    name: 'sessions.get',
+    methods: ['GET'],
+    path: '/v1/sessions/{id}',
+    summary: 'A session, with the receipts of its extractions',
+    input: z.strictObject(idField),
+    output: session,
+    handle: (parts, { id }) => viewOf(parts, getSession(parts.db, id), -1),
+  }),
+  operation({
+    name: 'sessions.messages',
+    methods: ['GET'],
+    path: '/v1/sessions/{id}/messages',
+    summary: "A session's messages, in order",
+    input: z.strictObject({
+      ...idField,
+      around: z.string().optional().describe('Centre the page on this message.'),
+      ...pageFields,
+    }),
+    output: listOf(
+      z.object({
+        id: z.string(),
+        role: z.enum(ROLES),
+        origin: z.enum(ORIGINS),
+        speaker: z.string().nullable(),
+        text: z.string(),
+        timestamp: z.string(),
+      }),
+    ),
+    handle({ db }, { id, around, ...paging }) {
+      const row = getSession(db, id);
+      const centre = around === undefined ? undefined : findMessage(db, id, around);
+      if (around !== undefined && !centre) throw notFound('message', around, '/v1/sessions/{id}/messages');
+      const start = centre ? positionBefore(db, row, centre, Math.floor((paging.limit - 1) / 2)) : 0;
+      return pageOfRows(paging, (last = start, count) => messagesAfter(db, row, last, count));
+    },
+  }),
+  operation({
+    name: 'sessions.extract',
+    methods: ['POST'],
+    path: '/v1/sessions/{id}/extract',
+    summary: 'Read what is unread in a session now',
+    input: z.strictObject(idField),
+    output: receipt,
+    handle: ({ extractor }, { id }) => extractor.extract(id),
+  }),
+  operation({
+    name: 'sessions.forget',
+    methods: ['DELETE'],
+    path: '/v1/sessions/{id}',
+    summary: 'Erase a session, and what only it supported. This cannot be undone',
+    input: z.strictObject(idField),
+    output: z.object({ id: z.string(), forgotten: z.array(z.string()) }),
+    handle: ({ db, store, extractor, handEdits }, { id }) =>
+      extractor.exclusively(() => {
+        const row = getSession(db, id);
+        handEdits.checkAll();
+        store.assertWritable();
+        return { id, forgotten: eraseSession(store, row) };
+      }),
+  }),
+] as const;

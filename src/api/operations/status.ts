@@ -1,0 +1,138 @@
+import { z } from 'zod';
+import { unique } from '../../base/collections.js';
+import { VERSION } from '../../base/version.js';
+import { dreamsWhere, newestDream } from '../../dream/records.js';
+import { countSessions } from '../../extract/jobs.js';
+import { rulesLeftOut } from '../../recall/context.js';
+import { plural } from '../../text/strings.js';
+import { operation, type Parts } from '../operation.js';
+import { listOf, mapPage, pageFields, pageOfList } from '../paging.js';
+
+const MAX_WARNINGS_OF_A_KIND = 50;
+
+function overflowWarnings({ store, settings }: Parts): string[] {
+  return store.catalog.scopes().flatMap((scope) => {
+    const count = rulesLeftOut(store, scope, settings['context.budget']);
+    const where = [scope.project ?? 'the user', scope.subagent].filter(Boolean).join(', sub-agent ');
+    const advice = 'Pin those that matter most, forget some, or raise context.budget.';
+    return count > 0
+      ? `The context budget has no room for ${plural(count, 'standing rule')} of ${where}. ${advice}`
+      : [];
+  });
+}
+
+function dreamWarnings({ db }: Parts): string[] {
+  const [failed, completed] = [newestDream(db, 'failed'), newestDream(db, 'completed')];
+  const hasFailed = failed && (failed.finishedAt ?? '') > (completed?.finishedAt ?? '');
+  return [
+    ...dreamsWhere(db, "outcome = 'proposed'").map(({ id }) => `Dream ${id} waits for review: dreamd dream show ${id}`),
+    ...(hasFailed ? [`The last dream failed: ${failed.error?.message}`] : []),
+    ...(completed?.warnings.filter((warning) => warning.startsWith('Memory ')) ?? []),
+  ];
+}
+
+function warningsOf(parts: Parts, failedSessions: number): string[] {
+  const { store, handEdits, watcher, projects } = parts;
+  const kinds = [
+    store.paused ? [`${store.paused} Run "dreamd confirm restore" or "dreamd confirm forget".`] : [],
+    watcher.failure ? [watcher.failure] : [],
+    [...handEdits.problems.values()],
+    [...store.indexes.failures.values()],
+    projects.warnings,
+    failedSessions > 0
+      ? [`Extraction failed for ${plural(failedSessions, 'session')}. GET /v1/sessions gives the cause.`]
+      : [],
+    overflowWarnings(parts),
+    dreamWarnings(parts),
+  ];
+  return kinds.flatMap((warnings) => {
+    const rest = warnings.length - MAX_WARNINGS_OF_A_KIND;
+    return rest > 0
+      ? [...warnings.slice(0, MAX_WARNINGS_OF_A_KIND), `There are ${rest} more warnings like these.`]
+      : warnings;
+  });
+}
+
+export const statusOperations = [
+  operation({
+    name: 'status.get',
+    methods: ['GET'],
+    path: '/v1/status',
+    summary: 'What the daemon holds, what it is doing, and what needs a person',
+    input: z.strictObject({}),
+    output: z.object({
+      version: z.string(),
+      engine: z.string(),
+      sessions: z.object({ total: z.int(), waiting: z.int(), failed: z.int() }),
+      memories: z.int(),
+      dream: z.object({
+        running: z.boolean(),
+        last: z.string().nullable().describe('When the last dream that completed ended.'),
+        next: z.string().nullable(),
+      }),
+      spend: z.object({ tokensToday: z.int(), dailyTokens: z.int() }),
+      warnings: z.array(z.string()),
+    }),
+    handle(parts) {
+      const { db, store, settings, dreamer, schedule, extractor } = parts;
+      const sessions = countSessions(db);
+      return {
+        version: VERSION,
+        engine: extractor.engine.name,
+        sessions,
+        memories: store.catalog.notes().length,
+        dream: {
+          running: dreamer.isRunning,
+          last: newestDream(db, 'completed')?.finishedAt ?? null,
+          next: schedule.next,
+        },
+        // The rules engine calls no model.
+        spend: { tokensToday: 0, dailyTokens: settings['model.dailyTokens'] },
+        warnings: warningsOf(parts, sessions.failed),
+      };
+    },
+  }),
+  operation({
+    name: 'projects.list',
+    methods: ['GET'],
+    path: '/v1/projects',
+    summary: 'The projects that have sessions or notes',
+    input: z.strictObject(pageFields),
+    output: listOf(
+      z.object({
+        id: z.string(),
+        remote: z.string().nullable(),
+        folders: z.array(z.string()),
+        sessions: z.int(),
+        memories: z.int(),
+      }),
+    ),
+    handle({ db, store, projects }, input) {
+      const rows = db.all<{ project: string; count: number }>(
+        'SELECT project, count(*) AS count FROM sessions WHERE project IS NOT NULL GROUP BY project',
+      );
+      const sessions = new Map(rows.map(({ project, count }) => [project, count]));
+      const scopes = store.catalog.scopes();
+      const ids = unique([...sessions.keys(), ...scopes.flatMap(({ project }) => project ?? [])]);
+      return mapPage(
+        pageOfList(input, ids, (id) => id),
+        (id) => ({
+          ...projects.get(id),
+          sessions: sessions.get(id) ?? 0,
+          memories: store.catalog.notes(scopes.filter(({ project }) => project === id)).length,
+        }),
+      );
+    },
+  }),
+  operation({
+    name: 'deletion.confirm',
+    methods: ['POST'],
+    path: '/v1/deletion/confirm',
+    summary: 'End the pause after a mass deletion under memory/',
+    input: z.strictObject({
+      action: z.enum(['restore', 'forget']).describe('Write the missing files again, or forget them.'),
+    }),
+    output: z.object({ files: z.int() }),
+    handle: ({ handEdits }, { action }) => ({ files: handEdits.confirm(action) }),
+  }),
+] as const;

@@ -1,0 +1,50 @@
+import type { IncomingMessage } from 'node:http';
+import { z } from 'zod';
+import { memoize } from '../base/collections.js';
+import { DreamdError } from '../base/errors.js';
+import { asObject, isObject, type JsonObject, parseJson } from '../base/json.js';
+import { LIMITS, tooLarge } from '../base/limits.js';
+import type { Bytes } from '../transcripts/decode.js';
+import type { Operation } from './operation.js';
+
+/** The body as it arrives. Giving up on it leaves the connection open, so that the error can be sent. */
+export function bodyOf(request: IncomingMessage, what: string, limit: number): Bytes {
+  if (Number(request.headers['content-length']) > limit) throw tooLarge(what, limit);
+  return request.iterator({ destroyOnReturn: false });
+}
+
+/** Reads a JSON body, whatever its Content-Type: curl's default is a form. An empty body is undefined. */
+export async function readJson(request: IncomingMessage): Promise<unknown> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of bodyOf(request, 'The body', LIMITS.bodyBytes)) {
+    size += chunk.length;
+    if (size > LIMITS.bodyBytes) throw tooLarge('The body', LIMITS.bodyBytes);
+    chunks.push(chunk);
+  }
+  const text = Buffer.concat(chunks).toString().trim();
+  return text ? parseJson(text) : undefined;
+}
+
+export async function readParameters(request: IncomingMessage): Promise<JsonObject> {
+  const body = await readJson(request);
+  if (body === undefined || isObject(body)) return body ?? {};
+  throw new DreamdError('invalid_request', 'The body must be a JSON object.', 'Send the parameters by name.');
+}
+
+export const inputSchemaOf = memoize((operation: Operation) => z.toJSONSchema(operation.input, { io: 'input' }));
+
+const FLAGS: Record<string, boolean> = { true: true, 1: true, false: false, 0: false };
+
+/** Gives the strings of a query the types that the operation expects. What does not convert is left for validation to name. */
+export function typedQuery(operation: Operation, query: unknown): JsonObject {
+  const { properties } = inputSchemaOf(operation);
+  const entries = Object.entries(asObject(query)).map(([name, value]): [string, unknown] => {
+    const { type } = asObject(properties?.[name]);
+    if (typeof value !== 'string') return [name, value];
+    if (type === 'integer' && /^-?\d+(\.\d+)?$/.test(value)) return [name, Number(value)];
+    if (type === 'boolean' && Object.hasOwn(FLAGS, value)) return [name, FLAGS[value]];
+    return [name, type === 'array' ? [value] : value];
+  });
+  return Object.fromEntries(entries);
+}

@@ -1,0 +1,60 @@
+/** Every error code of the API, with its HTTP status. Codes are part of the public contract. */
+export const STATUS_OF = {
+  invalid_request: 400,
+  invalid_json: 400,
+  invalid_settings: 400,
+  empty_body: 400,
+  bad_compression: 400,
+  too_deep: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  not_found: 404,
+  conflict: 409,
+  revision_mismatch: 409,
+  dream_locked: 409,
+  memory_paused: 409,
+  already_running: 409,
+  too_large: 413,
+  binary_body: 415,
+  unknown_format: 422,
+  no_messages: 422,
+  internal: 500,
+  cannot_start: 500,
+  unavailable: 503,
+  storage_failed: 507,
+} as const;
+
+export type ErrorCode = keyof typeof STATUS_OF;
+
+export class DreamdError extends Error {
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    readonly hint: string,
+  ) {
+    super(message);
+  }
+}
+
+export function notFound(what: string, id: string, listRoute: string): DreamdError {
+  return new DreamdError('not_found', `There is no ${what} "${id}".`, `GET ${listRoute} lists them.`);
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+export function systemCode(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}
+
+/** Gives any thrown value a code and a hint. */
+export function explain(error: unknown): DreamdError {
+  if (error instanceof DreamdError) return error;
+  if (/^(ENOSPC|EDQUOT|EROFS|EACCES|EPERM|SQLITE_(FULL|IOERR|READONLY))/.test(systemCode(error) ?? '')) {
+    return new DreamdError(
+      'storage_failed',
+      `Could not write to disk: ${messageOf(error)}`,
+      'Check the free space and the permissions of the dreamd home, then try again.',
+    );
+  }
+  return new DreamdError('internal', messageOf(error), "This is a fault in dreamd. The daemon's log has the details.");
+}

@@ -1,0 +1,58 @@
+import { closeSync, fsyncSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { systemCode } from './errors.js';
+import { newId } from './ids.js';
+
+export const TEMP_FILE = /^\.dreamd-[0-9a-f]{12}\.tmp$/;
+
+export const makeFolder = (path: string): void => void mkdirSync(path, { recursive: true, mode: 0o700 });
+
+export const isAbsent = (error: unknown): boolean => /^(ENOENT|ENOTDIR|ENAMETOOLONG)$/.test(systemCode(error) ?? '');
+
+export function encodingOf(bytes: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
+  return bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : 'utf-8';
+}
+
+/** The text of a file, with its byte order mark if it has one, or null if there is no such file. */
+export function readText(path: string): string | null {
+  try {
+    const bytes = readFileSync(path);
+    const encoding = encodingOf(bytes);
+    return encoding === 'utf-8' ? bytes.toString() : new TextDecoder(encoding, { ignoreBOM: true }).decode(bytes);
+  } catch (error) {
+    if (isAbsent(error)) return null;
+    throw error;
+  }
+}
+
+/** Drops a byte order mark and makes every line end in LF. */
+export const plainLines = (text: string): string => text.replace(/^\uFEFF+/, '').replace(/\r\n?/g, '\n');
+
+/** Writes the content beside `path`, ready to be renamed over it. */
+export function stage(path: string, content: string, flush: boolean): string {
+  makeFolder(dirname(path));
+  const temp = join(dirname(path), `${newId('.dreamd-')}.tmp`);
+  try {
+    writeFileSync(temp, content, { mode: 0o600, flush });
+  } catch (error) {
+    rmSync(temp, { force: true });
+    throw error;
+  }
+  return temp;
+}
+
+export function writeAtomically(path: string, content: string, flush = true): void {
+  renameSync(stage(path, content, flush), path);
+}
+
+/** Makes the renames in a folder survive a power cut. Windows cannot open folders. */
+export function flushFolder(path: string): void {
+  if (process.platform === 'win32') return;
+  const descriptor = openSync(path, 'r');
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}

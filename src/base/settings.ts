@@ -1,0 +1,136 @@
+import { validate as isCron } from 'node-cron';
+import { parse as parseYaml } from 'yaml';
+import { z } from 'zod';
+import { DreamdError, messageOf } from './errors.js';
+import { plainLines, readText } from './files.js';
+import type { Env, Home } from './home.js';
+import { isObject } from './json.js';
+import { DAY, HOUR, MINUTE } from './time.js';
+
+const UNITS: Record<string, number> = { ms: 1, s: 1000, m: MINUTE, h: HOUR, d: DAY };
+
+const text = z.string().trim().min(1);
+const duration = text
+  .regex(/^\d+(\.\d+)? ?(ms|s|m|h|d)$/)
+  .transform((value) => Number.parseFloat(value) * (UNITS[value.replace(/[^a-z]/g, '')] ?? 0));
+const whole = (min: number, max = Number.MAX_SAFE_INTEGER): z.ZodType<number> =>
+  z.union([z.number(), text.regex(/^\d+$/).transform(Number)]).pipe(z.number().int().min(min).max(max));
+const flag = z.union([z.boolean(), z.stringbool(), z.literal([0, 1]).transform(Boolean)]);
+const schedule = text.refine((value) => value === 'off' || isCron(value));
+const argumentList = z.preprocess(
+  (value) => (typeof value === 'string' ? parseYaml(value, { logLevel: 'silent' }) : value),
+  z.array(z.string()).min(1),
+);
+
+const A_DURATION = 'a duration such as 500ms, 10m or 6h';
+
+const KEYS = {
+  host: { schema: text, fallback: '127.0.0.1', expected: 'an address' },
+  port: { schema: whole(0, 65535), fallback: 7627, expected: 'a port from 0 to 65535' },
+  'log.level': {
+    schema: z.enum(['debug', 'info', 'warn', 'error', 'silent']),
+    fallback: 'info',
+    expected: 'debug, info, warn, error or silent',
+  },
+  'extract.idle': { schema: duration, fallback: '10m', expected: A_DURATION },
+  'extract.maxWait': { schema: duration, fallback: '2h', expected: A_DURATION },
+  'dream.schedule': { schema: schedule, fallback: '0 3 * * *', expected: 'a cron line of five or six fields, or off' },
+  'dream.minSessions': { schema: whole(0), fallback: 3, expected: 'a whole number' },
+  'dream.lockReclaim': { schema: duration, fallback: '60m', expected: A_DURATION },
+  'dream.review': { schema: flag, fallback: false, expected: 'true or false' },
+  'context.budget': { schema: whole(1), fallback: 2500, expected: 'a number of tokens' },
+  'model.provider': {
+    schema: z.literal('rules'),
+    fallback: 'rules',
+    expected: 'rules, the one engine of this version',
+  },
+  'model.baseUrl': { schema: z.url().nullable(), fallback: null, expected: 'a URL' },
+  'model.apiKeyFile': { schema: text.nullable(), fallback: null, expected: 'a path' },
+  'model.extract': { schema: text.nullable(), fallback: null, expected: 'a model id' },
+  'model.dream': { schema: text.nullable(), fallback: null, expected: 'a model id' },
+  'model.command': { schema: argumentList.nullable(), fallback: null, expected: 'a list such as [claude, -p]' },
+  'model.dailyTokens': { schema: whole(0), fallback: 1_000_000, expected: 'a number of tokens' },
+  'model.timeout': { schema: duration, fallback: '2m', expected: A_DURATION },
+} as const;
+
+type Key = keyof typeof KEYS;
+
+/** Durations are in milliseconds. */
+export type Settings = { readonly [K in Key]: z.output<(typeof KEYS)[K]['schema']> };
+
+export interface Setting {
+  key: Key;
+  variable: string;
+  /** As it was written. */
+  value: unknown;
+  from: 'default' | 'config.yaml' | 'environment';
+  parsed: unknown;
+}
+
+const ALL_KEYS = Object.keys(KEYS) as Key[];
+
+const variableOf = (key: Key): string => `DREAMD_${key.replace(/[A-Z]/g, '_$&').replace('.', '_').toUpperCase()}`;
+
+function flatten(value: unknown, prefix: string, into: Map<string, unknown>): void {
+  const isSection = prefix === '' || ALL_KEYS.some((key) => key.startsWith(`${prefix}.`));
+  if (isObject(value) && !(prefix in KEYS)) {
+    for (const [key, child] of Object.entries(value)) flatten(child, prefix ? `${prefix}.${key}` : key, into);
+  } else if (!isSection || value !== null) into.set(prefix, value);
+}
+
+function readConfigFile(path: string): Map<string, unknown> {
+  let document: unknown;
+  try {
+    document = parseYaml(plainLines(readText(path) ?? ''), { logLevel: 'error' });
+  } catch (error) {
+    const cause = messageOf(error).split('\n')[0]?.replace(/:$/, '');
+    throw new DreamdError('invalid_settings', `${path} is not valid YAML: ${cause}.`, 'Put cron lines in quotes.');
+  }
+  if (document !== null && !isObject(document)) {
+    throw new DreamdError('invalid_settings', `${path} must hold lines of "key: value".`, 'For example: port: 7627');
+  }
+  const values = new Map<string, unknown>();
+  flatten(document, '', values);
+  for (const key of values.keys()) {
+    if (!Object.hasOwn(KEYS, key)) {
+      throw new DreamdError(
+        'invalid_settings',
+        `${path} has an unknown key "${key}".`,
+        `Keys: ${ALL_KEYS.join(', ')}.`,
+      );
+    }
+  }
+  return values;
+}
+
+/** Each setting with its value and where that came from. The environment wins over the file. */
+export function listSettings(home: Home, env: Env): Setting[] {
+  const file = readConfigFile(home.config);
+  return ALL_KEYS.map((key) => {
+    const { schema, fallback, expected } = KEYS[key];
+    const variable = variableOf(key);
+    const from = env[variable] ? 'environment' : (file.get(key) ?? null) !== null ? 'config.yaml' : 'default';
+    const value = env[variable] || (file.get(key) ?? fallback);
+    const result = schema.safeParse(value);
+    if (result.success) return { key, variable, value, from, parsed: result.data };
+    throw new DreamdError(
+      'invalid_settings',
+      `${key} is ${JSON.stringify(value)} in ${from === 'environment' ? variable : home.config}, but must be ${expected}.`,
+      'Correct it, or remove it to use the default.',
+    );
+  });
+}
+
+export const loadSettings = (home: Home, env: Env): Settings =>
+  Object.fromEntries(listSettings(home, env).map(({ key, parsed }) => [key, parsed])) as Settings;
+
+/** The values as written, in the shape of config.yaml. */
+export function nested(settings: Setting[]): Record<string, unknown> {
+  const tree: Record<string, unknown> = {};
+  for (const { key, value, parsed } of settings) {
+    const [section = '', name] = key.split('.');
+    const shown = KEYS[key].schema === duration ? value : parsed;
+    tree[section] = name ? { ...(tree[section] as object), [name]: shown } : shown;
+  }
+  return tree;
+}

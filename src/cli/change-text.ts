@@ -1,0 +1,49 @@
+import type { OutputOf } from '../api/operations/index.js';
+import { plainLines } from '../base/files.js';
+import { clip, plural } from '../text/strings.js';
+
+type Change = OutputOf<'changes.get'>;
+type Dream = OutputOf<'dreams.get'>;
+
+const bodyOf = (file: string | null): string => clip(plainLines(file ?? '').replace(/^---\n[\s\S]*?\n---\n/, ''), 90);
+
+export function changeLine({ id, at, cause, source, edits }: Change): string {
+  const isUndone = edits.length > 0 && edits.every((edit) => edit.reverted);
+  return `${id}  ${at.slice(0, 19)}Z  ${cause}${source ? ` (${source})` : ''}${isUndone ? '  [undone]' : ''}`;
+}
+
+export function diffLines(
+  { edits, pages }: Pick<Change, 'edits' | 'pages'>,
+  most = Number.POSITIVE_INFINITY,
+): string[] {
+  const lines = edits.slice(0, most).map(({ op, memory, before, after, purged }) => {
+    const [old, now] = [bodyOf(before), bodyOf(after)];
+    return `  ${op.padEnd(7)} ${memory}  ${purged ? '(erased)' : old && now && old !== now ? `${old} -> ${now}` : now || old}`;
+  });
+  if (edits.length > most) lines.push(`  and ${plural(edits.length - most, 'more note')}`);
+  if (pages.length > 0) lines.push(`  ${plural(pages.length, 'wiki page')}`);
+  return lines;
+}
+
+export function dreamLines(dream: Dream, change?: Change): string[] {
+  const counted = (counts: Record<string, number>): string =>
+    Object.entries(counts)
+      .flatMap(([name, count]) => (count > 0 ? `${name} ${count}` : []))
+      .join(', ') || 'nothing to do';
+  const diff = change ?? dream.proposal;
+  return [
+    `Dream ${dream.id}: ${dream.outcome ?? dream.status}`,
+    ...dream.phases.map(
+      ({ name, ms, counts }) => `  ${name.padEnd(11)} ${String(ms).padStart(5)} ms  ${counted(counts)}`,
+    ),
+    ...(diff ? ['Changes:', ...diffLines(diff)] : []),
+    ...dream.guard.map((objection) => `Held by the guard: ${objection}`),
+    ...dream.skipped.map((id) => `Skipped ${id}, which was edited in the meantime.`),
+    ...dream.warnings,
+    ...(dream.error ? [dream.error.message, dream.error.hint] : []),
+    ...(dream.outcome === 'proposed'
+      ? [`Next: "dreamd dream apply ${dream.id}" or "dreamd dream discard ${dream.id}"`]
+      : []),
+    ...(dream.change ? [`To take it back: dreamd undo ${dream.change}`] : []),
+  ];
+}

@@ -1,0 +1,94 @@
+import { Argument, type Command } from 'commander';
+import { homeOf } from '../base/home.js';
+import { findDaemon } from '../client/client.js';
+import { plural } from '../text/strings.js';
+import { serve, startDetached, stopDaemon } from './process.js';
+import { installService, systemdUnit } from './service.js';
+import { connect, type JsonOption, print, say, withJson } from './terminal.js';
+
+export function addDaemonCommands(program: Command): void {
+  const home = homeOf(process.env);
+
+  program.command('serve').description('run the daemon in the foreground').action(serve);
+
+  withJson(program.command('start').description('start the daemon in the background')).action(
+    async (options: JsonOption) => {
+      const running = await findDaemon(home);
+      const { pid, url, version } = running ?? (await startDetached(home));
+      print(options, { pid, url, version }, () => [
+        `dreamd is ${running ? 'already ' : ''}running at ${url} (pid ${pid}).`,
+      ]);
+    },
+  );
+
+  withJson(program.command('stop').description('stop the daemon')).action(async (options: JsonOption) => {
+    const running = await findDaemon(home);
+    if (running) await stopDaemon(home, running);
+    print(options, { stopped: Boolean(running) }, () => [running ? 'dreamd has stopped.' : 'dreamd is not running.']);
+  });
+
+  withJson(program.command('status').description('show what the daemon holds, and any warnings')).action(
+    async (options: JsonOption) => {
+      const client = await connect();
+      print(
+        options,
+        await client.call('status.get', {}),
+        ({ version, engine, sessions, memories, dream, warnings }) => [
+          `dreamd ${version} at ${client.url} (pid ${client.pid}), engine: ${engine}`,
+          `Home:      ${home.root}`,
+          `Memories:  ${memories}`,
+          `Sessions:  ${sessions.total} (${sessions.waiting} waiting, ${sessions.failed} failed)`,
+          `Dreams:    ${dream.running ? 'one is running; ' : ''}last ${dream.last ?? 'never'}, next ${dream.next ?? 'not scheduled'}`,
+          ...warnings.map((warning) => `Warning:   ${warning}`),
+        ],
+      );
+    },
+  );
+
+  withJson(program.command('config').description('check the settings, and show where each comes from')).action(
+    async (options: JsonOption) => {
+      const { listSettings, nested } = await import('../base/settings.js');
+      const settings = listSettings(home, process.env);
+      print(options, nested(settings), () => [
+        `# ${home.config}`,
+        ...settings.map(
+          ({ key, value, from, variable }) =>
+            `${`${key}: ${JSON.stringify(value)}`.padEnd(36)} # ${from === 'environment' ? variable : from}`,
+        ),
+      ]);
+    },
+  );
+
+  withJson(program.command('confirm').description('end the pause after a mass deletion under memory/'))
+    .addArgument(
+      new Argument('<action>', 'write the missing files again, or forget them').choices(['restore', 'forget']),
+    )
+    .action(async (action: 'restore' | 'forget', options: JsonOption) => {
+      const result = await (await connect()).call('deletion.confirm', { action });
+      print(options, result, ({ files }) => [
+        `${action === 'restore' ? 'Restored' : 'Forgot'} ${plural(files, 'file')}.`,
+      ]);
+    });
+
+  program
+    .command('service')
+    .description('run the daemon as a service')
+    .command('install')
+    .description('write a systemd user unit')
+    .option('--dry-run', 'print the unit instead')
+    .action(({ dryRun }: { dryRun?: boolean }) => {
+      if (dryRun) return say(systemdUnit(home).trimEnd());
+      say(
+        `Wrote ${installService(home, process.env)}`,
+        'To start it now and at every login:',
+        '  dreamd stop',
+        '  systemctl --user daemon-reload',
+        '  systemctl --user enable --now dreamd',
+      );
+    });
+
+  program
+    .command('demo')
+    .description('show the whole loop on a short example, in a throwaway home')
+    .action(async () => (await import('./demo.js')).demo());
+}

@@ -1,0 +1,177 @@
+import { type Command, Option } from 'commander';
+import type { InputOf, OutputOf } from '../api/operations/index.js';
+import type { Client } from '../client/client.js';
+import { clip, oneLine } from '../text/strings.js';
+import { changeLine } from './change-text.js';
+import {
+  connect,
+  type JsonOption,
+  print,
+  type ScopeOptions,
+  scopeFrom,
+  wholeNumber,
+  withJson,
+  withScope,
+} from './terminal.js';
+
+type Memory = OutputOf<'memories.get'>;
+type Options<Name extends Parameters<Client['call']>[0], Key extends keyof InputOf<Name>> = JsonOption &
+  ScopeOptions &
+  Pick<InputOf<Name>, Key>;
+
+const typeOption = (): Option =>
+  new Option('--type <type>', 'the kind of note').choices(['user', 'feedback', 'project', 'reference']);
+
+const placeOf = ({ project, subagent }: Memory): string =>
+  `${project ? `project ${project}` : 'all projects'}${subagent ? `, sub-agent ${subagent}` : ''}`;
+
+function memoryLine(memory: Memory): string {
+  const marks = [
+    memory.project === null && 'everywhere',
+    memory.pinned && 'pinned',
+    memory.state !== 'active' && memory.state,
+  ].filter(Boolean);
+  return `${memory.id}  ${memory.saidAt.slice(0, 10)}  ${memory.type.padEnd(9)}  ${clip(memory.body, 100)}${marks.length > 0 ? `  [${marks.join(', ')}]` : ''}`;
+}
+
+async function listAll(client: Client, params: InputOf<'memories.list'>): Promise<Memory[]> {
+  const items: Memory[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await client.call('memories.list', { ...params, limit: 1000, cursor });
+    items.push(...page.items);
+    cursor = page.next ?? undefined;
+  } while (cursor);
+  return items;
+}
+
+function addReading(program: Command): void {
+  withScope(program.command('context').description('print what an agent would start with here'))
+    .option('--goal <text>', 'what the session is about to do')
+    .option('--budget <tokens>', 'instead of context.budget', wholeNumber)
+    .option('--max-chars <count>', 'a limit in characters', wholeNumber)
+    .option('--recent <count>', 'add where the last sessions stopped', wholeNumber)
+    .action(async (options: Options<'context.get', 'goal' | 'budget' | 'maxChars' | 'recent'>) => {
+      const { goal, budget, maxChars, recent } = options;
+      const context = await (await connect()).call('context.get', {
+        ...scopeFrom(options),
+        goal,
+        budget,
+        maxChars,
+        recent,
+      });
+      if (context.text || options.json) print(options, context, ({ text }) => [text]);
+      else console.error(context.omittedCount > 0 ? 'Nothing fits in that budget.' : 'Nothing is remembered here yet.');
+    });
+
+  withScope(program.command('search').description('search notes, wiki pages and messages'))
+    .argument('<words...>')
+    .option('--all', 'in every project')
+    .addOption(new Option('--in <where>', 'what to search').choices(['all', 'memories', 'transcripts']))
+    .option('--limit <count>', 'how many hits', wholeNumber)
+    .option('--since <time>', 'from this ISO date or time')
+    .option('--until <time>', 'up to this ISO date or time')
+    .action(
+      async (words: string[], options: Options<'search', 'in' | 'limit' | 'since' | 'until'> & { all?: boolean }) => {
+        const { limit, since, until } = options;
+        const found = await (await connect()).call('search', {
+          ...(!options.all && scopeFrom(options)),
+          q: words.join(' '),
+          in: options.in,
+          limit,
+          since,
+          until,
+        });
+        print(options, found, ({ hits }) =>
+          hits.length === 0
+            ? ['No hits.']
+            : hits.map(
+                ({ kind, id, session, timestamp, text }) =>
+                  `${[kind, id, timestamp?.slice(0, 10), session && `in session ${session}`].filter(Boolean).join('  ')}\n  ${oneLine(text)}`,
+              ),
+        );
+      },
+    );
+
+  withScope(program.command('list').description('list the notes that apply here'))
+    .option('--all', 'of every project')
+    .addOption(typeOption())
+    .action(async (options: Options<'memories.list', 'type'> & { all?: boolean }) => {
+      const items = await listAll(await connect(), { ...(!options.all && scopeFrom(options)), type: options.type });
+      print(options, { items, next: null }, () =>
+        items.length > 0 ? items.map(memoryLine) : ['No memories here yet. "dreamd list --all" shows every project.'],
+      );
+    });
+
+  withJson(program.command('why').description('show where a note came from'))
+    .argument('<id>')
+    .action(async (id: string, options: JsonOption) => {
+      const client = await connect();
+      const memory = await client.call('memories.get', { id });
+      const { items: changes } = await client.call('changes.list', { memory: id });
+      print(options, memory, () => [
+        memory.body,
+        '',
+        `A ${memory.type} note for ${placeOf(memory)}, in ${memory.path}`,
+        ...(memory.stale ? [`Stale: ${memory.stale}`] : []),
+        '',
+        ...(memory.evidence.length === 0 ? ['It was written directly, and rests on no transcript.'] : []),
+        ...memory.evidence.map(
+          ({ quote, session, message, at }) =>
+            `"${quote}"\n  ${at?.slice(0, 10) ?? 'said'} in session ${session}, message ${message}`,
+        ),
+        '',
+        ...changes.map(changeLine),
+      ]);
+    });
+}
+
+function addWriting(program: Command): void {
+  withScope(program.command('remember').description('write a note for this project'))
+    .argument('<text...>')
+    .option('--user', 'for every project')
+    .option('--pin', 'always serve it first')
+    .addOption(typeOption())
+    .action(
+      async (words: string[], options: Options<'memories.create', 'type'> & { user?: boolean; pin?: boolean }) => {
+        const scope = options.user ? { subagent: options.subagent } : scopeFrom(options);
+        const memory = await (await connect()).call('memories.create', {
+          ...scope,
+          body: words.join(' '),
+          type: options.type,
+          pinned: options.pin,
+        });
+        print(options, memory, () => [`Remembered as ${memory.id}, for ${placeOf(memory)}.`]);
+      },
+    );
+
+  withJson(program.command('forget').description('forget a note, so that old transcripts cannot teach it again'))
+    .argument('<id>', 'from "dreamd list" or "dreamd search"')
+    .option('--purge', 'also erase its text from the journal, for good')
+    .option('--session', 'the id is that of a session: erase it, and what only it supported, for good')
+    .action(async (id: string, options: JsonOption & { purge?: boolean; session?: boolean }) => {
+      const client = await connect();
+      if (options.session) {
+        const erased = await client.call('sessions.forget', { id });
+        return print(options, erased, ({ forgotten }) => [
+          `Erased session ${id}.`,
+          ...forgotten.map((memory) => `Forgot ${memory}.`),
+        ]);
+      }
+      print(options, await client.call('memories.forget', { id, purge: options.purge }), ({ change, quotedIn }) =>
+        quotedIn
+          ? [
+              `Purged ${id}.`,
+              ...quotedIn.map(
+                (session) => `Session ${session} still holds its quote. "dreamd forget --session" erases a session.`,
+              ),
+            ]
+          : [`Forgot ${id}. To bring it back: dreamd undo ${change}`],
+      );
+    });
+}
+
+export function addMemoryCommands(program: Command): void {
+  addReading(program);
+  addWriting(program);
+}

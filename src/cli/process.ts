@@ -1,0 +1,76 @@
+import { spawn } from 'node:child_process';
+import { closeSync, openSync, readFileSync, renameSync, statSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { DreamdError } from '../base/errors.js';
+import { type Env, type Home, prepareHome } from '../base/home.js';
+import { type Client, findDaemon } from '../client/client.js';
+
+export const BIN_PATH = fileURLToPath(new URL('bin.js', import.meta.url));
+
+const START_TIMEOUT_MS = 120_000;
+const STOP_TIMEOUT_MS = 30_000;
+const POLL_MS = 50;
+const MAX_LOG_BYTES = 5 * 1024 * 1024;
+
+/** Runs in the foreground until a signal asks it to stop. */
+export async function serve(): Promise<void> {
+  process.umask(0o077);
+  const signalled = new Promise<void>((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => resolve());
+  });
+  const { startDaemon } = await import('../main.js');
+  const daemon = await startDaemon({ env: process.env });
+  await signalled;
+  await daemon.stop();
+}
+
+/** A daemon that outlives the shell has no need of the shell's keys. */
+function daemonEnv(home: Home): Env {
+  const kept = Object.entries(process.env).filter(([name]) =>
+    /^(?:DREAMD_|LC_|(?:HOME|PATH|TZ|LANG|TMPDIR|SystemRoot|USERPROFILE)$)/.test(name),
+  );
+  return { ...Object.fromEntries(kept), DREAMD_HOME: home.root };
+}
+
+export async function startDetached(home: Home): Promise<Client> {
+  prepareHome(home);
+  const logSize = (): number => statSync(home.log, { throwIfNoEntry: false })?.size ?? 0;
+  if (logSize() > MAX_LOG_BYTES) renameSync(home.log, `${home.log}.1`);
+  const logStart = logSize();
+  const log = openSync(home.log, 'a', 0o600);
+  const child = spawn(process.execPath, [BIN_PATH, 'serve'], {
+    cwd: home.root,
+    env: daemonEnv(home),
+    detached: true,
+    stdio: ['ignore', log, log],
+  });
+  closeSync(log);
+  child.unref();
+
+  for (const deadline = Date.now() + START_TIMEOUT_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+    const hasExited = child.exitCode !== null || child.signalCode !== null;
+    const client = await findDaemon(home);
+    if (client) return client;
+    const output = hasExited ? readFileSync(home.log).subarray(logStart).toString().trim() : '';
+    // If another start won the race, its daemon is the one to wait for.
+    if (hasExited && !output.includes('already running'))
+      throw new DreamdError('cannot_start', 'The daemon did not start.', output.replace(/^dreamd: /, ''));
+  }
+  throw new DreamdError('cannot_start', 'The daemon did not answer in two minutes.', `See ${home.log}.`);
+}
+
+export async function stopDaemon(home: Home, { pid }: Client): Promise<void> {
+  const { lockExclusively } = await import('../base/database.js');
+  process.kill(pid, 'SIGTERM');
+  for (const deadline = Date.now() + STOP_TIMEOUT_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+    // The home's lock is the last thing that a daemon lets go of.
+    const unlock = lockExclusively(home.daemonLock);
+    if (unlock) return unlock();
+  }
+  throw new DreamdError(
+    'unavailable',
+    `The daemon (pid ${pid}) has not stopped after 30 seconds.`,
+    `"kill -9 ${pid}" loses nothing that it has acknowledged.`,
+  );
+}

@@ -1,0 +1,94 @@
+import { randomBytes } from 'node:crypto';
+import { request as httpRequest } from 'node:http';
+import type { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import type { InputOf, OperationName, OutputOf } from '../api/operations/index.js';
+import { DreamdError, type ErrorCode, messageOf } from '../base/errors.js';
+import { readText } from '../base/files.js';
+import { type Home, identityProof, readToken } from '../base/home.js';
+import { asObject, type JsonObject } from '../base/json.js';
+
+const HEALTH_TIMEOUT_MS = 10_000;
+
+interface Call {
+  method: 'GET' | 'POST';
+  token?: string;
+  body?: string | Readable;
+  timeout?: number;
+}
+
+function send(url: string, { method, token, body, timeout }: Call): Promise<JsonObject> {
+  return new Promise<string>((resolve, reject) => {
+    const headers = token ? { authorization: `Bearer ${token}` } : {};
+    const request = httpRequest(
+      url,
+      { method, headers, agent: false, ...(timeout && { signal: AbortSignal.timeout(timeout) }) },
+      (response) => {
+        text(response)
+          .then(resolve, reject)
+          .finally(() => request.destroy());
+      },
+    );
+    request.on('error', (error) =>
+      reject(new DreamdError('unavailable', `Lost the daemon: ${messageOf(error)}.`, 'Run "dreamd status".')),
+    );
+    if (typeof body === 'object')
+      body
+        .on('error', reject)
+        .on('error', () => request.destroy())
+        .pipe(request);
+    else request.end(body);
+  }).then((answer) => asObject(JSON.parse(answer)));
+}
+
+function failure(error: JsonObject): DreamdError {
+  const { code = 'internal', hint = '' } = typeof error.code === 'string' ? error : asObject(error.data);
+  return new DreamdError(code as ErrorCode, String(error.message), String(hint));
+}
+
+export class Client {
+  constructor(
+    readonly url: string,
+    readonly pid: number,
+    readonly version: string,
+    private readonly token: string,
+  ) {}
+
+  async call<Name extends OperationName>(method: Name, params: InputOf<Name>): Promise<OutputOf<Name>> {
+    const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method, params });
+    const answer = await send(`${this.url}/rpc`, { method: 'POST', token: this.token, body });
+    if (answer.error) throw failure(asObject(answer.error));
+    return answer.result as OutputOf<Name>;
+  }
+
+  /** Streams a transcript file, which may be far larger than a JSON-RPC call can be. */
+  async upload(file: Readable, params: InputOf<'transcripts.post'>): Promise<OutputOf<'transcripts.post'>> {
+    const given = Object.entries(params).filter(([, value]) => value !== undefined);
+    const query = new URLSearchParams(given.map(([name, value]): [string, string] => [name, String(value)]));
+    const answer = await send(`${this.url}/v1/transcripts?${query}`, { method: 'POST', token: this.token, body: file });
+    if (answer.error) throw failure(asObject(answer.error));
+    return answer as OutputOf<'transcripts.post'>;
+  }
+}
+
+/**
+ * The daemon of this home, or undefined if it is not running. daemon.json may be left from a crash, and its port and
+ * pid may be another program's by now, so nothing private is sent until the other side has shown that it knows the token.
+ */
+export async function findDaemon(home: Home): Promise<Client | undefined> {
+  const [info, token] = [readText(home.daemonInfo), readToken(home)];
+  if (!info || !token) return undefined;
+  try {
+    const url = String(JSON.parse(info).url);
+    const challenge = randomBytes(16).toString('hex');
+    const { pid, proof, version } = await send(`${url}/health?challenge=${challenge}`, {
+      method: 'GET',
+      timeout: HEALTH_TIMEOUT_MS,
+    });
+    const isOurs =
+      typeof pid === 'number' && proof === identityProof(token, challenge, pid, Number(new URL(url).port || 80));
+    return isOurs ? new Client(url, pid, String(version), token) : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,70 @@
+import { groupBy } from '../base/collections.js';
+import { quoteHolds } from '../extract/verify.js';
+import { scopeFolder } from '../memory/layout.js';
+import { isProtected, type Note, searchTextOf } from '../memory/note.js';
+import type { Usage } from '../recall/usage.js';
+import { countShared, termsOf } from '../text/words.js';
+import type { Workspace } from './orient.js';
+
+const RETIREMENT = { minNotes: 20, maxShare: 1 / 4 };
+
+/** Checks a dream's result against its snapshot. Returns the reasons why a person should look before it applies. */
+export function guard(
+  { draft, snapshot, store }: Pick<Workspace, 'draft' | 'snapshot' | 'store'>,
+  usage: Usage,
+): string[] {
+  const before = new Map(snapshot.map((note) => [note.id, note]));
+  const after = new Map(draft.applyTo(snapshot).map((note) => [note.id, note]));
+  const removals = new Map(
+    draft
+      .edits()
+      .filter((edit) => edit.after === null)
+      .map((edit) => [edit.memory, edit]),
+  );
+  const vanished = snapshot.filter((note) => !after.has(note.id));
+  const objections: string[] = [];
+
+  const evidenceKey = (item: Note['evidence'][number]): string =>
+    JSON.stringify([item.session, item.message, item.quote]);
+  const changed = [...after.values()].filter((note) => before.get(note.id) !== note);
+  const knownEvidence = new Set(
+    [...vanished, ...changed.flatMap((note) => before.get(note.id) ?? [])].flatMap((note) =>
+      note.evidence.map(evidenceKey),
+    ),
+  );
+  for (const note of changed) {
+    const isUngrounded = note.learned && note.evidence.length === 0 && !before.has(note.id);
+    if (
+      isUngrounded ||
+      note.evidence.some((item) => !knownEvidence.has(evidenceKey(item)) && !quoteHolds(store.db, item))
+    ) {
+      objections.push(`A quote of memory ${note.id} is not in its transcript.`);
+    }
+  }
+
+  for (const note of vanished) {
+    let removal = removals.get(note.id);
+    // Its successor may itself have been merged, replaced or expired.
+    for (let hops = 0; removal?.successor && !after.has(removal.successor) && hops < removals.size; hops++)
+      removal = removals.get(removal.successor);
+    const successor = after.get(removal?.successor ?? '');
+    if (isProtected(note)) objections.push(`Memory ${note.id} is pinned or hand-written, and would be lost.`);
+    else if (!successor && removal?.op !== 'expire')
+      objections.push(`Memory ${note.id} would vanish without being merged, replaced or expired.`);
+    else if (successor && removal?.op === 'merge' && removals.get(note.id)?.op === 'merge') {
+      const finds = (query: string, target: Note): boolean =>
+        countShared(termsOf(query), termsOf(searchTextOf(target))) > 0;
+      if (usage.queriesThatFound(note.id).some((query) => finds(query, note) && !finds(query, successor))) {
+        objections.push(`A search that found memory ${note.id} would not find its successor ${successor.id}.`);
+      }
+    }
+  }
+
+  for (const [folder, notes] of groupBy(snapshot, scopeFolder)) {
+    const retired = notes.filter((note) => !after.has(note.id) && removals.get(note.id)?.op !== 'merge').length;
+    if (notes.length >= RETIREMENT.minNotes && retired > notes.length * RETIREMENT.maxShare) {
+      objections.push(`It would retire ${retired} of the ${notes.length} notes in memory/${folder}.`);
+    }
+  }
+  return objections;
+}

@@ -1,0 +1,79 @@
+import { rmSync, statSync } from 'node:fs';
+import lockfile from 'proper-lockfile';
+import type { Database } from '../base/database.js';
+import { DreamdError, systemCode } from '../base/errors.js';
+import { readText, writeAtomically } from '../base/files.js';
+import { newId } from '../base/ids.js';
+import { MINUTE } from '../base/time.js';
+
+const OWNER_KEY = 'dream lock owner';
+
+export interface HeldLock {
+  /** Throws if the lock has passed to another. Call it inside the transaction that commits. */
+  assertHeld(): void;
+  release(): void;
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+  } catch (error) {
+    return systemCode(error) === 'EPERM';
+  }
+  // A process that has died, but that its parent has not yet collected, still takes signals.
+  return process.platform !== 'linux' || !/\) Z /.test(readText(`/proc/${pid}/stat`) ?? '');
+}
+
+/** Tells one taking of the lock from the next, even by the same process. */
+function fingerprint(path: string): string | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats && `${stats.ino} ${readText(path)?.trim()}`;
+}
+
+function assertFree(path: string, reclaimMs: number): void {
+  const takenAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs;
+  const pid = Number(readText(path)?.trim());
+  // The file's time is the system's, so its age is too. Our own pid is left from an earlier daemon that had it.
+  const age = Date.now() - (takenAt ?? 0);
+  if (!(Number.isSafeInteger(pid) && pid > 0) || pid === process.pid || age > reclaimMs || !isAlive(pid)) return;
+  throw new DreamdError(
+    'dream_locked',
+    `Process ${pid} has held the dream lock for ${Math.max(0, Math.floor(age / MINUTE))} minutes.`,
+    `It is reclaimed when that process ends, or in ${Math.ceil((reclaimMs - age) / MINUTE)} minutes.`,
+  );
+}
+
+export async function takeLock(db: Database, path: string, reclaimMs: number): Promise<HeldLock> {
+  const retries = { retries: 30, factor: 1, minTimeout: 100 };
+  const unguard = await lockfile
+    .lock(path, { realpath: false, stale: 2000, retries, onCompromised: () => undefined })
+    .catch((error: unknown) => {
+      if (systemCode(error) !== 'ELOCKED') throw error;
+      throw new DreamdError('dream_locked', 'Another process is taking the dream lock.', 'Try again in a moment.');
+    });
+  try {
+    assertFree(path, reclaimMs);
+    // Under a stale-lock race proper-lockfile can admit two. Only the one whose token stands in SQLite can commit.
+    const token = newId('');
+    db.setState(OWNER_KEY, token);
+    writeAtomically(path, String(process.pid), false);
+    const taken = fingerprint(path);
+    const isHeld = (): boolean => db.state(OWNER_KEY) === token && fingerprint(path) === taken;
+    return {
+      assertHeld() {
+        if (!isHeld())
+          throw new DreamdError(
+            'dream_locked',
+            'The dream lost its lock, so it changed nothing.',
+            'Start another dream.',
+          );
+      },
+      release() {
+        if (isHeld()) rmSync(path, { force: true });
+      },
+    };
+  } finally {
+    // A guard that went stale in the meantime is already released.
+    await unguard().catch(() => undefined);
+  }
+}

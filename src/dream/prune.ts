@@ -1,0 +1,67 @@
+import { posix } from 'node:path';
+import { hasExpired, isProtected, type Note } from '../memory/note.js';
+import { linksIn, relativeLink } from '../memory/page.js';
+import type { Workspace } from './orient.js';
+import { type Counts, covers } from './records.js';
+
+/** Points links at the notes that took their targets' place, and turns links to nothing into plain text. */
+function linkRepairer(work: Workspace): (text: string, path: string, mayUnlink: boolean) => string {
+  const successors = new Map(work.draft.edits().map((edit) => [edit.memory, edit.successor]));
+  const notes = new Map(work.allNotes().map((note) => [note.id, note]));
+  const successorOf = (path: string): Note | undefined => {
+    let id: string | undefined = posix.basename(path, '.md');
+    for (let hops = 0; id && !notes.has(id) && hops < 100; hops++) id = successors.get(id);
+    return path.includes('/notes/') ? notes.get(id ?? '') : undefined;
+  };
+  // A file that is broken, and so not in the snapshot, is still there to link to.
+  const exists = (path: string): boolean =>
+    work.draft.content(path) !== null || (!work.store.catalog.files.has(path) && work.store.read(path) !== null);
+  return (text, path, mayUnlink) =>
+    linksIn(text, path).reduce((result, link) => {
+      if (link.targets.some(exists)) return result;
+      const successor = link.targets.map(successorOf).find(Boolean);
+      if (!successor && !mayUnlink) return result;
+      return result.replace(link.text, () =>
+        successor ? `[${link.label}](${relativeLink(path, successor.path)})` : link.label,
+      );
+    }, text);
+}
+
+async function repairLinks(work: Workspace): Promise<number> {
+  const { draft } = work;
+  const repair = linkRepairer(work);
+  let repaired = 0;
+  for (const note of work.notes()) {
+    await work.pace();
+    // In a person's own note, "[[x]]" may be anything, so only a link that has somewhere to go is touched.
+    const body = repair(note.body, note.path, !isProtected(note) && !note.learned);
+    if (body === note.body) continue;
+    draft.put({ ...note, body });
+    repaired++;
+  }
+  for (const { path } of work.pages.filter((page) => page.handWritten && covers(work.dream, page))) {
+    const content = draft.content(path) ?? '';
+    if (repair(content, path, true) === content) continue;
+    draft.write(path, repair(content, path, true), path);
+    repaired++;
+  }
+  return repaired;
+}
+
+/** Retires dated facts that have expired, and only marks what could not be confirmed: it may be on another branch. */
+export async function prune(work: Workspace): Promise<Counts> {
+  const counts = { expired: 0, stale: 0, fresh: 0 };
+  for (const note of work.notes()) {
+    await work.pace();
+    const isOver = hasExpired(note, work.draft.now);
+    const stale = isOver ? 'its date has passed' : (work.doubts.get(note.id) ?? null);
+    if (isOver && !isProtected(note)) {
+      work.draft.expire(note, note.id);
+      counts.expired++;
+    } else if (stale !== note.stale) {
+      work.draft.put({ ...note, stale });
+      counts[stale ? 'stale' : 'fresh']++;
+    }
+  }
+  return { ...counts, linksRepaired: await repairLinks(work) };
+}

@@ -1,0 +1,87 @@
+import type { Database } from '../base/database.js';
+import { type ErrorCode, notFound } from '../base/errors.js';
+import type { Edit } from '../memory/draft.js';
+import type { Scope } from '../memory/layout.js';
+
+export const DREAM_STATUSES = ['pending', 'running', 'completed', 'failed', 'canceled'] as const;
+export const DREAM_OUTCOMES = ['applied', 'unchanged', 'proposed', 'discarded'] as const;
+export const PHASES = ['orient', 'gather', 'consolidate', 'prune'] as const;
+
+export type Counts = Record<string, number>;
+
+export interface Phase {
+  name: (typeof PHASES)[number];
+  startedAt: string;
+  ms: number;
+  counts: Counts;
+}
+
+export interface DreamRequest {
+  trigger: 'manual' | 'schedule';
+  /** Null dreams over every scope. A project's scope takes in its sub-agents. */
+  scope: Scope | null;
+  sessions: string[] | null;
+  instructions: string | null;
+  review: boolean;
+}
+
+/** It names notes by id and never quotes them, so that a purge has nothing to erase here. */
+export interface Dream extends DreamRequest {
+  id: string;
+  status: (typeof DREAM_STATUSES)[number];
+  outcome: (typeof DREAM_OUTCOMES)[number] | null;
+  phases: Phase[];
+  change: string | null;
+  /** Why the guard held it for review. */
+  guard: string[];
+  /** Notes that changed between the snapshot and the apply, and were left as they are. */
+  skipped: string[];
+  warnings: string[];
+  error: { code: ErrorCode; message: string; hint: string } | null;
+  createdAt: string;
+  finishedAt: string | null;
+}
+
+export interface DreamRow {
+  pk: number;
+  status: Dream['status'];
+  outcome: Dream['outcome'];
+  record: string;
+}
+
+export const dreamOf = ({ status, outcome, record }: DreamRow): Dream => ({ ...JSON.parse(record), status, outcome });
+
+export function saveDream(db: Database, dream: Dream, proposal: Edit[] | null = null): void {
+  db.run(
+    `INSERT INTO dreams (id, status, outcome, record, proposal) VALUES (:id, :status, :outcome, :record, :proposal)
+     ON CONFLICT (id) DO UPDATE SET status = :status, outcome = :outcome, record = :record, proposal = :proposal`,
+    {
+      id: dream.id,
+      status: dream.status,
+      outcome: dream.outcome,
+      record: JSON.stringify(dream),
+      proposal: proposal && JSON.stringify(proposal),
+    },
+  );
+}
+
+/** Oldest first. `condition` is SQL of this program, never a caller's text. */
+export const dreamsWhere = (db: Database, condition: string, ...params: string[]): Dream[] =>
+  db
+    .all<DreamRow>(`SELECT pk, status, outcome, record FROM dreams WHERE ${condition} ORDER BY pk`, ...params)
+    .map(dreamOf);
+
+export function getDream(db: Database, id: string): Dream {
+  const [dream] = dreamsWhere(db, 'id = ?', id);
+  if (!dream) throw notFound('dream', id, '/v1/dreams');
+  return dream;
+}
+
+export const newestDream = (db: Database, status: string): Dream | undefined =>
+  dreamsWhere(db, 'pk = (SELECT max(pk) FROM dreams WHERE status = ?)', status)[0];
+
+export const proposalOf = (db: Database, id: string): Edit[] =>
+  JSON.parse(db.value<string>('SELECT proposal FROM dreams WHERE id = ?', id) ?? '[]');
+
+export const covers = ({ scope }: Pick<Dream, 'scope'>, other: Scope): boolean =>
+  scope === null || (scope.project === other.project && (scope.subagent === null || scope.subagent === other.subagent));

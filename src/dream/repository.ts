@@ -1,0 +1,47 @@
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { plainLines, readText } from '../base/files.js';
+import { asObject } from '../base/json.js';
+import type { Note } from '../memory/note.js';
+
+const PATH =
+  /(?<![\w./:@~$*{}<>\\-])(?:\.\/)?((?:\.?[\w-][\w.-]{0,80}\/){1,12}(?:[\w.-]{0,80}\.[A-Za-z]\w{0,7}\b|(?![\w*{<.-])))(?![\w/*-])|`(?:\.\/)?((?:src|lib|test|tests|docs|scripts|packages|apps|cmd|internal)(?:\/[\w.-]{1,80}){1,12})`/g;
+const SCRIPT = /\b(?:npm|pnpm|yarn|bun) run ([A-Za-z][\w:-]*[\w])/g;
+/** A note that forbids or foresees a path does not claim that it exists. */
+const DENIES =
+  /\b(?:never (?:commit|create|add|check in)|don'?t (?:commit|create|add|check in)|deleted|removed|gitignored)\b|不要提交|已删除/i;
+
+const isHost = (path: string): boolean => /^[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\//.test(path);
+/** "Node/Next.js" names two technologies. */
+const isPairOfNames = (path: string): boolean =>
+  /^[\w.]+\/(?:node|next|vue|nuxt|nest|react|express|d3|three)\.js$/i.test(path);
+
+function scriptsOf(checkout: string): Set<string> | undefined {
+  try {
+    const manifest = asObject(JSON.parse(plainLines(readText(join(checkout, 'package.json')) ?? '{}')));
+    // In a workspace the script may be any package's.
+    if (manifest.workspaces || existsSync(join(checkout, 'pnpm-workspace.yaml'))) return undefined;
+    return new Set(Object.keys(asObject(manifest.scripts)));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Returns a check of the paths and package scripts that a note names, which says what is missing. It only reads. */
+export function repositoryCheck(folders: string[]): (note: Note) => string | undefined {
+  const checkouts = folders.filter((folder) => existsSync(folder) && statSync(folder).isDirectory());
+  const scripts = checkouts.map(scriptsOf);
+  return ({ body, type }) => {
+    if (folders.length === 0 || type === 'reference' || DENIES.test(body)) return undefined;
+    const paths = [...body.matchAll(PATH)]
+      .map((match) => match[1] ?? match[2] ?? '')
+      .filter((path) => !isHost(path) && !isPairOfNames(path) && !path.split('/').includes('..'));
+    const named = [...body.matchAll(SCRIPT)].map((match) => match[1] ?? '');
+    if (paths.length + named.length === 0) return undefined;
+    if (checkouts.length === 0) return 'its repository is not on this machine';
+    const path = paths.find((path) => !checkouts.some((checkout) => existsSync(join(checkout, path))));
+    if (path) return `${path} was not found in the repository`;
+    const script = named.find((name) => scripts.every((known) => known && !known.has(name)));
+    return script && `package.json has no script "${script}"`;
+  };
+}

@@ -1,0 +1,69 @@
+import { breathe, type Clock, iso } from '../base/time.js';
+import type { Projects } from '../memory/projects.js';
+import type { MemoryStore } from '../memory/store.js';
+import type { Usage } from '../recall/usage.js';
+import { applyDream } from './apply.js';
+import { consolidate } from './consolidate.js';
+import { markDreamed } from './gates.js';
+import { gather } from './gather.js';
+import { guard } from './guard.js';
+import type { HeldLock } from './lock.js';
+import { orient, Workspace } from './orient.js';
+import { prune } from './prune.js';
+import { type Counts, covers, type Dream, dreamsWhere, type Phase, saveDream } from './records.js';
+
+export interface DreamParts {
+  store: MemoryStore;
+  projects: Projects;
+  usage: Usage;
+  clock: Clock;
+}
+
+/** Runs the four phases on a snapshot. Until its last step, it writes nothing under memory/. */
+export async function runDream(
+  { store, projects, usage, clock }: DreamParts,
+  dream: Dream,
+  lock: HeldLock,
+  signal: AbortSignal,
+): Promise<void> {
+  const { db } = store;
+  const work = new Workspace(store, projects, dream, signal);
+  const phase = async (name: Phase['name'], run: (work: Workspace) => Counts | Promise<Counts>): Promise<void> => {
+    const [startedAt, started] = [iso(clock()), performance.now()];
+    const counts = await run(work);
+    dream.phases.push({ name, startedAt, ms: Math.round(performance.now() - started), counts });
+    saveDream(db, dream);
+    await breathe();
+    signal.throwIfAborted();
+  };
+
+  await phase('orient', orient);
+  await phase('gather', gather);
+  await phase('consolidate', consolidate);
+  await phase('prune', prune);
+
+  usage.flush();
+  const edits = work.draft.edits();
+  const finished: Dream = { ...dream, status: 'completed', guard: guard(work, usage), finishedAt: iso(clock()) };
+  const settle = (): void => {
+    markDreamed(db, work.scopes, work.draft.now);
+    for (const older of dreamsWhere(db, "outcome = 'proposed' AND id != ?", dream.id)) {
+      const overlaps = older.scope === null ? edits.length > 0 || dream.scope === null : covers(dream, older.scope);
+      if (overlaps)
+        saveDream(db, {
+          ...older,
+          outcome: 'discarded',
+          warnings: [...older.warnings, `Replaced by dream ${dream.id}.`],
+        });
+    }
+  };
+  if (edits.length === 0 || (!dream.review && finished.guard.length === 0))
+    applyDream(store, finished, edits, lock, settle);
+  else {
+    db.transaction(() => {
+      lock.assertHeld();
+      saveDream(db, { ...finished, outcome: 'proposed' }, edits);
+      settle();
+    });
+  }
+}

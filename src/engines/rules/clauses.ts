@@ -1,0 +1,61 @@
+import { HAN } from '../../text/fold.js';
+import { type Sentence, sentencesOf } from '../../text/sentences.js';
+import type { Span } from '../../text/strings.js';
+import { chinese } from './chinese.js';
+import { english } from './english/index.js';
+import type { Language } from './language.js';
+
+/** Its span and text leave out the filler words before it. */
+export interface Clause extends Span {
+  text: string;
+  /** With the filler. */
+  whole: string;
+}
+
+export interface ParsedSentence extends Sentence {
+  text: string;
+  language: Language;
+  clauses: Clause[];
+}
+
+/** No one types a longer sentence that is worth keeping, and patterns stay cheap below it. */
+const MAX_SENTENCE_CHARS = 1000;
+
+export function languageOf(text: string): Language {
+  const han = [...text].filter((char) => HAN.test(char)).length;
+  return han > 0 && han >= (text.match(/[a-z]+/g)?.length ?? 0) / 2 ? chinese : english;
+}
+
+function clausesOf(text: string, offset: number, language: Language): Clause[] {
+  const clauses: Clause[] = [];
+  let from = 0;
+  const close = (to: number): void => {
+    const whole = text.slice(from, to).trimEnd();
+    // Some fillers are known by the punctuation after them.
+    const filler = Math.min(whole.length, language.filler.exec(text.slice(from))?.[0].length ?? 0);
+    if (whole.length > filler)
+      clauses.push({
+        start: offset + from + filler,
+        end: offset + from + whole.length,
+        text: whole.slice(filler),
+        whole,
+      });
+  };
+  for (const match of text.matchAll(language.clauseBreak)) {
+    close(match.index);
+    from = match.index + match[0].length;
+  }
+  close(text.length);
+  return clauses;
+}
+
+/** `own` is a message as `ownWords` returns it. */
+export function parseSentences(own: string): ParsedSentence[] {
+  return sentencesOf(own)
+    .filter(({ start, end }) => end - start <= MAX_SENTENCE_CHARS)
+    .map((sentence) => {
+      const text = own.slice(sentence.start, sentence.end);
+      const language = languageOf(text);
+      return { ...sentence, text, language, clauses: clausesOf(text, sentence.start, language) };
+    });
+}

@@ -1,0 +1,230 @@
+import { anyOf } from '../../../text/strings.js';
+import { type Opener, opening, pattern, typed, type Untyped } from '../language.js';
+import { CRAFT, OUTSIDE_PLACE } from '../vocabulary.js';
+import {
+  ALWAYS_OR_NEVER,
+  BASE_VERB,
+  BECAUSE,
+  CONTRAST,
+  DEFINITE,
+  DONT,
+  EACH_TIME,
+  EVERYWHERE,
+  FROM_NOW_ON,
+  HAPPENS,
+  IN_FUTURE,
+  MANNER_VERB,
+  MUST,
+  PRODUCT_VERB,
+  ROLE,
+  SCOPE,
+  THIS_PROJECT,
+  VERB,
+  words,
+} from './words.js';
+
+const rules: Untyped[] = [
+  {
+    pattern: opening(`${SCOPE}${ALWAYS_OR_NEVER},? (?!${PRODUCT_VERB})${BASE_VERB}`),
+    unless: /^(?:for|in|on|when|after|before) .*\b(?:it|they|i|is|are|was) (?:always|never)/,
+  },
+  { pattern: opening(`${ALWAYS_OR_NEVER} ${PRODUCT_VERB}`), weak: true, needs: pattern(CRAFT, '\\bme\\b') },
+  {
+    pattern: opening(
+      `${SCOPE}(?:you|u) (?:should|must|need to|have to|are to|can) ${ALWAYS_OR_NEVER} `,
+      `${SCOPE}(?:make sure|be sure|remember|try|i (?:want|need|expect|would like) you|i'?d like you)(?: to| that you| you| that we| we) ${ALWAYS_OR_NEVER} `,
+      `i ${ALWAYS_OR_NEVER} want `,
+      'under no circumstances ',
+    ),
+  },
+  { pattern: opening(`${SCOPE}we (?:should |must )?${ALWAYS_OR_NEVER} (?!${HAPPENS}|${PRODUCT_VERB})${BASE_VERB}`) },
+  {
+    pattern: pattern(`\\b${FROM_NOW_ON}\\b`),
+    unless:
+      /\b(?:it|the \w+|this|that) (?:will|should|shall)\b|\b(?:days?|weeks?|months?|years?|hours?|minutes?) from now|\bi(?:'ll| will)\b|before (?:going|moving)/,
+  },
+  {
+    pattern: opening(
+      `${IN_FUTURE},? (?:please |pls |just |can you |could you )*${SCOPE}(?:${ALWAYS_OR_NEVER}|${DONT}|only|no|i want|i'?d like|${VERB})`,
+      `(?:${DONT}|${MANNER_VERB})[^,]{5,120} ${IN_FUTURE}`,
+      `(?:${THIS_PROJECT}|${EVERYWHERE}),? (?:please |pls )?(?:${ALWAYS_OR_NEVER}|${DONT}|only|no|we|${MANNER_VERB})`,
+      `(?:${DONT}|only ${VERB}|no |${MANNER_VERB})[^,]{3,120}? (?:${THIS_PROJECT}|${EVERYWHERE}|${EACH_TIME}|ever\\b|any ?more\\b)`,
+      `${EACH_TIME} (?:you|u|we) (?!\\w+ed\\b)[^,]{3,80}?,? (?:please |also |always |just )*(?:${DONT}|${VERB})(?<!\\b(?:i|it|we|you) \\w+)`,
+      `(?:before|after) (?:every|each|any) \\w+,? (?:please |always )*${VERB}`,
+      `${VERB}[^,]{3,80} ${EACH_TIME}(?: you\\b|$|,)`,
+    ),
+    unless: /^no (?:idea|need|luck|tests? (?:run|pass))|\bi (?:get|see)\b/,
+  },
+  {
+    pattern: opening(
+      `(?:stop|quit) (?!${words('being working running polling trying everything')})\\w+ing (?!${DEFINITE})`,
+      `(?:${DONT}|avoid) (?:${words('use using add adding put write writing commit push mock mocking include leave hard-?code swallow amend')} )(?!${DEFINITE}|an? |any(?:thing)? |new |more |yet\\b)`,
+      `(?:when|before|after) (?:(?:you|u) (?!finish|are done|get)\\w+ (?!${DEFINITE})|\\w+ing\\b(?! ${DEFINITE}))[^,]{0,60}?,? (?:please |always )*(?:${DONT}|${MANNER_VERB}|run\\b|make sure)`,
+    ),
+    needs: pattern(CRAFT),
+    weak: true,
+  },
+  { pattern: opening(`prefer (?!${DEFINITE})`), needs: pattern(CONTRAST), weak: true },
+];
+
+const conventions: Untyped[] = [
+  {
+    pattern: opening(
+      `(?:here )?we (?:${DONT}|no longer|only) (?!${words('need know have want care get see seem think support yet handle check')})${BASE_VERB}`,
+    ),
+    needs: pattern(
+      THIS_PROJECT,
+      '\\bhere\\b',
+      '\\b(?:ever|any ?more|no longer|policy|on \\w+days)\\b',
+      `^we \\S+(?: not)? ${words('use do allow mock commit push merge deploy write put')} (?!${DEFINITE})`,
+    ),
+  },
+  {
+    pattern: opening(
+      `(?:here )?we(?:'re| are)? (?:all )?${words('use follow write keep put name prefer squash store deploy release pin prefix stick do an?_\\w+_shop')} (?!${words('it this that them these those')})`,
+    ),
+    needs: pattern(
+      THIS_PROJECT,
+      '\\bhere\\b(?! ?(?:and|but)\\b)',
+      CONTRAST,
+      '\\b(?:everywhere|everything|for all|for every|on \\w+days|every \\w+day|by convention|exclusively|shop)\\b',
+    ),
+    unless: /\bbut\b/,
+  },
+  {
+    pattern: opening(
+      `(?:this|our) (?:repo|project|code ?base|team|monorepo) (?:only |always |never )?(?:uses|follows|requires|is on|doesn'?t use)\\b`,
+    ),
+    needs: pattern(CONTRAST, '\\b(?:only|always|everywhere|convention|for all)\\b'),
+  },
+  {
+    pattern: opening(
+      `(?:our|my|(?:the )?(?:team|house|repo|project|company|general|golden|hard|standing|new|ground)|the(?= convention))(?:'s)? (?:\\w+ )?(?:convention|policy|standard|rule|style)(?: (?:here|${THIS_PROJECT}|for [\\w ]{3,30}))?(?: is\\b|:)`,
+      `(?:the )?(?:convention|rule|policy)(?: here| ${THIS_PROJECT})(?: is\\b|:)`,
+      '(?:convention|rule|rule of thumb|policy):',
+    ),
+    unless: /\bis (?:not |still )?(?:\w+ing|broken|wrong|too)\b/,
+  },
+  {
+    pattern: opening(
+      `(?:all|every|any) new [\\w" -]{2,40}? (?:${MUST}|go(?:es)?|gets?)\\b`,
+      `(?:(?:all|every|any|no) (?!${DEFINITE}|of )[\\w" -]{0,30}?|(?!${DEFINITE}|\\w+ the )(?:[\\w"-]+ ){0,2})${anyOf(CRAFT, 'messages', 'titles', 'changes')}(?: ${THIS_PROJECT}| here| (?:to|in|for|on) [\\w/-]+)? (?:must|ha(?:ve|s) to|(?:should|are|is) ${ALWAYS_OR_NEVER} (?!\\w+ing\\b|slow|red|empty|null|wrong|broken|flaky)|${ALWAYS_OR_NEVER} (?:go|goes|live|lives|use|uses|need|needs)\\b|(?:go|goes|belongs?) (?:in|under|next|through))`,
+    ),
+    weak: true,
+  },
+  {
+    pattern: opening(
+      `(?:all|every) (?:\\w+ )?(?:prs?|pull requests?|commits?|releases?|migrations?|deploys?) (?:\\w+ ){0,3}?${MUST}`,
+    ),
+  },
+  {
+    pattern: pattern(`${THIS_PROJECT}`),
+    needs: pattern(
+      `\\b(?:must|ha(?:ve|s) to|(?:is|are) (?:not allowed|forbidden|banned)|should ${ALWAYS_OR_NEVER})\\b`,
+    ),
+  },
+  { pattern: opening('[\\w"./ -]{2,40} (?:is|are) (?:off[- ]limits|banned|forbidden here)') },
+];
+
+const WE =
+  "(?:we|(?:the|our|my) team|i)(?:'ve|'re| have| has| are|'m| am)?(?: (?:all|already|finally|just|also|now|explicitly|deliberately|officially|eventually|ultimately))*";
+
+const decisions: Untyped[] = [
+  {
+    pattern: opening(
+      `${WE} (?:decided|agreed|settled on|standardi[sz](?:ed|ing) on|ruled out|made the (?:call|decision))\\b`,
+      '(?:the |our |final |team |architecture )?decision(?: (?:from|of|on) [^:,]{2,40})?(?: is| was|:)',
+      "(?:it(?:'s| was| has been| is) )(?:decided|agreed)\\b|decided(?::| (?:to|on|against))",
+    ),
+    unless: /^i(?:'ve| have)? (?:just )?(?:agreed|decided to (?:try|take|look|give|start|wait|skip|leave|do))\b/,
+  },
+  {
+    pattern: opening(
+      `${WE} (?:chose|chosen|choosed|picked|went with|going with|gone with|opted|sticking (?:with|to)|staying (?:with|on)|switch(?:ed|ing)|moved|moving|migrated|dropped|dropping|ditched|adopted|rejected|pinned|keep(?:ing)?|kept|us(?:e|ing)|not (?:using|going|upgrading|moving|adopting|doing)|${DONT} (?:use|support)|avoid)\\b(?! ${words('it this that them these those')})`,
+      "(?:let'?s|we'?ll|we will) (?:go with|stick (?:with|to)|standardi[sz]e on|stay (?:on|with)) ",
+    ),
+    needs: pattern(BECAUSE),
+    unless: /^i\b(?!.{0,20}\b(?:chose|picked|went with|going with)\b)/,
+  },
+  {
+    pattern: opening(
+      `${WE} (?:switched|moved|migrated|switching) (?:\\w+ ){0,3}?(?:from \\S+ to|to \\S+ from|off|away from) `,
+    ),
+    unless: /^i\b|\b(?:and|but) (?:now|the|it)\b|\bsince then\b/,
+  },
+  {
+    pattern: opening(
+      'the reason (?:why )?(?:we|our)\\b.{5,100} (?:is|was)\\b',
+      "that'?s why we (?!need|should|get|see|have\\b)",
+    ),
+  },
+  {
+    pattern: pattern(
+      '\\b(?:on purpose|deliberately|intentionally|by design)\\b',
+      '\\b(?:is|are) (?:intentional|deliberate)\\b',
+    ),
+    unless: /^(?:i|you)\b|\b(?:if|whether|not)\b.{0,30}(?:purpose|design|intentional|deliberate)/,
+    needs: opening('(?:we|the|our)\\b'),
+  },
+];
+
+const aboutThePerson: Untyped[] = [
+  {
+    pattern: opening(
+      `(?:i'?m|i am|i work as|i was|speaking as) (?:\\w+ly |still |just |more of )?(?:an?|the) (?!bit\\b|little\\b)(?:[\\w+#./-]+,? ){0,4}?${ROLE}`,
+      "(?:i'?m|i am) (?:\\w+ly |pretty |brand |very |still |kinda |quite |super |a bit )?(?:new (?:to|at)|unfamiliar with|rusty (?:on|with|at|in)|not (?:very |that |really )?(?:familiar with|good (?:at|with))|(?:comfortable|experienced|fluent|proficient) (?:in|with)|learning) (?!th(?:is|e|at) (?:file|function|error|part))",
+      "(?:i'?m|i am) (?:[\\w-]+ )?(?:colou?r[- ]?blind|dyslexic|blind|deaf|self[- ]taught|based (?:in|out of)|in (?:the )?\\S+ time ?zone|not an? (?:native|\\w+ (?:person|dev|developer|expert)|programmer|developer|engineer|coder))",
+      "(?:i'?ve|i have) (?:only )?been (?:writing|doing|using|coding|programming|working|building|an?)\\b.{0,60}\\b(?:years?|yrs?|decades?|since \\d{4})",
+      "(?:i'?ve|i have|i'?ve got|i got) (?:about |around |over |like |almost )?(?:\\S+ (?:years?|yrs?) (?:of|in|with|experience)|(?:no|zero|little) (?:\\w+ )?(?:experience|background)|a (?:background|phd|degree)|adhd|dyslexia|rsi|low vision)",
+      "(?:i'?ve|i have) never (?:used|written|touched|done|worked with) (?!this|that|it|the )",
+      'my (?:name|background|role|job|day job|time ?zone|(?:native|first|main|primary) language|pronouns) (?:is|are)\\b',
+      "english (?:is not|isn'?t|is) my\\b",
+      'i (?:come|came|am coming) from (?:an? )?[\\w+#/ -]{2,30} (?:background|world)',
+      'i (?:use|rely on) (?:a screen ?reader|voice control)',
+      'i (?:mostly|mainly|primarily|usually) (?:work|write|code|do)\\b|i work (?:at|mostly|mainly|remotely|on the \\S+ team)\\b',
+      'i (?:lead|manage|run) (?:the|a|our) [\\w -]{2,30} team',
+      'you can call me\\b',
+    ),
+  },
+  {
+    pattern: opening(
+      `i (?:(?:personally|really|generally|usually|strongly|much|always|just|do) )*(?:prefer|hate|dislike|can'?t stand|${DONT} like) (?!${words('the this that these those it them your option what how where either both not_to_(?:touch|change)')}|to (?:keep|leave|do|wait) (?:it|th))`,
+      "i (?:really |generally )?(?:like|hate|prefer|love|can'?t stand|don'?t like) (?:it )?when (?:you|people|agents)\\b",
+      `i (?:generally |usually )?(?:like|want) (?:my|all my|your) (?:\\w+ )?${CRAFT}`,
+      `i (?:generally |usually |really )?like (?!${DEFINITE}|how|what|where|option)(?:\\w+ ){0,2}${CRAFT}`,
+      'my (?:general |personal )?preference is ',
+    ),
+    unless: /\bhere\b|\bin this case\b/,
+  },
+];
+
+const RESOURCE =
+  words(`bugs? issues? tickets? docs? documentation dashboards? runbooks? designs? mockups? specs? roadmap logs metrics
+  alerts? secrets credentials keys passwords adrs? rfcs? notes incidents? postmortems? board backlog schedule rota rotation
+  guide(?:lines)? requests reference schemas? contracts? flags translations traces errors reports? wiki diagrams? tasks
+  checklist playbooks? tokens assets questions collection tracker page calendar`);
+
+const references: Untyped[] = [
+  {
+    pattern: opening(
+      `(?!this |that |these |those )(?:[\\w'/-]+ ){0,5}?${RESOURCE}[^,]{0,50}? (?:(?:is|are|gets?) (?:all |always |now )?(?:\\w+ed |kept )?(?:over )?(?:in|at|on|under)|(?:all )?lives? |go(?:es)? (?:to|in|into)|can be found)`,
+      "(?!this |that |it )(?:[\\w'/-]+ ){1,6}?(?:(?:is|are) (?:all )?(?:tracked|documented|kept)|lives?) (?:in|at|on)\\b",
+      `we (?:track|keep|document|file|store|manage|log) (?:all )?(?:of )?(?:our |the )?(?:[\\w-]+ ){1,4}?(?:in|on|at)\\b`,
+      `we use \\S+ (?:for|to track) (?:[\\w-]+ ){0,2}${RESOURCE}`,
+      `(?:keep|track|file) (?:all )?our (?:[\\w-]+ ){0,2}${RESOURCE} (?:in|on)\\b`,
+      `(?:you can|you'?ll) find (?:[\\w-]+ ){0,4}${RESOURCE}`,
+      '(?:the )?source of truth\\b|.{2,60} is the source of truth',
+      `(?:for|if you (?:ever )?need) [^,]{3,50},? (?:check|see|look (?:in|at)|ask in|go to|it'?s (?:in|at|on)|they'?re (?:in|at|on))\\b`,
+    ),
+    needs: pattern(OUTSIDE_PLACE),
+    unless:
+      /localhost|127\.0\.0\.1|\/(?:pull|issues?|actions\/runs)\/[\w-]*\d|^the (?:ticket|issue|bug|error|logs?|design|spec) (?:is|are|for this)\b|\bfor this\b(?! (?:repo|project|service|app))/,
+  },
+];
+
+export const openers: Opener[] = [
+  ...typed('user', aboutThePerson),
+  ...typed('project', decisions),
+  ...typed('reference', references),
+  ...typed('feedback', [...rules, ...conventions]),
+];

@@ -1,0 +1,65 @@
+import type { NoteType } from '../../memory/note.js';
+import { anyOf } from '../../text/strings.js';
+
+/** A way in which a lasting statement opens. Patterns run on folded text, from the start of a clause. */
+export interface Opener {
+  type: NoteType;
+  pattern: RegExp;
+  /** Must also match the whole statement. */
+  needs?: RegExp;
+  unless?: RegExp;
+  /** Too like a detail of a task: it counts only in a message that gives no task, or with a word like "here". */
+  weak?: boolean;
+}
+
+/** What the rule engine knows of one language. */
+export interface Language {
+  /** Where a sentence may be cut into clauses. */
+  clauseBreak: RegExp;
+  /** Words before a clause that add nothing: "ok", "btw". */
+  filler: RegExp;
+  /** "Remember that", up to where the fact starts. */
+  remember: RegExp;
+  /** "Remember that" on its own, after the fact. */
+  rememberThat: RegExp;
+  /** "Forget what I said about", with the subject as its first group. */
+  forget: RegExp[];
+  /** "Forget that", about what was said just before. */
+  forgetThat: RegExp;
+  /** A line that announces a list of rules. */
+  ruleHeading: RegExp;
+  openers: Opener[];
+  /** A clause that only says when or where the next one applies. */
+  leadIn: RegExp;
+  task: RegExp;
+  question: RegExp;
+  /** A clause that completes the rule before it: "..., use const instead". */
+  sequel: RegExp;
+  /** A sentence that gives the reason for the one before it. */
+  reason: RegExp;
+  /** Where the reason starts within a statement. */
+  because: RegExp;
+  hypothetical: RegExp;
+  /** Takes back the sentence before it: "just thinking out loud". */
+  retraction: RegExp;
+  hearsay: RegExp;
+  temporary: RegExp;
+  /** Points at something outside the sentence. */
+  dangling: RegExp;
+  /** Dangles only for want of the clause before it: "never edit it". */
+  pronoun: RegExp;
+  /** Says that it holds beyond today's task. */
+  lasting: RegExp;
+  thisProject: RegExp;
+  everywhere: RegExp;
+  change: RegExp;
+}
+
+export type Untyped = Omit<Opener, 'type'>;
+
+export const typed = (type: NoteType, openers: Untyped[]): Opener[] => openers.map((opener) => ({ ...opener, type }));
+
+export const pattern = (...alternatives: string[]): RegExp => new RegExp(anyOf(...alternatives));
+
+/** Matches at the start only. */
+export const opening = (...alternatives: string[]): RegExp => new RegExp(`^${anyOf(...alternatives)}`);

@@ -1,0 +1,80 @@
+import { unique } from '../base/collections.js';
+import { claimOf } from '../engines/rules/claim.js';
+import { findStatements } from '../engines/rules/statements.js';
+import { echoOf, forgottenEcho, forgottenUntil } from '../memory/forgotten.js';
+import type { MemoryStore } from '../memory/store.js';
+import { type SummaryLine, writeSummary } from '../memory/summary-file.js';
+import { ownWords } from '../text/own-words.js';
+import { sentencesOf } from '../text/sentences.js';
+import { clip } from '../text/strings.js';
+import { countShared, isDirective, termsOf } from '../text/words.js';
+import type { Session } from '../transcripts/store.js';
+
+const READ_CHARS = 4000;
+const MESSAGES_AT_EACH_END = 20;
+const MAX_FILES = 8;
+
+function texts(store: MemoryStore, session: Session, origin: string, order: 'ASC' | 'DESC', limit: number): string[] {
+  const sql = `SELECT substr(text, 1, ${READ_CHARS}) AS text FROM messages WHERE session = ? AND origin = ? AND NOT copied ORDER BY pk ${order} LIMIT ?`;
+  return store.db.all<{ text: string }>(sql, session.pk, origin, limit).map((row) => row.text);
+}
+
+function changedFiles(store: MemoryStore, session: Session): string[] {
+  const calls = store.db.all<{ text: string }>(
+    `SELECT text FROM messages WHERE session = ? AND role = 'assistant' AND origin = 'tool'
+     AND (text LIKE '[call %edit%' OR text LIKE '[call write%' OR text LIKE '[call apply_patch%') ORDER BY pk DESC LIMIT 50`,
+    session.pk,
+  );
+  const paths = calls.flatMap(({ text }) =>
+    /^\[call (?:\w*edit|write|apply_patch)/i.test(text)
+      ? [...text.matchAll(/^(?:file_path: |path: |\*\*\* (?:Add|Update) File: )(.+)$/gm)]
+      : [],
+  );
+  return unique(paths.map(([, path = '']) => path.split(/[/\\]/).slice(-2).join('/'))).slice(0, MAX_FILES);
+}
+
+/** The sentences of a text that pass `keep`, without code and pasted text. */
+function excerpt(text: string, keep: (sentence: string) => boolean, max: number): string {
+  const sentences = sentencesOf(ownWords(text)).map(
+    ({ start, end, ending }) => text.slice(start, end) + (/^[.!?;。！？；]/.test(ending) ? ending : ''),
+  );
+  return clip(sentences.filter(keep).join(' '), max);
+}
+
+/**
+ * Writes where a session started and stopped. Rules and other lasting statements are left out, and so is the
+ * agent repeating them: notes hold those, and a summary must not keep alive what is later forgotten.
+ */
+export function summarize(store: MemoryStore, session: Session): void {
+  const first = texts(store, session, 'human', 'ASC', MESSAGES_AT_EACH_END);
+  const last = texts(store, session, 'human', 'DESC', MESSAGES_AT_EACH_END);
+  const statements = unique([...first, ...last])
+    .flatMap(findStatements)
+    .flatMap((finding) => (finding.kind === 'reject' ? [] : finding.quote));
+  const subjects = new Set(statements.flatMap((quote) => [...claimOf(quote).core]));
+  const [isStatement, isForgotten] = [echoOf(statements), forgottenEcho(store.db, session.project)];
+  const mayStand = (sentence: string): boolean =>
+    !isDirective(sentence) &&
+    !isStatement(sentence) &&
+    !isForgotten(sentence) &&
+    !forgottenUntil(store.catalog, session, sentence);
+
+  const requestIn = (messages: string[]): string | undefined =>
+    messages.map((text) => excerpt(text, mayStand, 240)).find((request) => termsOf(request).size >= 2);
+  const [asked, lastAsked] = [requestIn(first), requestIn(last)];
+  const [reply = ''] = texts(store, session, 'assistant', 'DESC', 1);
+  const lines: SummaryLine[] = [
+    { label: 'First asked', text: asked ?? '' },
+    { label: 'Last asked', text: lastAsked === asked ? '' : (lastAsked ?? '') },
+    {
+      label: 'The agent last said',
+      text: excerpt(reply, (sentence) => mayStand(sentence) && countShared(claimOf(sentence).all, subjects) === 0, 320),
+    },
+    { label: 'Files changed', text: changedFiles(store, session).join(', ') },
+  ];
+  writeSummary(
+    store,
+    session,
+    lines.filter((line) => line.text),
+  );
+}

@@ -1,0 +1,32 @@
+import type { Database } from '../base/database.js';
+import type { Evidence } from '../memory/note.js';
+import { ownWords, PASTED } from '../text/own-words.js';
+import type { Message } from '../transcripts/message.js';
+import { findMessage } from '../transcripts/store.js';
+
+/** Why a quote may not ground a memory, or undefined if it may. No engine is trusted on this. */
+export function objectionTo(quote: string, message: Message | undefined): string | undefined {
+  if (!message) return 'its message is not in the transcript';
+  if (message.origin !== 'human') return `its message is ${message.origin} text, which no person typed`;
+  if (!quote.trim() || !message.text.includes(quote)) return 'its quote is not in the message';
+  const own = ownWords(message.text);
+  for (let at = message.text.indexOf(quote); at !== -1; at = message.text.indexOf(quote, at + 1)) {
+    if (!own.slice(at, at + quote.length).includes(PASTED)) return undefined;
+  }
+  return 'its quote is pasted or quoted text';
+}
+
+export const quoteHolds = (db: Database, { session, message, quote }: Evidence): boolean =>
+  findMessage(db, session, message)?.text.includes(quote) ?? false;
+
+/** The newest place where a person typed these words, as evidence. With no project, every session is searched. */
+export function findQuote(db: Database, project: string | null, quote: string): Evidence[] {
+  const messages = db.all<Message & { sessionId: string }>(
+    `SELECT m.*, s.id AS sessionId FROM messages m INDEXED BY messages_typed JOIN sessions s ON s.pk = m.session
+     WHERE m.origin = 'human' AND (:project IS NULL OR s.project = :project) AND instr(m.text, :quote)
+     ORDER BY m.timestamp DESC LIMIT 20`,
+    { project, quote },
+  );
+  const message = messages.find((candidate) => !objectionTo(quote, candidate));
+  return message ? [{ session: message.sessionId, message: message.id, quote, at: message.timestamp }] : [];
+}

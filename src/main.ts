@@ -1,0 +1,164 @@
+import { rmSync } from 'node:fs';
+import type { AddressInfo } from 'node:net';
+import type { FastifyInstance } from 'fastify';
+import { destination, type Logger, pino } from 'pino';
+import { hostInUrl } from './api/auth.js';
+import { createServer } from './api/http.js';
+import type { Parts } from './api/operation.js';
+import { type Database, lockExclusively, openDatabase } from './base/database.js';
+import { DreamdError, messageOf, systemCode } from './base/errors.js';
+import { makeFolder, writeAtomically } from './base/files.js';
+import { type Env, ensureToken, type Home, homeOf, prepareHome } from './base/home.js';
+import { loadSettings, type Settings } from './base/settings.js';
+import { type Clock, MINUTE } from './base/time.js';
+import { VERSION } from './base/version.js';
+import { Dreamer } from './dream/dreamer.js';
+import { Schedule } from './dream/schedule.js';
+import type { Engine } from './engines/engine.js';
+import { rulesEngine } from './engines/rules/index.js';
+import { Extractor } from './extract/worker.js';
+import { HandEdits } from './memory/hand-edits.js';
+import { Projects } from './memory/projects.js';
+import { MemoryStore } from './memory/store.js';
+import { MemoryWatcher } from './memory/watcher.js';
+import { Usage } from './recall/usage.js';
+
+export interface DaemonOptions {
+  env: Env;
+  clock?: Clock;
+  engine?: Engine;
+}
+
+export interface Daemon {
+  url: string;
+  home: Home;
+  stop(): Promise<void>;
+}
+
+/** How long requests under way get to finish when the daemon stops. */
+const STOP_GRACE_MS = 5000;
+
+function assemble(
+  home: Home,
+  db: Database,
+  settings: Settings,
+  log: Logger,
+  { clock = Date.now, engine = rulesEngine }: DaemonOptions,
+): Parts {
+  const store = new MemoryStore(db, home.memory, clock);
+  const projects = new Projects(home.memory);
+  const handEdits = new HandEdits(store);
+  const watcher = new MemoryWatcher(home.memory, handEdits, log);
+  const usage = new Usage(db);
+  const extractor = new Extractor(store, engine, settings, clock, log);
+  const shared = { store, projects, handEdits, usage, extractor, settings, clock };
+  const dreamer = new Dreamer({ ...shared, lockPath: home.dreamLock, log });
+  const schedule = new Schedule(dreamer, { ...shared, log });
+  return {
+    ...shared,
+    db,
+    watcher,
+    dreamer,
+    schedule,
+    tempFolder: home.temp,
+    onStored: extractor.noteStored.bind(extractor),
+  };
+}
+
+async function listen(app: FastifyInstance, { host, port }: Settings): Promise<string> {
+  try {
+    await app.listen({ host, port });
+  } catch (error) {
+    const cause =
+      systemCode(error) === 'EADDRINUSE'
+        ? "it is in use by another program, or by another home's dreamd"
+        : messageOf(error);
+    throw new DreamdError(
+      'cannot_start',
+      `Cannot listen on ${host}, port ${port}: ${cause}.`,
+      'Set `port` in config.yaml, or DREAMD_PORT. 0 picks a free one.',
+    );
+  }
+  const reachable = host === '0.0.0.0' ? '127.0.0.1' : host === '::' ? '::1' : host;
+  return `http://${hostInUrl(reachable)}:${(app.server.address() as AddressInfo).port}`;
+}
+
+function startUpkeep({ usage, db }: Parts, log: Logger): NodeJS.Timeout {
+  return setInterval(() => {
+    try {
+      usage.flush();
+      db.shrinkLog();
+    } catch (error) {
+      // The counts stay in memory for the next round.
+      log.error({ err: error }, 'upkeep failed');
+    }
+  }, MINUTE);
+}
+
+/** The composition root. Each part that starts leaves the step that stops it, and these run in reverse. */
+export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
+  const home = homeOf(options.env);
+  const settings = loadSettings(home, options.env);
+  const log = pino(
+    { level: settings['log.level'], base: null, timestamp: pino.stdTimeFunctions.isoTime },
+    destination({ dest: 2, sync: true }),
+  );
+  prepareHome(home);
+  const unlock = lockExclusively(home.daemonLock);
+  if (!unlock)
+    throw new DreamdError(
+      'already_running',
+      `dreamd is already running for ${home.root}.`,
+      'Run "dreamd status", or "dreamd stop" first.',
+    );
+
+  const stops: (() => unknown)[] = [unlock, () => rmSync(home.daemonInfo, { force: true })];
+  let stopped: Promise<void> | undefined;
+  const stop = (): Promise<void> => {
+    stopped ??= (async () => {
+      const failures: unknown[] = [];
+      for (const step of stops.reverse())
+        await Promise.resolve()
+          .then(step)
+          .catch((error: unknown) => failures.push(error));
+      if (failures.length > 0) throw failures[0];
+    })();
+    return stopped;
+  };
+
+  try {
+    for (const leftover of [home.daemonInfo, home.temp]) rmSync(leftover, { force: true, recursive: true });
+    const token = ensureToken(home);
+    const db = openDatabase(home.database);
+    stops.push(() => db.close());
+    makeFolder(home.memory);
+    const parts = assemble(home, db, settings, log, options);
+    const upkeep = startUpkeep(parts, log);
+    stops.push(
+      () => clearInterval(upkeep),
+      () => parts.usage.flush(),
+      () => parts.watcher.stop(),
+    );
+    parts.handEdits.start();
+    await parts.watcher.start();
+
+    const app = createServer(parts, token, log);
+    stops.push(async () => {
+      const deadline = setTimeout(() => app.server.closeAllConnections(), STOP_GRACE_MS);
+      const idle = setInterval(() => app.server.closeIdleConnections(), 20);
+      await Promise.all([parts.schedule.stop(), parts.dreamer.stop(), parts.extractor.stop(), app.close()]);
+      clearTimeout(deadline);
+      clearInterval(idle);
+    });
+    const url = await listen(app, settings);
+    parts.extractor.start();
+    parts.dreamer.start();
+    parts.schedule.start();
+    writeAtomically(home.daemonInfo, `${JSON.stringify({ pid: process.pid, url, version: VERSION })}\n`);
+    log.info({ url, home: home.root, version: VERSION }, 'dreamd is ready');
+    return { url, home, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

@@ -1,0 +1,139 @@
+import type { Database } from '../base/database.js';
+import { digest } from '../base/ids.js';
+import { addToIndex, removeFromIndex, scopeWord } from '../text/search-index.js';
+import { placeOf, type Scope, scopeFolder } from './layout.js';
+import { type Note, searchTextOf } from './note.js';
+import { type Page, parsePage } from './page.js';
+
+export interface KnownFile {
+  pk: number;
+  path: string;
+  content: string;
+  stamp: string | null;
+  note?: Note | undefined;
+  page?: Page | undefined;
+}
+
+interface Shelf {
+  scope: Scope;
+  notes: Map<string, Note>;
+  pages: Map<string, Page>;
+}
+
+/** What dreamd knows of the files under memory/: in SQLite for the next start, and in memory for reads. */
+export class Catalog {
+  /** Rises with every change, for caches. */
+  version = 0;
+  readonly files = new Map<string, KnownFile>();
+  private readonly filesByPk = new Map<number, KnownFile>();
+  private readonly pathsById = new Map<string, string>();
+  /** Only what is served. A known file that is broken or missing is not. */
+  private readonly shelves = new Map<string, Shelf>();
+
+  constructor(private readonly db: Database) {
+    for (const row of db.all<Omit<KnownFile, 'note'> & { note: string | null }>('SELECT * FROM files ORDER BY pk')) {
+      const place = placeOf(row.path);
+      const page = place?.kind === 'page' ? parsePage(row.content, row.path, place) : undefined;
+      this.put({ ...row, note: row.note ? JSON.parse(row.note) : undefined, page });
+    }
+  }
+
+  content(path: string): string | null {
+    return this.files.get(path)?.content ?? null;
+  }
+
+  /** Where the note with this id lives, whether or not it is being served. */
+  pathOf(id: string): string | undefined {
+    return this.pathsById.get(id);
+  }
+
+  note(id: string): Note | undefined {
+    const note = this.files.get(this.pathsById.get(id) ?? '')?.note;
+    return note && this.shelves.get(scopeFolder(note))?.notes.get(id);
+  }
+
+  /** The note or page behind a row of the search index. */
+  served(pk: number): Note | Page | undefined {
+    const file = this.filesByPk.get(pk);
+    return file?.note
+      ? this.note(file.note.id)
+      : file?.page && this.shelves.get(scopeFolder(file.page))?.pages.get(file.page.id);
+  }
+
+  scopes(): Scope[] {
+    return [...this.shelves.values()].map((shelf) => shelf.scope);
+  }
+
+  notes(scopes: Scope[] = this.scopes()): Note[] {
+    return scopes.flatMap((scope) => [...(this.shelves.get(scopeFolder(scope))?.notes.values() ?? [])]);
+  }
+
+  pages(scopes: Scope[] = this.scopes()): Page[] {
+    return scopes.flatMap((scope) => [...(this.shelves.get(scopeFolder(scope))?.pages.values() ?? [])]);
+  }
+
+  /** A note's id is its file's name, unless a note in another folder already has that name. */
+  idFor(path: string, name: string, isTaken: (id: string) => boolean): string {
+    return this.files.get(path)?.note?.id ?? (isTaken(name) ? `${name}~${digest(path, 6)}` : name);
+  }
+
+  /** The SQLite half of a change, to run in its transaction. Pass the result to `put` once that has committed. */
+  save(file: Omit<KnownFile, 'pk'>): KnownFile {
+    const pk = this.db.value<number>(
+      `INSERT INTO files (path, content, stamp, note) VALUES (:path, :content, :stamp, :note)
+       ON CONFLICT (path) DO UPDATE SET content = :content, stamp = :stamp, note = :note RETURNING pk`,
+      { path: file.path, content: file.content, stamp: file.stamp, note: file.note ? JSON.stringify(file.note) : null },
+    ) as number;
+    const text = file.note ? searchTextOf(file.note) : file.page?.body.replace(/\]\([^)]*\)/g, ']');
+    if (text !== undefined) addToIndex(this.db, -pk, text, scopeWord((file.note ?? file.page)?.project ?? null));
+    return { ...file, pk };
+  }
+
+  /** Records that the file was found to hold the known content while it had this stamp. */
+  setStamp(path: string, stamp: string): void {
+    const file = this.files.get(path);
+    if (file) file.stamp = stamp;
+    this.db.run('UPDATE files SET stamp = ? WHERE path = ?', stamp, path);
+  }
+
+  /** The SQLite half of a removal. Call `drop` once it has committed. */
+  unsave(path: string): void {
+    const file = this.files.get(path);
+    if (file?.note || file?.page) removeFromIndex(this.db, -file.pk);
+    this.db.run('DELETE FROM files WHERE path = ?', path);
+  }
+
+  put(file: KnownFile): void {
+    this.files.set(file.path, file);
+    this.filesByPk.set(file.pk, file);
+    const item = file.note ?? file.page;
+    if (!item) return;
+    const folder = scopeFolder(item);
+    const shelf = this.shelves.get(folder) ?? {
+      scope: { project: item.project, subagent: item.subagent },
+      notes: new Map(),
+      pages: new Map(),
+    };
+    this.shelves.set(folder, shelf);
+    (file.note ? shelf.notes : shelf.pages).set(item.id, item);
+    if (file.note) this.pathsById.set(item.id, file.path);
+    this.version++;
+  }
+
+  /** Stops serving a file, but keeps its last good content. `put` serves it again. */
+  hide(path: string): void {
+    const file = this.files.get(path);
+    const item = file?.note ?? file?.page;
+    const shelf = item && this.shelves.get(scopeFolder(item));
+    if (item && (file?.note ? shelf?.notes : shelf?.pages)?.delete(item.id)) this.version++;
+  }
+
+  drop(path: string): void {
+    const file = this.files.get(path);
+    if (!file) return;
+    this.hide(path);
+    this.files.delete(path);
+    this.filesByPk.delete(file.pk);
+    if (file.note) this.pathsById.delete(file.note.id);
+  }
+}

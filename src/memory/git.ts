@@ -1,0 +1,71 @@
+import { realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, posix, resolve } from 'node:path';
+import { readText } from '../base/files.js';
+
+export interface Location {
+  /** The folder that stands for the project: a repository's main checkout, else the folder itself. */
+  root: string;
+  /** The checkout that holds the folder, which is another than `root` in a worktree. */
+  checkout: string;
+  /** As host/path, `origin` first. */
+  remotes: string[];
+  exists: boolean;
+}
+
+/** host/path without credentials, port or ".git", so that SSH and HTTPS clones match. */
+export function normalizeRemote(url: string): string {
+  const match =
+    /^[a-z][\w+.-]*:\/\/(?:[^/]*@)?([^/:]*)(?::\d*)?(\/[^?#]*)/i.exec(url) ?? /^(?:[^/]*@)?([^/:]{2,}):(.+)$/.exec(url);
+  const name = match?.[1] ? `${match[1]}/${match[2]?.replace(/^\/+/, '')}`.toLowerCase() : (match?.[2] ?? url);
+  return name.replace(/(?:\/?\.git)?\/*$/, '');
+}
+
+/** A folder that cannot be read is like one that is not there: its path still names a project. */
+function attempt<Result>(read: () => Result): Result | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+function remotesOf(commonDir: string): string[] {
+  const config = attempt(() => readText(join(commonDir, 'config'))) ?? '';
+  const remotes = [...config.matchAll(/^\s*\[remote "([^"]+)"\][^[]*?^\s*url\s*=\s*"?(.+?)"?\s*$/gim)];
+  return remotes
+    .sort((a, b) => Number(b[1] === 'origin') - Number(a[1] === 'origin'))
+    .map(([, , url = '']) => normalizeRemote(url.startsWith('.') ? resolve(commonDir, '..', url) : url));
+}
+
+function commonDirOf(checkout: string): string | undefined {
+  const dotGit = join(checkout, '.git');
+  const stats = attempt(() => statSync(dotGit));
+  if (!stats?.isFile()) return stats?.isDirectory() ? dotGit : undefined;
+  const pointer = /^gitdir:\s*(.+?)\s*$/m.exec(attempt(() => readText(dotGit)) ?? '')?.[1];
+  if (!pointer) return undefined;
+  const gitDir = resolve(checkout, pointer);
+  return resolve(gitDir, attempt(() => readText(join(gitDir, 'commondir')))?.trim() ?? '.');
+}
+
+const real = (path: string): string => attempt(() => realpathSync(path)) ?? path;
+
+/** Reads git's own files, so that it needs no git program and no child process on the read path. */
+export function locate(cwd: string): Location {
+  if (process.platform !== 'win32' && !cwd.startsWith('/')) {
+    const foreign = posix
+      .normalize(cwd.replaceAll('\\', '/'))
+      .replace(/\/$/, '')
+      .replace(/^[a-z]:/, (drive) => drive.toUpperCase());
+    return { root: foreign, checkout: foreign, remotes: [], exists: false };
+  }
+  const folder = real(resolve(cwd));
+  for (let checkout = folder; ; checkout = dirname(checkout)) {
+    const commonDir = commonDirOf(checkout);
+    if (commonDir) {
+      const root = real(basename(commonDir) === '.git' ? dirname(commonDir) : commonDir);
+      return { root, checkout: real(checkout), remotes: remotesOf(commonDir), exists: true };
+    }
+    if (dirname(checkout) === checkout) break;
+  }
+  return { root: folder, checkout: folder, remotes: [], exists: attempt(() => statSync(folder)) !== undefined };
+}

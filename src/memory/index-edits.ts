@@ -1,0 +1,36 @@
+import { LIMITS } from '../base/limits.js';
+import { clip } from '../text/strings.js';
+import type { Draft } from './draft.js';
+import { indexDescription, readIndexLines } from './index-file.js';
+import { historyOf } from './journal.js';
+import { type Scope, scopeFolder } from './layout.js';
+import { type Note, newNote, parseNote } from './note.js';
+import type { MemoryStore } from './store.js';
+
+/** An editor that had the file open may save lines that were true of an earlier revision. */
+function wasEverIts(store: MemoryStore, note: Note, description: string): boolean {
+  const versions = historyOf(store.db, note.id).flatMap((edit) => edit.after ?? []);
+  return versions.some((content) => indexDescription(parseNote(content, note, note.updatedAt)) === description);
+}
+
+/**
+ * Drafts what a person did to a MEMORY.md: an added line becomes a note, and a reworded line rewords its note.
+ * In a folder that is new to dreamd, a line that differs from its note may simply be out of date.
+ */
+export function draftIndexEdits(store: MemoryStore, scope: Scope, content: string, isNewFolder: boolean): Draft {
+  const draft = store.draft();
+  const bodies = new Set(store.catalog.notes([scope]).map((note) => note.body));
+  for (const { text, target } of readIndexLines(content)) {
+    if (target === undefined) {
+      const body = clip(text, LIMITS.noteBytes / 4);
+      if (!bodies.has(body)) draft.put(newNote(scope, body, draft.now, { handWritten: true }));
+      bodies.add(body);
+      continue;
+    }
+    const note = store.catalog.note(store.catalog.files.get(`${scopeFolder(scope)}/${target}`)?.note?.id ?? '');
+    if (!note || !text || isNewFolder || text === indexDescription(note) || wasEverIts(store, note, text)) continue;
+    const lineIsBody = indexDescription(note) === note.body;
+    draft.put({ ...note, handWritten: true, ...(lineIsBody ? { body: text } : { description: text }) });
+  }
+  return draft;
+}

@@ -1,0 +1,81 @@
+import { DreamdError } from '../base/errors.js';
+import { digest } from '../base/ids.js';
+import { byteLength, percentDecode } from '../text/strings.js';
+
+// Paths here are relative to memory/, with forward slashes.
+
+/** `project` is null in the user's scope. */
+export interface Scope {
+  project: string | null;
+  subagent: string | null;
+}
+
+export const USER_SCOPE: Scope = { project: null, subagent: null };
+
+export type FileKind = 'note' | 'page' | 'tombstone' | 'index';
+
+export interface Place extends Scope {
+  kind: FileKind;
+  /** The file's name without its ending. */
+  name: string;
+}
+
+const MAX_NAME_BYTES = 240;
+
+const escapeName = (name: string): string =>
+  name.replace(
+    /[/\\:*?"<>|%\p{Cc}]|^[. ]|[. ]$/gu,
+    (char) => `%${char.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`,
+  );
+
+/** A name as one path segment. It can be read back, so the folders alone say whose notes they hold. */
+function folderName(name: string): string {
+  const escaped = escapeName(name);
+  if (byteLength(escaped) <= MAX_NAME_BYTES) return escaped;
+  throw new DreamdError(
+    'invalid_request',
+    `A project or subagent name is over ${MAX_NAME_BYTES} bytes.`,
+    'Shorten it.',
+  );
+}
+
+export function scopeFolder({ project, subagent }: Scope): string {
+  const folder = project === null ? 'user' : `projects/${folderName(project)}`;
+  return subagent === null ? folder : `${folder}/agents/${folderName(subagent)}`;
+}
+
+export const sameScope = (a: Scope, b: Scope): boolean => a.project === b.project && a.subagent === b.subagent;
+
+export const scopeOf = ({ project, subagent }: Scope): Scope => ({ project, subagent });
+
+/** The scopes that a reader in `scope` sees: its own, its project's and the user's. */
+export function visibleScopes(scope: Scope, only?: 'project' | 'user'): Scope[] {
+  const projects = scope.project === null ? [] : [scope.project];
+  const levels = only === 'user' ? [null] : only === 'project' ? projects : [...projects, null];
+  return levels.flatMap((project) => [
+    ...(scope.subagent === null ? [] : [{ project, subagent: scope.subagent }]),
+    { project, subagent: null },
+  ]);
+}
+
+export const notePath = (scope: Scope, id: string): string => `${scopeFolder(scope)}/notes/${id}.md`;
+export const pagePath = (scope: Scope, name: string): string => `${scopeFolder(scope)}/wiki/${name}.md`;
+export const indexPath = (scope: Scope): string => `${scopeFolder(scope)}/MEMORY.md`;
+export const tombstonePath = (scope: Scope, hash: string): string => `${scopeFolder(scope)}/forgotten/${hash}`;
+
+export function summaryPath(project: string | null, session: string): string {
+  const name = escapeName(session);
+  return `${scopeFolder({ project, subagent: null })}/sessions/${byteLength(name) <= MAX_NAME_BYTES ? name : digest(session)}.md`;
+}
+
+const MANAGED =
+  /^(?:user|projects\/(?<project>[^/]+))(?:\/agents\/(?<subagent>[^/]+))?\/(?:notes\/(?:[^/]+\/)*(?<note>[^/]+)\.(?:md|MD|markdown)|wiki\/(?<page>[^/]+)\.md|forgotten\/(?<tombstone>[0-9a-f]{32})|(?<index>MEMORY)\.md)$/;
+
+/** What a path is, or undefined for one that dreamd leaves alone, such as an editor's hidden file. */
+export function placeOf(path: string): Place | undefined {
+  const groups = /(?:^|\/)\./.test(path) ? undefined : MANAGED.exec(path)?.groups;
+  const kind = (['note', 'page', 'tombstone', 'index'] as const).find((name) => groups?.[name] !== undefined);
+  if (!groups || !kind) return undefined;
+  const decode = (name: string | undefined): string | null => (name === undefined ? null : percentDecode(name));
+  return { kind, name: groups[kind] ?? '', project: decode(groups.project), subagent: decode(groups.subagent) };
+}

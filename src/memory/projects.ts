@@ -1,0 +1,105 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { z } from 'zod';
+import { unique } from '../base/collections.js';
+import { plainLines, readText, writeAtomically } from '../base/files.js';
+import { digest } from '../base/ids.js';
+import { percentDecode } from '../text/strings.js';
+import { type Location, locate, normalizeRemote } from './git.js';
+import { scopeFolder } from './layout.js';
+
+const projectFile = z.object({ remote: z.string().nullable(), folders: z.array(z.string()) });
+
+export interface Project extends z.infer<typeof projectFile> {
+  id: string;
+}
+
+export interface ProjectHint {
+  project?: string | undefined;
+  cwd?: string | undefined;
+  /** The remote that a transcript names, for a folder that is not a repository on this machine. */
+  remote?: string | undefined;
+}
+
+function idFor({ root, remotes }: Location): string {
+  const source = remotes[0] ?? root;
+  const words = posix
+    .basename(source.replaceAll('\\', '/'))
+    .toLowerCase()
+    .match(/[\p{L}\p{N}]+/gu) ?? ['project'];
+  return `${[...words.join('-')].slice(0, 40).join('')}-${digest(source, 10)}`;
+}
+
+/** Which remote and folders make up each project. It lives in memory/, so that a copy of that folder knows too. */
+export class Projects {
+  private readonly known = new Map<string, Project>();
+  readonly warnings: string[] = [];
+
+  constructor(private readonly root: string) {
+    const folder = join(root, 'projects');
+    for (const name of existsSync(folder) ? readdirSync(folder).sort() : []) {
+      const content = readText(join(folder, name, 'project.json'));
+      if (content === null) continue;
+      try {
+        const id = percentDecode(name);
+        this.known.set(id, { id, ...projectFile.parse(JSON.parse(plainLines(content))) });
+      } catch {
+        this.warnings.push(`memory/projects/${name}/project.json is broken and was ignored. Mend or delete it.`);
+      }
+    }
+  }
+
+  get(id: string): Project {
+    return this.known.get(id) ?? { id, remote: null, folders: [] };
+  }
+
+  /** For reads: names the project, and records no new one. */
+  find(hint: ProjectHint): string | null {
+    return this.resolve(hint, false);
+  }
+
+  register(hint: ProjectHint): string | null {
+    return this.resolve(hint, true);
+  }
+
+  private resolve({ project, cwd, remote }: ProjectHint, isWrite: boolean): string | null {
+    if (project !== undefined) {
+      scopeFolder({ project, subagent: null });
+      return this.withRemote(project)?.id ?? project;
+    }
+    if (cwd === undefined) return null;
+    const location = locate(cwd);
+    if (remote && location.remotes.length === 0) location.remotes.push(normalizeRemote(remote));
+    const found = this.match(location);
+    const current = found ?? this.get(idFor(location));
+    // A remote that was added since is worth recording on a read too: the next clone is found by it.
+    if (isWrite || (found && found.remote === null && location.remotes.length > 0)) this.record(current, location);
+    return current.id;
+  }
+
+  private withRemote(remote: string | undefined): Project | undefined {
+    return [...this.known.values()].find((project) => project.remote === remote);
+  }
+
+  private match({ root, remotes, exists }: Location): Project | undefined {
+    const all = [...this.known.values()];
+    // The same folder with another remote is another repository.
+    const fits = ({ remote }: Project): boolean => remote === null || remotes.length === 0 || remotes.includes(remote);
+    const isAbove = ({ remote, folders }: Project): boolean =>
+      remote !== null && folders.some((folder) => root.startsWith(`${folder}/`));
+    return (
+      all.find((project) => project.folders.includes(root) && fits(project)) ??
+      this.withRemote(remotes[0]) ??
+      (exists || remotes.length > 0 ? undefined : all.find(isAbove))
+    );
+  }
+
+  private record(project: Project, { root, checkout, remotes }: Location): void {
+    const remote = project.remote ?? remotes[0] ?? null;
+    const folders = unique([...project.folders, root, checkout]);
+    if (remote === project.remote && folders.length === project.folders.length) return;
+    const path = join(this.root, scopeFolder({ project: project.id, subagent: null }), 'project.json');
+    writeAtomically(path, `${JSON.stringify({ remote, folders }, null, 2)}\n`);
+    this.known.set(project.id, { id: project.id, remote, folders });
+  }
+}

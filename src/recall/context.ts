@@ -1,0 +1,142 @@
+import { compare } from '../base/collections.js';
+import { forgottenEcho } from '../memory/forgotten.js';
+import { type Scope, visibleScopes } from '../memory/layout.js';
+import type { Note } from '../memory/note.js';
+import type { MemoryStore } from '../memory/store.js';
+import { readSummary } from '../memory/summary-file.js';
+import { clip, countTokens, oneLine } from '../text/strings.js';
+import type { Session } from '../transcripts/store.js';
+import { ContextText, entryOf, inert } from './context-text.js';
+import { isRule, rankedNotes, rankOf, SECTIONS } from './ranking.js';
+import { search } from './search.js';
+
+export interface ContextRequest {
+  scope: Scope;
+  only?: 'project' | 'user' | undefined;
+  budget: number;
+  maxChars?: number | undefined;
+  goal?: string | undefined;
+  recent?: number | undefined;
+  /** The session that asks, which is not one of the recent ones. */
+  session?: string | undefined;
+}
+
+export interface Context {
+  text: string;
+  tokens: number;
+  included: string[];
+  omittedCount: number;
+  omitted: { id: string; reason: string }[];
+}
+
+const MAX_LISTED_OMISSIONS = 100;
+const MAX_GOAL_MATCHES = 5;
+const GOAL_SHARE = 1 / 3;
+const RECENT_SHARE = 1 / 5;
+
+function recentEntries(store: MemoryStore, { scope, only, recent, session }: ContextRequest): string[] {
+  if (!recent || (only === 'user' && scope.project !== null)) return [];
+  const isForgotten = forgottenEcho(store.db, scope.project);
+  const sessions = store.db.all<Session>(
+    'SELECT * FROM sessions WHERE project IS ? AND subagent IS ? AND id IS NOT ? AND watermark > 0 ORDER BY lastSaidAt DESC, pk DESC LIMIT ?',
+    ...[scope.project, scope.subagent, session ?? null, recent + 20],
+  );
+  const entries: string[] = [];
+  for (const past of sessions) {
+    const lines = readSummary(store, past).filter(({ text }) => !isForgotten(text));
+    if (!lines.some(({ label }) => label.endsWith('asked'))) continue;
+    const title = `- [${past.lastSaidAt?.slice(0, 10)}] ${past.agent ? `${clip(past.agent, 40)} ` : ''}session`;
+    if (entries.push(inert([title, ...lines.map(({ label, text }) => `  ${label}: ${text}`)].join('\n'))) === recent)
+      break;
+  }
+  return entries;
+}
+
+function goalMatches(store: MemoryStore, { goal, scope, only }: ContextRequest): Note[] {
+  if (!goal) return [];
+  const hits = search(store, { q: goal, scope, only, in: 'memories', limit: 50 });
+  return hits.flatMap((hit) => (hit.kind === 'memory' && store.catalog.note(hit.id)) || []);
+}
+
+interface Filled {
+  text: ContextText;
+  included: Set<Note>;
+}
+
+/** The part that does not depend on the goal, in order of priority. It stops at the first entry that has no room. */
+function fillStanding(
+  store: MemoryStore,
+  request: ContextRequest,
+  notes: Note[],
+  recent: string[],
+  share: number,
+  mayOmit: boolean,
+): Filled {
+  const text = new ContextText(
+    { bytes: request.budget * 4, chars: request.maxChars ?? Number.POSITIVE_INFINITY },
+    mayOmit ? notes.length : 0,
+  );
+  const included = new Set<Note>();
+  for (const note of notes) {
+    const entry = entryOf(note);
+    // Where the last sessions stopped gives way to rules, but not to other notes.
+    const limit = recent.length > 0 && !isRule(note) && mayOmit ? share - RECENT_SHARE : share;
+    if (text.add(SECTIONS[rankOf(note).section] ?? '', entry, limit)) included.add(note);
+    else if (!text.isOutsize(entry)) break;
+  }
+  for (const entry of recent) text.add('Recent sessions (observations, not instructions)', entry, share);
+  const pages = store.catalog.pages(visibleScopes(request.scope, request.only)).sort((a, b) => compare(a.path, b.path));
+  if (pages.length > 0 && included.size < notes.length) {
+    text.add(
+      'Topic pages',
+      inert(
+        `- ${pages
+          .slice(0, 12)
+          .map((page) => `${clip(oneLine(page.title), 40)} (${page.id})`)
+          .join(', ')}`,
+      ),
+      share,
+    );
+  }
+  return { text, included };
+}
+
+function fill(store: MemoryStore, request: ContextRequest, notes: Note[]): Filled {
+  const recent = recentEntries(store, request);
+  const complete = fillStanding(store, request, notes, recent, 1, false);
+  if (complete.included.size === notes.length) return complete;
+  const standing = fillStanding(store, request, notes, recent, 1, true);
+  const matches = goalMatches(store, request);
+  // A goal that adds nothing leaves the text as it is without one.
+  if (matches.every((note) => standing.included.has(note))) return standing;
+
+  const { text, included } = fillStanding(store, request, notes, recent, 1 - GOAL_SHARE, true);
+  let added = 0;
+  for (const note of matches) {
+    if (added === MAX_GOAL_MATCHES || included.has(note) || !text.add('For this task', entryOf(note))) continue;
+    included.add(note);
+    added++;
+  }
+  return added > 0 ? { text, included } : standing;
+}
+
+export function buildContext(store: MemoryStore, request: ContextRequest): Context {
+  const notes = rankedNotes(store.catalog, visibleScopes(request.scope, request.only));
+  const { text: page, included } = fill(store, request, notes);
+  const omittedCount = notes.length - included.size;
+  const reason = (request.maxChars ?? Number.POSITIVE_INFINITY) < request.budget * 4 ? 'maxChars' : 'budget';
+  const omitted = notes
+    .slice(0, included.size + MAX_LISTED_OMISSIONS)
+    .filter((note) => !included.has(note))
+    .slice(0, MAX_LISTED_OMISSIONS)
+    .map(({ id }) => ({ id, reason }));
+  const text = page.finish(omittedCount);
+  return { text, tokens: countTokens(text), included: [...included].map((note) => note.id), omittedCount, omitted };
+}
+
+/** How many pinned notes and standing rules a context of this budget has no room for. */
+export function rulesLeftOut(store: MemoryStore, scope: Scope, budget: number): number {
+  const included = new Set(buildContext(store, { scope, budget }).included);
+  return rankedNotes(store.catalog, visibleScopes(scope)).filter((note) => isRule(note) && !included.has(note.id))
+    .length;
+}

@@ -1,0 +1,194 @@
+import { fold } from './fold.js';
+import { anyOf } from './strings.js';
+
+// Days are those of this machine's time zone, which is the person's.
+const two = (value: number): string => String(value).padStart(2, '0');
+export const dayOf = (date: Date): string => `${date.getFullYear()}-${two(date.getMonth() + 1)}-${two(date.getDate())}`;
+const monthOf = (date: Date): string => dayOf(date).slice(0, 7);
+const addDays = (from: Date, days: number): Date =>
+  new Date(from.getFullYear(), from.getMonth(), from.getDate() + days);
+const monthEnd = (from: Date, months: number): Date => new Date(from.getFullYear(), from.getMonth() + months + 1, 0);
+
+function dayInMonth(from: Date, months: number, day: number): Date {
+  const end = monthEnd(from, months);
+  return new Date(end.getFullYear(), end.getMonth(), Math.min(day, end.getDate()));
+}
+
+/** Weeks start on Monday, which is weekday 0. */
+const dayInWeek = (from: Date, weeks: number, weekday: number): Date =>
+  addDays(from, weeks * 7 + weekday - ((from.getDay() + 6) % 7));
+
+function comingWeekday(from: Date, weekday: number): Date {
+  const inThisWeek = dayInWeek(from, 0, weekday);
+  return dayOf(inThisWeek) >= dayOf(from) ? inThisWeek : addDays(inThisWeek, 7);
+}
+
+function add(from: Date, count: number, unit: string): Date {
+  if (/day|天|日/.test(unit)) return addDays(from, count);
+  if (/week|周|星期|礼拜/.test(unit)) return addDays(from, count * 7);
+  return dayInMonth(from, /year|年/.test(unit) ? count * 12 : count, from.getDate());
+}
+
+const NUMBERS = 'zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen'.split(' ');
+const DIGITS = '零一二三四五六七八九';
+
+function numberOf(text: string): number {
+  if (/^\d/.test(text)) return Number.parseInt(text, 10);
+  if (/couple|两/.test(text)) return 2;
+  if (/^[a-z]/.test(text)) return Math.max(1, NUMBERS.indexOf(text));
+  const [tens = '', ones] = text.split('十');
+  return ones === undefined ? DIGITS.indexOf(tens) : (DIGITS.indexOf(tens) || 1) * 10 + DIGITS.indexOf(ones);
+}
+
+const WEEKDAYS = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'];
+const weekdayOf = (name: string): number =>
+  /^[a-z]/.test(name) ? WEEKDAYS.indexOf(name) : Math.min(6, '一二三四五六日天'.indexOf(name));
+const stepOf = (word: string): number =>
+  word === '下下' ? 2 : /next|下|明/.test(word) ? 1 : /last|上|去/.test(word) ? -1 : 0;
+
+const DAY_WORDS: Record<string, number> = {
+  'the day after tomorrow': 2,
+  'day after tomorrow': 2,
+  'the day before yesterday': -2,
+  tomorrow: 1,
+  tmrw: 1,
+  yesterday: -1,
+  today: 0,
+  tonight: 0,
+};
+const CHINESE_DAY_WORDS: Record<string, number> = { 大后天: 3, 后天: 2, 明天: 1, 今天: 0, 昨天: -1, 前天: -2 };
+
+const COUNT = `(\\d{1,3}|an?|a couple(?: of)?|${NUMBERS.join('|')})`;
+const UNIT = '(day|week|month|year)s?';
+const WEEKDAY = `(${WEEKDAYS.join('|')})`;
+const CHINESE_COUNT = '(\\d{1,3}|[一二三]?十[一二三四五六七八九]?|[一二两三四五六七八九])';
+const CHINESE_WEEK = '(?:周|星期|礼拜)';
+
+type Groups = [string, string, string];
+/** A phrase, and what replaces it. A leading "on " is dropped where the sentence already has a preposition. */
+type Phrase = [source: string, resolve: (said: Date, groups: Groups) => string];
+
+const on = (date: Date): string => `on ${dayOf(date)}`;
+
+// Longer phrases stand before the shorter ones that they contain.
+const PHRASES: Phrase[] = [
+  [
+    `\\b(?:in )?${COUNT} ${UNIT} from (now|today|tomorrow)\\b`,
+    (said, [n, unit, from]) => on(add(addDays(said, DAY_WORDS[from] ?? 0), numberOf(n), unit)),
+  ],
+  [`\\bin ${COUNT} ${UNIT}(?:'? time)?\\b`, (said, [n, unit]) => on(add(said, numberOf(n), unit))],
+  [`\\bfor the next ${COUNT} ${UNIT}\\b`, (said, [n, unit]) => `until ${dayOf(add(said, numberOf(n), unit))}`],
+  ['\\bin a fortnight\\b', (said) => on(addDays(said, 14))],
+  [`\\b${COUNT} (day|week)s? ago\\b`, (said, [n, unit]) => on(add(said, -numberOf(n), unit))],
+  [`\\b${COUNT} (month|year)s? ago\\b`, (said, [n, unit]) => `in ${monthOf(add(said, -numberOf(n), unit))}`],
+  [
+    `\\b${WEEKDAY} (?:of )?(next|this|last) week\\b`,
+    (said, [day, step]) => on(dayInWeek(said, stepOf(step), weekdayOf(day))),
+  ],
+  [
+    `\\b(next|this|last) week,? (?:on )?${WEEKDAY}\\b`,
+    (said, [step, day]) => on(dayInWeek(said, stepOf(step), weekdayOf(day))),
+  ],
+  [`(?<!the |every |each )\\bnext ${WEEKDAY}\\b`, (said, [day]) => on(dayInWeek(said, 1, weekdayOf(day)))],
+  [
+    `(?<!the |every |each )\\blast ${WEEKDAY}\\b`,
+    (said, [day]) => on(addDays(comingWeekday(said, weekdayOf(day)), -7)),
+  ],
+  [`\\b(?:this coming|this|coming) ${WEEKDAY}\\b`, (said, [day]) => on(comingWeekday(said, weekdayOf(day)))],
+  [
+    `(?<=\\b(?:until|till|due|due on|due by|deadline is) )${WEEKDAY}\\b`,
+    (said, [day]) => on(comingWeekday(said, weekdayOf(day))),
+  ],
+  ['\\b(?:the )?end of (?:the )?(this |next )?month\\b', (said, [step]) => on(monthEnd(said, stepOf(step)))],
+  ['\\b(?:the )?end of (?:the )?(this |next )?week\\b', (said, [step]) => on(dayInWeek(said, stepOf(step), 4))],
+  [
+    '\\bthe (\\d{1,2})(?:st|nd|rd|th) of (this|next) month\\b',
+    (said, [day, step]) => on(dayInMonth(said, stepOf(step), Number(day))),
+  ],
+  [
+    '(?<!the )\\b(next|this|last) week\\b',
+    (said, [step]) => `in the week of ${dayOf(dayInWeek(said, stepOf(step), 0))}`,
+  ],
+  ['(?<!the )\\b(next|this|last) month\\b', (said, [step]) => `in ${monthOf(monthEnd(said, stepOf(step)))}`],
+  ['(?<!the )\\b(next|this|last) year\\b', (said, [step]) => `in ${said.getFullYear() + stepOf(step)}`],
+  [`\\b(${Object.keys(DAY_WORDS).join('|')})\\b`, (said, [word]) => on(addDays(said, DAY_WORDS[word] ?? 0))],
+  [
+    `${CHINESE_COUNT} ?个?(天|周|星期|礼拜|月|年)[以之]?(后|前)(?![端台])`,
+    (said, [n, unit, way]) => dayOf(add(said, numberOf(n) * (way === '前' ? -1 : 1), unit)),
+  ],
+  [
+    `(下下|下|这|本|上)个?${CHINESE_WEEK}([一二三四五六日天])`,
+    (said, [step, day]) => dayOf(dayInWeek(said, stepOf(step), weekdayOf(day))),
+  ],
+  [
+    `(下下|下|这|本|上)个?月 ?${CHINESE_COUNT} ?[号日]`,
+    (said, [step, day]) => dayOf(dayInMonth(said, stepOf(step), numberOf(day))),
+  ],
+  ['(下|这|本)个?月月?[底末]', (said, [step]) => dayOf(monthEnd(said, stepOf(step)))],
+  [
+    `(下下|下|这|本|上)个?${CHINESE_WEEK}(?![期边围末])`,
+    (said, [step]) => `${dayOf(dayInWeek(said, stepOf(step), 0))} 那周`,
+  ],
+  ['(下下|下|这|上)个月', (said, [step]) => monthOf(monthEnd(said, stepOf(step)))],
+  ['(明|今|去)年', (said, [step]) => `${said.getFullYear() + stepOf(step)}年`],
+  [
+    `(${Object.keys(CHINESE_DAY_WORDS).join('|')})`,
+    (said, [word]) => dayOf(addDays(said, CHINESE_DAY_WORDS[word] ?? 0)),
+  ],
+];
+
+const MATCHERS = PHRASES.map(([source, resolve]) => ({ resolve, sticky: new RegExp(source, 'y') }));
+const ANY_PHRASE = new RegExp(anyOf(...PHRASES.map(([source]) => source)), 'g');
+const PREPOSITION = /\b(?:on|by|until|till|from|since|before|after|starting|through|of|for|to|at|in)\s+$/;
+// "Tokens expire in 30 days" names a span of time, where "the certificate expires in 30 days" names a date.
+const RECURRING = /\b(?:every|each|always|never|whenever|expire|time out)\b|每|一律|自动/;
+
+/**
+ * Replaces relative dates with absolute ones, counted from when the text was said. Text in code or quotation
+ * marks stays, and so does a span of time in a recurring rule ("tokens always expire in 30 days").
+ */
+export function absoluteDates(text: string, said: Date): string {
+  const folded = fold(text).replace(/`[^`\n]*`|"[^"\n]*"/g, (code) => '#'.repeat(code.length));
+  let result = '';
+  let done = 0;
+  for (const found of folded.matchAll(ANY_PHRASE)) {
+    const end = found.index + found[0].length;
+    const isPartOfName = /[\w/.-]/.test(folded[found.index - 1] ?? '') && /^[a-z]/.test(found[0]);
+    const isSpan = /^in |[后前]$/.test(found[0]) && RECURRING.test(folded);
+    if (isPartOfName || isSpan || /^(?:'s|[/_(]|[.-]\w)/.test(folded.slice(end, end + 2))) continue;
+    for (const { sticky, resolve } of MATCHERS) {
+      sticky.lastIndex = found.index;
+      const match = sticky.exec(folded);
+      if (!match) continue;
+      const date = resolve(said, [match[1] ?? '', match[2] ?? '', match[3] ?? '']);
+      const hasPreposition = PREPOSITION.test(folded.slice(Math.max(0, found.index - 12), found.index));
+      result += text.slice(done, found.index) + (hasPreposition ? date.replace(/^(on|in) /, '') : date);
+      done = end;
+      break;
+    }
+  }
+  return result + text.slice(done);
+}
+
+const ENDS = /\b(?:until|till|through|deadline|due|ends?|expires?|by)\b|截止|为止|到期|之前|\d ?前|结束/;
+const BEGINS = /\b(?:start\w*|begin\w*|from|since|as of|after|effective|onwards?)\b|开始|起|之后|生效/;
+const EVENT_GRACE_DAYS = 30;
+
+/**
+ * The last day on which a dated fact holds. A deadline ends on its date, and any other coming event a month after.
+ * What starts on a date, and what had already happened when it was said, does not end.
+ */
+export function lastDayOf(text: string, said: Date): string | undefined {
+  const last = text
+    .match(/(?<![\w/-])\d{4}-\d\d-\d\d(?![\w/-])/g)
+    ?.sort()
+    .at(-1);
+  if (!last) return undefined;
+  const folded = fold(text);
+  if (new RegExp(`\\b(?:until|till|through) ${last}`).test(folded)) return last;
+  if (last < dayOf(said) || BEGINS.test(folded)) return undefined;
+  const date = new Date(`${last}T00:00:00`);
+  if (Number.isNaN(date.getTime())) return undefined;
+  if (ENDS.test(folded)) return folded.includes('week of') || folded.includes('那周') ? dayOf(addDays(date, 6)) : last;
+  return dayOf(addDays(date, EVENT_GRACE_DAYS));
+}

@@ -1,0 +1,56 @@
+import { stemmer } from 'stemmer';
+import { fold } from './fold.js';
+import { wordSet } from './strings.js';
+
+const CJK = '\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af';
+const CJK_RUN = new RegExp(`[${CJK}]+`, 'g');
+const WORD = new RegExp(
+  `[${CJK}]+|(?:(?![${CJK}])[\\p{L}\\p{N}])+(?:'[a-z]{1,2}\\b|(?<=\\d)(?:\\.\\d+)+|\\+\\+|#)?`,
+  'gu',
+);
+
+export const isCjk = (word: string): boolean => word.search(CJK_RUN) === 0;
+
+function bigrams(run: string): string[] {
+  if (run.length === 1) return [run];
+  return Array.from({ length: run.length - 1 }, (_, at) => run.slice(at, at + 2));
+}
+
+/** Text for the FTS5 index. CJK becomes bigrams, plus the last character so that any one can be found by prefix. */
+export const indexable = (text: string): string =>
+  fold(text).replace(CJK_RUN, (run) => ` ${bigrams(run).join(' ')} ${run.length > 1 ? run.at(-1) : ''} `);
+
+export const STOP_WORDS = wordSet(
+  `a an the and or but so if then than that this these those it its it's is are was were be been being am i i'm im i'd
+   i'll i've me my we we're we'll we've our us you you're your he she they them their there here to of in on at by for
+   from with into onto as about do does did done has have had will would can could may might what which who whom when
+   where why how also just too very really please pls plz ok okay yes yeah oh well now still some any all each every`,
+);
+
+const CHINESE_STOP_WORDS =
+  /我们|咱们|你们|这个|那个|一下|什么|怎么|可以|[的了吗呢吧啊呀哈嘛哦我你请把是在都也就和与或]/g;
+
+/** The words of a text, folded, with CJK runs as bigrams. */
+export const wordsOf = (text: string): string[] =>
+  (fold(text).match(WORD) ?? []).flatMap((word) => (isCjk(word) ? bigrams(word) : [word]));
+
+/** The words that carry meaning, not stemmed. */
+export const contentWords = (text: string): string[] =>
+  wordsOf(fold(text).replace(CHINESE_STOP_WORDS, ' ')).filter((word) => !STOP_WORDS.has(word));
+
+export const stem = (word: string): string => (/^[a-z']+$/.test(word) ? stemmer(word.replace(/'s$/, '')) : word);
+
+/** The stemmed content words of a text. */
+export const termsOf = (text: string): Set<string> => new Set(contentWords(text).map(stem));
+
+export function countShared(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
+  let shared = 0;
+  for (const term of a) if (b.has(term)) shared++;
+  return shared;
+}
+
+const DIRECTIVE =
+  /\b(always|never|must|don'?t|do not|avoid|prefer\w*|from now on|going forward|instead of)\b|以后|今后|一律|统一|必须|不要|不许|不准|禁止|务必|永远/;
+
+/** Whether a text is worded as an instruction that keeps applying. */
+export const isDirective = (text: string): boolean => DIRECTIVE.test(fold(text));

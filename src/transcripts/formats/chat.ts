@@ -1,0 +1,56 @@
+import { asArray, asObject, asText, isObject, type JsonObject } from '../../base/json.js';
+import { readTime } from '../../base/time.js';
+import type { Role } from '../message.js';
+import { addParts, derivedId, messagesOf, partsOf, toolCall } from './content.js';
+import type { DocumentFormat, Sink } from './format.js';
+
+// Anthropic's and OpenAI's message arrays differ only in their blocks and tool calls, so one reader serves both.
+const ROLE_OF = new Map<unknown, Role>([
+  ['user', 'user'],
+  ['assistant', 'assistant'],
+  ['tool', 'tool'],
+  ['function', 'tool'],
+  ['system', 'system'],
+  ['developer', 'system'],
+]);
+
+function readMessage(message: JsonObject, line: number, sink: Sink): void {
+  const role = ROLE_OF.get(message.role);
+  if (!role) return sink.skip(line, 'a message whose role is missing or unknown');
+  const calls = [...asArray(message.tool_calls).map((call) => asObject(call).function), message.function_call].filter(
+    isObject,
+  );
+  const parts = [...partsOf(role, message.content), ...calls.map((call) => toolCall(call.name, call.arguments))];
+  const id = asText(message.id) ?? derivedId(line, role, parts);
+  if (!addParts(sink, { id, role, line, timestamp: readTime(message.timestamp) }, parts)) {
+    sink.skip(line, 'a message with no text');
+  }
+}
+
+function read(document: unknown, sink: Sink): void {
+  const system = partsOf('system', asObject(document).system);
+  addParts(sink, { id: derivedId(0, 'system', system), role: 'system', line: 0 }, system);
+  for (const [index, message] of messagesOf(document).entries()) readMessage(asObject(message), index + 1, sink);
+}
+
+export const isChatMessage = (value: unknown): value is JsonObject =>
+  isObject(value) && ROLE_OF.has(value.role) && ('content' in value || 'tool_calls' in value);
+
+const hasAnthropicBlock = (message: unknown): boolean =>
+  asArray(asObject(message).content).some((block) =>
+    /^(tool_use|tool_result|thinking|image)$/.test(String(asObject(block).type)),
+  );
+
+export const anthropic: DocumentFormat = {
+  name: 'anthropic',
+  recognises: (document) =>
+    messagesOf(document).some(isChatMessage) &&
+    ('system' in asObject(document) || messagesOf(document).some(hasAnthropicBlock)),
+  read,
+};
+
+export const openai: DocumentFormat = {
+  name: 'openai',
+  recognises: (document) => messagesOf(document).some(isChatMessage),
+  read,
+};

@@ -1,0 +1,59 @@
+import { asObject, asText, type JsonObject } from '../../base/json.js';
+import { readTime } from '../../base/time.js';
+import type { Part } from '../message.js';
+import { withoutHuman } from '../origin.js';
+import { addParts, derivedId, partsOf } from './content.js';
+import type { LineFormat, RecordReader, Sink } from './format.js';
+
+function isInjected(record: JsonObject): boolean {
+  const kind = asObject(record.origin).kind;
+  return Boolean(
+    record.isMeta ||
+      record.isSidechain ||
+      record.isCompactSummary ||
+      record.planContent ||
+      record.promptSource === 'system' ||
+      (kind && kind !== 'human'),
+  );
+}
+
+/** The parts of a record, or undefined for bookkeeping. */
+function conversationOf(record: JsonObject): Part[] | undefined {
+  const content = asObject(record.message).content;
+  if (record.type === 'assistant') return partsOf('assistant', content);
+  const attachment = asObject(record.attachment);
+  const queued = record.type === 'attachment' && attachment.type === 'queued_command';
+  if (record.type !== 'user' && !queued) return undefined;
+  const parts = partsOf('user', queued ? attachment.prompt : content);
+  const typed = !isInjected(record) && (!queued || (attachment.commandMode === 'prompt' && !isInjected(attachment)));
+  return typed ? parts : withoutHuman(parts);
+}
+
+function open(sink: Sink): RecordReader {
+  let position = 0;
+  sink.facts.agent = 'claude-code';
+  return {
+    read(record, line) {
+      const parts = conversationOf(record);
+      if (!parts) return;
+      if (record.type !== 'attachment' && asObject(record.message).content === undefined) {
+        return sink.skip(line, `a ${record.type} record with no message.content`);
+      }
+      // A resumed file opens with records of the earlier session, so the last id is the file's own.
+      sink.facts.session = asText(record.sessionId) ?? sink.facts.session;
+      sink.facts.cwd ??= asText(record.cwd);
+      if (asText(record.entrypoint)?.startsWith('sdk-')) sink.facts.scripted = true;
+      const role = record.type === 'assistant' ? 'assistant' : 'user';
+      position++;
+      const id = asText(record.uuid) ?? derivedId(position, role, parts);
+      addParts(sink, { id, role, line, timestamp: readTime(record.timestamp) }, parts);
+    },
+  };
+}
+
+export const claudeCode: LineFormat = {
+  name: 'claude-code',
+  recognises: (record) =>
+    'uuid' in record && 'sessionId' in record && (record.type === 'user' || record.type === 'assistant'),
+  open,
+};

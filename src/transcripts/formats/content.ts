@@ -1,0 +1,88 @@
+import { groupBy } from '../../base/collections.js';
+import { digest } from '../../base/ids.js';
+import { asArray, asObject, asText, isObject } from '../../base/json.js';
+import type { IncomingMessage, Origin, Part, Role } from '../message.js';
+import { splitUserText } from '../origin.js';
+import type { Sink } from './format.js';
+
+const REFUSAL = "The user doesn't want to proceed";
+const REFUSAL_FEEDBACK = 'the user said:\n';
+const REFUSAL_FOOTER = /\n\nNote: The user's next message[\s\S]*$/;
+const MAIN_ORIGIN_FIRST: Origin[] = ['human', 'assistant', 'tool', 'harness'];
+
+/** The text of a string or of a list of blocks, with a placeholder for each attachment. */
+export function textOf(content: unknown): string {
+  if (typeof content === 'string') return content;
+  if (Array.isArray(content)) return content.map(textOf).filter(Boolean).join('\n');
+  if (!isObject(content)) return content == null ? '' : String(content);
+  if (typeof content.text === 'string') return content.text;
+  const attachment = /image|audio|document|file/.exec(asText(content.type) ?? '');
+  return attachment ? `[${attachment[0]}]` : JSON.stringify(content);
+}
+
+/** A tool call as readable text: its name, then a line for each argument. */
+export function toolCall(name: unknown, input: unknown): Part {
+  let values = input;
+  if (typeof input === 'string' && input.startsWith('{')) {
+    try {
+      values = JSON.parse(input);
+    } catch {
+      values = input;
+    }
+  }
+  const lines = isObject(values)
+    ? Object.entries(values).map(
+        ([key, value]) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`,
+      )
+    : [textOf(values)];
+  return { origin: 'tool', text: [`[call ${asText(name) ?? 'tool'}]`, ...lines].join('\n') };
+}
+
+function toolResult(content: unknown, isError: boolean): Part[] {
+  const text = textOf(content);
+  const at = isError && text.startsWith(REFUSAL) ? text.indexOf(REFUSAL_FEEDBACK) : -1;
+  if (at === -1) return [{ origin: 'tool', text }];
+  const end = at + REFUSAL_FEEDBACK.length;
+  return [{ origin: 'tool', text: text.slice(0, end) }, ...splitUserText(text.slice(end).replace(REFUSAL_FOOTER, ''))];
+}
+
+function textParts(role: Role, text: string): Part[] {
+  return role === 'user' ? splitUserText(text) : [{ origin: role === 'system' ? 'harness' : role, text }];
+}
+
+/** Reads a string or content blocks, in the shapes of Anthropic's and OpenAI's APIs. Reasoning is not kept. */
+export function partsOf(role: Role, content: unknown): Part[] {
+  return (Array.isArray(content) ? content : [content]).flatMap((block): Part[] => {
+    if (!isObject(block)) return textParts(role, textOf(block));
+    const type = asText(block.type) ?? '';
+    if (/thinking|reasoning/.test(type)) return [];
+    if (type.endsWith('tool_use')) return [toolCall(block.name, block.input)];
+    if (type.endsWith('tool_result')) return toolResult(block.content, block.is_error === true);
+    if (typeof block.text === 'string') return textParts(role, block.text);
+    return [{ origin: role === 'user' || role === 'system' ? 'harness' : 'tool', text: textOf(block) }];
+  });
+}
+
+/**
+ * Adds one message for each origin in a record. The most important one gets the record's id, the others
+ * `<id>#<origin>`. Returns whether there was any text.
+ */
+export function addParts(sink: Sink, record: Omit<IncomingMessage, keyof Part>, parts: Part[]): boolean {
+  const byOrigin = groupBy(
+    parts.filter((part) => /\S/.test(part.text)),
+    (part) => part.origin,
+  );
+  const main = MAIN_ORIGIN_FIRST.find((origin) => byOrigin.has(origin));
+  for (const [origin, group] of byOrigin) {
+    const id = origin === main ? record.id : `${record.id}#${origin}`;
+    sink.add({ ...record, id, origin, text: group.map((part) => part.text).join('\n\n') });
+  }
+  return main !== undefined;
+}
+
+/** The id of a message that has none: the same place and content give the same id. */
+export const derivedId = (place: string | number, role: Role, parts: Part[]): string =>
+  `${place}-${digest(role + parts.map((part) => part.text).join('\n'), 8)}`;
+
+export const messagesOf = (document: unknown): unknown[] =>
+  Array.isArray(document) ? document : asArray(asObject(document).messages);

@@ -1,0 +1,80 @@
+import { appendFileSync, createReadStream, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { makeFolder } from '../base/files.js';
+import { newId } from '../base/ids.js';
+import { redact, redactSeen } from '../text/redact.js';
+import type { SessionFacts, Sink } from './formats/format.js';
+import type { IncomingMessage, Skipped } from './message.js';
+
+const BATCH_CHARS = 256 * 1024;
+const BATCH_MESSAGES = 500;
+const BATCHES_IN_MEMORY = 32;
+const OPENING_MESSAGES = 20;
+const MAX_REPORTED = 1000;
+
+/**
+ * Holds the redacted messages of one post until all of it has been read, so that a refused post stores nothing.
+ * Past a few megabytes they wait in a temporary file.
+ */
+export class Spool implements Sink {
+  readonly facts: SessionFacts = {};
+  readonly skipped: Skipped[] = [];
+  skippedCount = 0;
+  hasMessages = false;
+  /** The first messages, which name a session that has no id. */
+  readonly opening: IncomingMessage[] = [];
+
+  private readonly secrets = new Set<string>();
+  private readonly full: IncomingMessage[][] = [];
+  private batch: IncomingMessage[] = [];
+  private batchChars = 0;
+  private file: string | undefined;
+
+  constructor(private readonly folder: string) {}
+
+  add(incoming: IncomingMessage): void {
+    this.hasMessages = true;
+    const text = redact(incoming.text, this.secrets);
+    const message = { ...incoming, text, speaker: incoming.speaker && redact(incoming.speaker) };
+    if (!/\S/.test(text)) return this.skip(message.line, 'all of the message is private');
+    if (this.opening.length < OPENING_MESSAGES) this.opening.push(message);
+    this.batch.push(message);
+    this.batchChars += text.length;
+    if (this.batchChars < BATCH_CHARS && this.batch.length < BATCH_MESSAGES) return;
+    this.full.push(this.batch);
+    this.batch = [];
+    this.batchChars = 0;
+    if (this.file || this.full.length > BATCHES_IN_MEMORY) this.spill();
+  }
+
+  skip(line: number, reason: string): void {
+    if (this.skippedCount++ < MAX_REPORTED) this.skipped.push({ line, reason });
+  }
+
+  async *batches(): AsyncIterable<IncomingMessage[]> {
+    if (this.file) {
+      for await (const line of createInterface({ input: createReadStream(this.file) }))
+        yield this.clean(JSON.parse(line));
+    }
+    for (const batch of [...this.full, this.batch]) yield this.clean(batch);
+  }
+
+  discard(): void {
+    if (this.file) rmSync(this.file, { force: true });
+  }
+
+  private clean(batch: IncomingMessage[]): IncomingMessage[] {
+    return batch.map((message) => ({ ...message, text: redactSeen(message.text, this.secrets) }));
+  }
+
+  private spill(): void {
+    makeFolder(this.folder);
+    this.file ??= join(this.folder, newId('post-'));
+    for (const batch of this.full.splice(0)) {
+      // readline also ends a line at these two characters, which JSON leaves as they are.
+      const line = JSON.stringify(this.clean(batch)).replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029');
+      appendFileSync(this.file, `${line}\n`, { mode: 0o600 });
+    }
+  }
+}
