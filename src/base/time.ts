@@ -7,7 +7,7 @@ export const DAY = 24 * HOUR;
 
 export const iso = (ms: number): string => new Date(ms).toISOString();
 
-export const latest = (times: string[]): string => times.reduce((a, b) => (a > b ? a : b), '');
+export const latest = (times: string[]): string => times.toSorted().at(-1) ?? '';
 
 /** Reads an ISO time, or epoch seconds or milliseconds. A time with no zone is UTC. */
 export function readTime(value: unknown): string | undefined {

@@ -126,7 +126,10 @@ export class HandEdits {
   private draftFile(draft: Draft, path: string, place: Place, content: string, claimed: Set<string>): void {
     const { catalog, root } = this.store;
     if (place.kind === 'page') parsePage(content, path, place);
-    if (place.kind !== 'note') return draft.write(path, content, path);
+    if (place.kind !== 'note') {
+      draft.write(path, content, path);
+      return;
+    }
 
     parseNote(content, { id: place.name, path, ...scopeOf(place), revision: 0 }, draft.now);
     const oldPath = catalog.files.has(path) || claimed.has(place.name) ? undefined : catalog.pathOf(place.name);
@@ -145,7 +148,10 @@ export class HandEdits {
       this.store.rebuildIndexes(catalog.scopes().map(indexPath));
     } else if (performance.now() - this.lastVanishedAt >= ABSENCE_MS) {
       const lost = [...this.absent].filter((path) => placeOf(path)?.kind !== 'page');
-      if (this.store.paused === null && !this.isMassDeletion(lost)) return this.forgetAbsent();
+      if (this.store.paused === null && !this.isMassDeletion(lost)) {
+        this.forgetAbsent();
+        return;
+      }
       for (const path of this.absent) catalog.hide(path);
       this.store.paused = `Writes are paused: ${plural(lost.length, 'file')} went missing from memory/${commonFolder(lost)}.`;
     }

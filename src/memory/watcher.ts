@@ -58,7 +58,10 @@ export class MemoryWatcher {
   }
 
   private onEvent(event: string, name: string | null, folder: string | undefined): void {
-    if (!name || !folder) return this.schedule(true);
+    if (!name || !folder) {
+      this.schedule(true);
+      return;
+    }
     const path = relative(this.root, join(folder, name)).split(sep).join('/');
     if (placeOf(path)) {
       this.dirty.add(path);

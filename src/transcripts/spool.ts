@@ -37,7 +37,10 @@ export class Spool implements Sink {
     this.hasMessages = true;
     const text = redact(incoming.text, this.secrets);
     const message = { ...incoming, text, speaker: incoming.speaker && redact(incoming.speaker) };
-    if (!/\S/.test(text)) return this.skip(message.line, 'all of the message is private');
+    if (!/\S/.test(text)) {
+      this.skip(message.line, 'all of the message is private');
+      return;
+    }
     if (this.opening.length < OPENING_MESSAGES) this.opening.push(message);
     this.batch.push(message);
     this.batchChars += text.length;

@@ -1,7 +1,7 @@
 import { fold } from '../../text/fold.js';
 import { anyOf, wordSet } from '../../text/strings.js';
 import { contentWords, stem } from '../../text/words.js';
-import { languageOf } from './clauses.js';
+import { languageOf, withoutReason } from './clauses.js';
 import { RIVALS } from './vocabulary.js';
 
 /** A statement reduced to the terms by which it can be compared with another. */
@@ -104,8 +104,7 @@ export function claimOf(body: string): Claim {
   const text = fold(body)
     .replace(/\b(?:from now on|going forward)\b,?|\bin this (?:repo|project|codebase)\b/g, ' ')
     .trim();
-  const reasonAt = text.slice(8).search(languageOf(text).because);
-  const core = reasonAt === -1 ? text : text.slice(0, reasonAt + 8);
+  const core = withoutReason(text, languageOf(text));
   const wanted = new Set(claimTerms(core.replace(NEGATED, ' ')));
   const rejected = new Set(claimTerms((core.match(NEGATED) ?? []).join(', ')).filter((term) => !wanted.has(term)));
   const amounts = [...core.matchAll(MEASURE)].map((match) =>

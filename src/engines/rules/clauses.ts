@@ -59,3 +59,17 @@ export function parseSentences(own: string): ParsedSentence[] {
       return { ...sentence, text, language, clauses: clausesOf(text, sentence.start, language) };
     });
 }
+
+/** "Could you always ...?" and "..., ok?" are instructions, though they end in a question mark. */
+export const ASKS_POLITELY =
+  /(?:, ?(?:ok(?:ay)?|got it|understood|please|pls)|好吗|知道吗|明白吗)$|(?:^|, )(?:can|could|would) (?:you|u) (?:please |pls )?(?:always|never|stop \w+ing|remember that|forget)|^(?:from now on|going forward),? (?:can|could|would) (?:you|u)/;
+
+export const isQuestion = ({ ending, text }: ParsedSentence): boolean =>
+  /[?？]/.test(ending) && !ASKS_POLITELY.test(text);
+
+const SHORTEST_CORE = 8;
+
+export function withoutReason(text: string, language: Language): string {
+  const at = text.slice(SHORTEST_CORE).search(language.because);
+  return at === -1 ? text : text.slice(0, at + SHORTEST_CORE);
+}

@@ -52,6 +52,8 @@ export interface Language {
   lasting: RegExp;
   thisProject: RegExp;
   everywhere: RegExp;
+  /** A sentence that only widens the one before it: "That goes for every project." */
+  reachesFurther: RegExp;
   change: RegExp;
 }
 

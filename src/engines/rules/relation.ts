@@ -1,5 +1,5 @@
 import { isCjk } from '../../text/words.js';
-import { CHOICES_OF, type Claim } from './claim.js';
+import { CHOICES_OF, type Claim, claimTerms } from './claim.js';
 
 // Both tests lean towards "no": two notes that say the same cost a few tokens, a wrong merge or replacement costs a fact.
 
@@ -120,5 +120,12 @@ export function overrides(newer: Claim, older: Claim, revises: boolean): boolean
   );
 }
 
+const TALK_OF_MEMORY = new Set(
+  claimTerms(
+    'note memory said told earlier true apply applies old bit part 那件事 这件事 那条 关于 规则 规矩 约定 事情',
+  ),
+);
+
 /** How well a note answers to "forget what I said about ...", from 0 to 1. */
-export const aboutness = (subject: Claim, note: Claim): number => shareOf(subject.all, note.all);
+export const aboutness = (subject: Claim, note: Claim): number =>
+  shareOf(new Set([...subject.all].filter((term) => !TALK_OF_MEMORY.has(term))), note.all);

@@ -7,7 +7,7 @@ export const OUTSIDE_PLACE = anyOf(
   '\\b(?:asana|trello|clickup|shortcut|youtrack|redmine|airtable|miro|sharepoint|dropbox|zendesk|looker|metabase|tableau)\\b',
   '\\b(?:1password|bitwarden|lastpass|vault|doppler|secrets manager|postman|swagger ?hub|backstage|discord|teams|wiki)\\b',
   '\\b(?:google (?:drive|docs?|sheets?)|g?drive|github (?:issues|projects?|discussions)|gitlab|launchdarkly|crowdin|lokalise)\\b',
-  '\\b(?:tapd|yapi|apifox|nacos|apollo|bucket|intranet|(?:separate|other|different|another|[\\w-]+[-/][\\w-]+) repo)\\b',
+  '\\b(?:tapd|yapi|apifox|nacos|apollo|zeplin|sketch|coda|quip|outline|bookstack|new relic|prometheus|loki|bugsnag|rollbar|amplitude|mixpanel|bucket|intranet|(?:separate|other|different|another|[\\w-]+[-/][\\w-]+) repo)\\b',
   '飞书|语雀|钉钉|禅道|企业微信|企微|石墨|腾讯文档|蓝湖|云效|知识库|共享盘|网盘|云端硬碟|内网',
 );
 
@@ -23,8 +23,9 @@ export const CRAFT = anyOf(
   '提交|分支|合并|评审|测试|单测|注释|注解|缩进|缩排|命名|变量|变数|函数|函式|组件|元件|依赖|套件|迁移|接口|日志|异常|部署|发布|发版|上线|文档|回答|回复|代码|程式|类型|金额|时间',
 );
 
-/** Choices of which a project makes one. Alternatives within a choice are separated by "/". */
-export const RIVALS: string[] = [
+// Choices of which a project makes one. Names of the same alternative are separated by "/".
+
+const TOOL_CHOICES = [
   'npm pnpm yarn bun',
   'pip poetry uv pipenv conda pdm',
   'maven gradle',
@@ -37,9 +38,6 @@ export const RIVALS: string[] = [
   'flake8 ruff pylint',
   'mypy pyright',
   'webpack vite rollup esbuild parcel rspack',
-  'tab/制表符 space/空格',
-  'single/单引号 double/双引号',
-  'camelcase/camel/驼峰 snake/下划线 kebab pascalcase',
   'postgres/postgresql mysql sqlite mongodb/mongo mariadb dynamodb',
   'kafka rabbitmq sqs nats pulsar rocketmq',
   'redis memcached',
@@ -57,8 +55,19 @@ export const RIVALS: string[] = [
   'notion confluence',
   'heroku vercel netlify',
   'aws gcp azure',
+  'docker podman',
+];
+
+const STYLE_CHOICES = [
+  'tab/制表符 space/空格',
+  'single/单引号 double/双引号',
+  'camelcase/camel/驼峰 snake/下划线 kebab pascalcase',
   'squash rebase',
   'english/英文/英语 chinese/中文 german french spanish japanese/日文',
   'american british',
   'monday/周一 tuesday/周二 wednesday/周三 thursday/周四 friday/周五 saturday/周六 sunday/周日',
 ];
+
+export const RIVALS = [...TOOL_CHOICES, ...STYLE_CHOICES];
+
+export const TOOL = `\\b${anyOf(...TOOL_CHOICES.join(' ').split(/[ /]/), 'tabs', 'spaces')}\\b`;

@@ -16,7 +16,10 @@ const ROLE_OF = new Map<unknown, Role>([
 
 function readMessage(message: JsonObject, line: number, sink: Sink): void {
   const role = ROLE_OF.get(message.role);
-  if (!role) return sink.skip(line, 'a message whose role is missing or unknown');
+  if (!role) {
+    sink.skip(line, 'a message whose role is missing or unknown');
+    return;
+  }
   const calls = [...asArray(message.tool_calls).map((call) => asObject(call).function), message.function_call].filter(
     isObject,
   );

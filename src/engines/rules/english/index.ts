@@ -2,6 +2,7 @@ import { anyOf } from '../../../text/strings.js';
 import { type Language, opening, pattern } from '../language.js';
 import { openers } from './openers.js';
 import {
+  ALWAYS_OR_NEVER,
   BECAUSE,
   DONT,
   EACH_TIME,
@@ -36,15 +37,19 @@ export const english: Language = {
       'thanks|thx|ty|great|cool|nice|good(?=,)|perfect|right(?=,)|sorry|wait|actually|again|seriously|honestly|anyways?|please|pls|plz|just(?= (?:always|never|remember|so you))',
       '(?:just )?(?:a |quick |friendly |gentle |as a )*(?:reminder|heads[- ]up|side ?note|note(?=:))|(?:just )?so (?:you|u) know|note that|important(?=:)',
       "(?:just |some |a bit of |quick |for )+(?:context|background|the record|reference|what it'?s worth)(?: (?:on|about) me)?|(?:context|background|about me|update|correction)(?=:)",
-      "(?:one|another|one more|one other|last|one last) (?:small |quick )?thing|while (?:you'?re|we'?re|i'?m) (?:at it|here)|change (?:of|in) plans?|scratch that|(?:like|as) i (?:said|told you|mentioned)(?: before| earlier)?",
-      '(?:can|could|would) (?:you|u)(?= (?:please |pls )?(?:always|never|stop \\w+ing|remember that))',
+      "(?:one|another|one more|one other|last|one last) (?:small |quick )?thing|while (?:you'?re|we'?re|i'?m) (?:at it|here)|while i (?:think of it|remember)|before i forget|lol|haha|change (?:of|in) plans?|scratch that|(?:like|as) i (?:said|told you|mentioned)(?: before| earlier)?",
+      '(?:can|could|would) (?:you|u)(?= (?:please |pls )?(?:always|never|stop \\w+ing|remember that|forget))',
+      `(?:remember|${DONT} forget|make sure|be sure) to(?! ${ALWAYS_OR_NEVER})|make sure (?:that )?you(?! ${ALWAYS_OR_NEVER})`,
     )}(?![\\w'-])[\\s,:!.-]*|[*_]{2}|[(\\s]+)+`,
   ),
   remember: opening(
-    `(?:remember|remeber|rememer|memori[sz]e|(?:keep|bear) in mind|(?:note|remember|save|keep)(?: this| that)? for (?:later|(?:the )?future(?: \\w+)?|next time)|for future (?:reference|sessions)|make a (?:mental )?note|(?:add|save|commit)(?: this)? to (?:your )?memory|(?:note|write) (?:this )?down|${DONT} forget(?= that|:)|i (?:want|need) you to remember|(?:something|things?) to remember|worth remembering)(?![\\w'])(?! (?:when|how|what|why|where|if|whether|me|last|yesterday|earlier|to|not to)\\b| (?:that|the|this) [\\w -]{2,30} (?:we|you|i) (?:\\w+ed|had|wrote|saw|did|made)\\b)(?: that\\b| this(?=[:,]))?[\\s:,-]*`,
+    "(?:that'?s|thats|this is) not how we (?:do|work|write|name)[\\w ]{0,30}[,:] *",
+    `(?:rem[emb]{2,5}r|memori[sz]e|(?:keep|bear) in mind|(?:note|remember|save|keep)(?: this| that)? for (?:later|(?:the )?future(?: \\w+)?|next time)|for future (?:reference|sessions)|make a (?:mental )?note|(?:add|save|commit)(?: this)? to (?:your )?memory|(?:note|write) (?:this )?down|${DONT} forget(?= that|:)|i (?:want|need) you to remember|(?:something|things?) to remember|worth remembering)(?![\\w'])(?! (?:when|how|what|why|where|if|whether|me|last|yesterday|earlier|to|not to)\\b| (?:that|the|this) [\\w -]{2,30} (?:we|you|i) (?:\\w+ed|had|wrote|saw|did|made)\\b)(?: that\\b| this(?=[:,]))?[\\s:,-]*`,
   ),
   rememberThat: opening(
     '(?:(?:remember|note|memori[sz]e) (?:that|this|it)|keep (?:that|this|it) in mind|(?:write|note) (?:that|this) down|make a note of (?:that|this|it))(?: please| pls| for (?:later|next time|the future))?$',
+    "(?:that|this)(?:'?s| is) (?:a |the )?(?:(?:general|standing|permanent|hard) (?:thing|rule|preference)|non[- ]negotiable|policy|rule here|convention)",
+    '(?:always|from now on|going forward|every time|no exceptions)$',
   ),
   forget: [
     opening(
@@ -57,7 +62,15 @@ export const english: Language = {
       '(?:delete|remove|drop|erase|scrap|clear|ignore) (?:the|that|my|your) (?:old |earlier )?(?:memory|preference|(?:rule|note|thing) (?:i gave you|you saved|i told you)) (?:about|on|that|regarding) (.+)',
     ),
     opening(`(?:you can )?(?:forget|disregard|unlearn)(?: about)? (?:the|that|my|our) (.+) ${NOTE}\\b`),
-    opening('(?:delete|remove|drop|erase|wipe) (.+) from (?:your|the) (?:memory|notes|memories)'),
+    opening(
+      '(?:forget|delete|remove|drop|erase|wipe|clear) (?:what|whatever|everything|anything|the \\w+) (?:that )?you(?:\\S+| have)? (?:remember\\w*|know|saved|stored|noted|have) (?:about|on|regarding) (.+)',
+    ),
+    opening(`(?:drop|scrap|ditch|cancel|retire) (?:the|that|my) (?:${NOTE} (?:about|that) (.+)|(.+) rule$)`),
+    opening(
+      '(.{8,}?),? (?:so )?(?:you can |please |just )*(?:forget (?:about )?(?:that|i (?:ever )?(?:said|asked|mentioned)\\b.*)|(?:remove|delete|drop|erase) (?:it|that) from (?:your )?(?:memory|notes))$',
+      `(?:${SAID}|(?:that|the) ${NOTE}) about (.+?),? (?:you can |please |just )*(?:(?:forget|drop|scrap|ignore|delete) (?:it|that)|(?:is )?no longer|doesn'?t apply|isn'?t true)`,
+    ),
+    opening('(?:delete|remove|drop|erase|wipe) (?!it |that from)(.+) from (?:your|the) (?:memory|notes|memories)'),
     opening(
       `(?:stop remembering|no need to remember|${DONT} remember|you (?:can stop remembering|no longer need to remember)) (?:that )?(.+)`,
     ),
@@ -79,6 +92,7 @@ export const english: Language = {
   leadIn: opening(
     '(?:when(?:ever)?|before|after|for|in|on|if you|if a|unless|while|because|since)\\b(?! (?:you|u)\\W{0,2}(?:re|are) done)',
     `(?:${FROM_NOW_ON}|${IN_FUTURE})$`,
+    "(?:we(?:'re| are)? (?:done with|dropping|dropped|no longer|moving off|not using)|no more) (?!need)",
   ),
   task: opening(
     `(?:(?:and|but|so|then|also|now|just|first|next|please|pls|ok|quickly) )*(?:${REQUEST}|${TASK_VERB}(?! (?:is|are|was|were|has|fails?|breaks?|takes?|gets?|will|would|can|\\w+ (?:is|are|was|were))\\b)|(?:write|put|keep|use|wrap|name|leave|sort) (?:me|an?|up|some|the|this|that|it|them|those|these)\\b)`,
@@ -128,6 +142,7 @@ export const english: Language = {
     '^(?:everywhere|globally)\\b',
     '\\b(?:all (?:of )?my (?:projects|repos)|every project|global (?:rule|preference))\\b',
   ),
+  reachesFurther: opening('(?:and )?(?:that|this|it|same|applies|goes|in|for|across)\\b'),
   change: pattern(
     '\\b(?:change (?:of|in) plans?|changed? (?:my|our) minds?|scratch that|on second thoughts?|actually|no longer|any ?more|after all|switch(?:ed|ing)?|mov(?:ed|ing)|migrat(?:ed|ing)|revers(?:e|ed|ing)|back to|instead|new (?:rule|policy|plan)|changed|i take (?:that|it) back|i was wrong|i know i said|dropp(?:ed|ing)|ditch(?:ed|ing))\\b|\\b(?:update|correction):',
     '(?<!from |for |right |[.,] |^)\\bnow\\b',

@@ -1,6 +1,6 @@
 import { anyOf } from '../../../text/strings.js';
 import { type Opener, opening, pattern, typed, type Untyped } from '../language.js';
-import { CRAFT, OUTSIDE_PLACE } from '../vocabulary.js';
+import { CRAFT, OUTSIDE_PLACE, TOOL } from '../vocabulary.js';
 import {
   ALWAYS_OR_NEVER,
   BASE_VERB,
@@ -15,9 +15,11 @@ import {
   IN_FUTURE,
   MANNER_VERB,
   MUST,
+  NEVER,
   PRODUCT_VERB,
   ROLE,
   SCOPE,
+  TASK_VERB,
   THIS_PROJECT,
   VERB,
   words,
@@ -45,11 +47,12 @@ const rules: Untyped[] = [
   },
   {
     pattern: opening(
-      `${IN_FUTURE},? (?:please |pls |just |can you |could you )*${SCOPE}(?:${ALWAYS_OR_NEVER}|${DONT}|only|no|i want|i'?d like|${VERB})`,
+      `${IN_FUTURE},? (?:please |pls |just |can you |could you )*${SCOPE}(?:${ALWAYS_OR_NEVER}|${DONT}|only|no|we|i (?:${DONT} )?(?:want|like|prefer)|i'?d (?:like|rather)|${VERB})(?<!^(?:by default|generally),? (?:${PRODUCT_VERB}|we|no|only|${TASK_VERB}))`,
+      `i ${DONT} (?:ever want|want [^,]{3,60} (?:anywhere|ever))\\b`,
       `(?:${DONT}|${MANNER_VERB})[^,]{5,120} ${IN_FUTURE}`,
       `(?:${THIS_PROJECT}|${EVERYWHERE}),? (?:please |pls )?(?:${ALWAYS_OR_NEVER}|${DONT}|only|no|we|${MANNER_VERB})`,
       `(?:${DONT}|only ${VERB}|no |${MANNER_VERB})[^,]{3,120}? (?:${THIS_PROJECT}|${EVERYWHERE}|${EACH_TIME}|ever\\b|any ?more\\b)`,
-      `${EACH_TIME} (?:you|u|we) (?!\\w+ed\\b)[^,]{3,80}?,? (?:please |also |always |just )*(?:${DONT}|${VERB})(?<!\\b(?:i|it|we|you) \\w+)`,
+      `${EACH_TIME} (?:you|u|we) (?!\\w+[^e]ed\\b)[^,]{3,80}?,? (?:please |also |always |just )*(?:${DONT}|${VERB})(?<!\\b(?:i|it|we|you) \\w+)`,
       `(?:before|after) (?:every|each|any) \\w+,? (?:please |always )*${VERB}`,
       `${VERB}[^,]{3,80} ${EACH_TIME}(?: you\\b|$|,)`,
     ),
@@ -64,10 +67,62 @@ const rules: Untyped[] = [
     needs: pattern(CRAFT),
     weak: true,
   },
+  {
+    pattern: opening(
+      `${VERB}[^,]{3,80} (?:before|after|when|while) (?:committing|pushing|merging|deploying|releasing|opening (?:an? )?(?:pr|pull)|you (?:commit|push|merge|deploy|open (?:an? )?(?:pr|pull)))\\w*(?! ${DEFINITE})`,
+    ),
+    // With nothing but a deadline, "fix the typo before you commit" is a task.
+    needs: opening('(?:run|ask|check with|use)\\b(?! (?:it|this|that|them))'),
+    weak: true,
+  },
+  {
+    pattern: opening(
+      `(?:${DONT}|${NEVER}) ${BASE_VERB}[^,]{2,80} (?:without (?:asking|checking with|my |telling|confirm)|unless (?:i|asked|told))`,
+      `(?:ask|check with|confirm with) (?:me )?(?:first )?before (?:you )?\\w+ (?!${DEFINITE})`,
+      '(?:keep|make) (?:your |all )?(?:answers|replies|responses|explanations|summaries|commit messages|commits|prs) (?:short|brief|concise|terse|small|under|atomic)',
+      '(?:answer|reply|respond|talk|speak|write) (?:to me |me )?in (?:plain )?(?:english|chinese|german|french|spanish|japanese|korean|portuguese)$',
+      `(?:let'?s )?(?:use|stick to|make sure we(?:'re| are) using) (?!${DEFINITE})[^,]{2,60} (?:everywhere|throughout|consistently|exclusively)`,
+      `(?:use|prefer) ${TOOL}(?: here)?,? (?:not|instead of|rather than|never) ${TOOL}`,
+      `no (?:more )?(?:[\\w"-]+ ){0,2}${CRAFT} (?:in|on) (?!${DEFINITE})(?:[\\w"-]+ )?${CRAFT}`,
+    ),
+    weak: true,
+  },
+  { pattern: opening(`(?:use|prefer) ${TOOL}$`), needs: pattern(`(?:not|instead of|never) ${TOOL}`), weak: true },
   { pattern: opening(`prefer (?!${DEFINITE})`), needs: pattern(CONTRAST), weak: true },
 ];
 
+/** A kind of thing, as opposed to a particular one: "public functions", "every migration". */
+const KIND = `(?:(?:all|every|each|any) (?:[\\w"-]+ ){0,2}?[\\w"-]+|(?!${DEFINITE}|\\w+ the |some|it'?s|he|she|they|you)(?:[\\w"-]+ ){0,2}?[\\w"-]+s)(?: ${THIS_PROJECT}| here)?`;
+const FAULT = words(
+  'slow red empty null wrong broken flaky missing late stale stuck blank undefined zero fail\\w* dropped lost ignored called sent shown displayed updated cleared triggered saved created returned closed',
+);
+
 const conventions: Untyped[] = [
+  {
+    pattern: opening(
+      `${KIND} (?:${ALWAYS_OR_NEVER}|only ever) (?:${words('gets? go goes belongs? lives? uses? needs? ships? requires? includes? carry have starts?_with ends?_with')}) (?!${FAULT})`,
+      `${KIND} (?:(?:are|is|should|must) (?:${ALWAYS_OR_NEVER}|only ever)|are not to|aren'?t allowed|are not allowed) (?!${FAULT}|\\w+ing\\b)`,
+    ),
+    needs: pattern(CRAFT, THIS_PROJECT, '\\bhere\\b'),
+    weak: true,
+  },
+  {
+    pattern: opening(
+      `we (?:use|run|are on|standardi[sz]e on) ${TOOL}(?! (?:to|and (?:it|the))\\b)`,
+      `we (?:use|follow) (?!${DEFINITE})[\\w"./ -]{2,30} for (?:all |our )?(?!${DEFINITE})`,
+      `(?:[\\w-]+ )?${CRAFT}(?: \\w+)? (?:here )?(?:should |must )?follows? (?:the |our )?(?:[\\w"-]+ ){0,3}?(?:pattern|convention|format|style|template|scheme|commits)`,
+      `all [\\w -]{2,30} (?:${THIS_PROJECT} |here )?are (?:always )?(?:stored|written|kept|named|prefixed|expressed) `,
+    ),
+    unless: /\bbut\b|\b(?:and|so) (?:it|now)\b/,
+    weak: true,
+  },
+  {
+    pattern: opening(
+      `(?!this|it\\b)[\\w"./ -]{3,40} (?:must|ha(?:s|ve) to|needs? to) (?:stay|remain|keep (?:working|supporting))\\b`,
+    ),
+    needs: pattern(BECAUSE),
+    weak: true,
+  },
   {
     pattern: opening(
       `(?:here )?we (?:${DONT}|no longer|only) (?!${words('need know have want care get see seem think support yet handle check')})${BASE_VERB}`,
@@ -85,6 +140,7 @@ const conventions: Untyped[] = [
     ),
     needs: pattern(
       THIS_PROJECT,
+      EVERYWHERE,
       '\\bhere\\b(?! ?(?:and|but)\\b)',
       CONTRAST,
       '\\b(?:everywhere|everything|for all|for every|on \\w+days|every \\w+day|by convention|exclusively|shop)\\b',
@@ -132,18 +188,23 @@ const WE =
 const decisions: Untyped[] = [
   {
     pattern: opening(
-      `${WE} (?:decided|agreed|settled on|standardi[sz](?:ed|ing) on|ruled out|made the (?:call|decision))\\b`,
+      `${WE} (?:decided|agreed|settled on|standardi[sz](?:ed|ing) on|ruled out|landed on|voted|committed to (?!main|master|the)|made the (?:call|decision))\\b`,
       '(?:the |our |final |team |architecture )?decision(?: (?:from|of|on) [^:,]{2,40})?(?: is| was|:)',
       "(?:it(?:'s| was| has been| is) )(?:decided|agreed)\\b|decided(?::| (?:to|on|against))",
     ),
-    unless: /^i(?:'ve| have)? (?:just )?(?:agreed|decided to (?:try|take|look|give|start|wait|skip|leave|do))\b/,
+    unless:
+      /\b(?:decided|agreed)(?: on)? (?:nothing|anything)|^i(?:'ve| have)? (?:just )?(?:agreed|decided to (?:try|take|look|give|start|wait|skip|leave|do))\b/,
   },
   {
     pattern: opening(
       `${WE} (?:chose|chosen|choosed|picked|went with|going with|gone with|opted|sticking (?:with|to)|staying (?:with|on)|switch(?:ed|ing)|moved|moving|migrated|dropped|dropping|ditched|adopted|rejected|pinned|keep(?:ing)?|kept|us(?:e|ing)|not (?:using|going|upgrading|moving|adopting|doing)|${DONT} (?:use|support)|avoid)\\b(?! ${words('it this that them these those')})`,
       "(?:let'?s|we'?ll|we will) (?:go with|stick (?:with|to)|standardi[sz]e on|stay (?:on|with)) ",
     ),
-    needs: pattern(BECAUSE),
+    needs: pattern(
+      BECAUSE,
+      `^${WE} (?:chose|chosen|choosed|picked|went with|going with|opted|sticking|staying|adopted|rejected)`,
+      `^(?!let)[^,]*${TOOL}.*, `,
+    ),
     unless: /^i\b(?!.{0,20}\b(?:chose|picked|went with|going with)\b)/,
   },
   {
@@ -157,6 +218,10 @@ const decisions: Untyped[] = [
       'the reason (?:why )?(?:we|our)\\b.{5,100} (?:is|was)\\b',
       "that'?s why we (?!need|should|get|see|have\\b)",
     ),
+  },
+  {
+    pattern: opening("we(?:'ve| have)? (?:found|learned|learnt) (?:the hard way )?that\\b"),
+    needs: /\b(?:better|worse|best|hard way|too)\b/,
   },
   {
     pattern: pattern(
@@ -174,7 +239,7 @@ const aboutThePerson: Untyped[] = [
       `(?:i'?m|i am|i work as|i was|speaking as) (?:\\w+ly |still |just |more of )?(?:an?|the) (?!bit\\b|little\\b)(?:[\\w+#./-]+,? ){0,4}?${ROLE}`,
       "(?:i'?m|i am) (?:\\w+ly |pretty |brand |very |still |kinda |quite |super |a bit )?(?:new (?:to|at)|unfamiliar with|rusty (?:on|with|at|in)|not (?:very |that |really )?(?:familiar with|good (?:at|with))|(?:comfortable|experienced|fluent|proficient) (?:in|with)|learning) (?!th(?:is|e|at) (?:file|function|error|part))",
       "(?:i'?m|i am) (?:[\\w-]+ )?(?:colou?r[- ]?blind|dyslexic|blind|deaf|self[- ]taught|based (?:in|out of)|in (?:the )?\\S+ time ?zone|not an? (?:native|\\w+ (?:person|dev|developer|expert)|programmer|developer|engineer|coder))",
-      "(?:i'?ve|i have) (?:only )?been (?:writing|doing|using|coding|programming|working|building|an?)\\b.{0,60}\\b(?:years?|yrs?|decades?|since \\d{4})",
+      "(?:(?:i'?ve|i have) (?:only )?)?been (?:writing|doing|using|coding|programming|working|building|an?)\\b.{0,60}\\b(?:years?|yrs?|decades?|since \\d{4})",
       "(?:i'?ve|i have|i'?ve got|i got) (?:about |around |over |like |almost )?(?:\\S+ (?:years?|yrs?) (?:of|in|with|experience)|(?:no|zero|little) (?:\\w+ )?(?:experience|background)|a (?:background|phd|degree)|adhd|dyslexia|rsi|low vision)",
       "(?:i'?ve|i have) never (?:used|written|touched|done|worked with) (?!this|that|it|the )",
       'my (?:name|background|role|job|day job|time ?zone|(?:native|first|main|primary) language|pronouns) (?:is|are)\\b',
@@ -184,6 +249,9 @@ const aboutThePerson: Untyped[] = [
       'i (?:mostly|mainly|primarily|usually) (?:work|write|code|do)\\b|i work (?:at|mostly|mainly|remotely|on the \\S+ team)\\b',
       'i (?:lead|manage|run) (?:the|a|our) [\\w -]{2,30} team',
       'you can call me\\b',
+      `(?:[\\w+#/-]+ ){1,2}${ROLE} (?:here|by trade)$`,
+      `i (?:${DONT}|barely|can'?t) (?:really )?(?:know|read|write|speak) (?:any|much) |i (?:only|mainly|mostly) know `,
+      "i(?:'ve| have)? (?:spent|did|done|wrote|written|worked) .{0,40}\\b(?:\\w+ (?:years|yrs)|a decade)",
     ),
   },
   {
@@ -193,6 +261,7 @@ const aboutThePerson: Untyped[] = [
       `i (?:generally |usually )?(?:like|want) (?:my|all my|your) (?:\\w+ )?${CRAFT}`,
       `i (?:generally |usually |really )?like (?!${DEFINITE}|how|what|where|option)(?:\\w+ ){0,2}${CRAFT}`,
       'my (?:general |personal )?preference is ',
+      `i'?d (?:always|generally|usually) (?:rather|prefer) |i'?d (?:much )?rather you (?![^,]*\\b${DEFINITE})[^,]+ than `,
     ),
     unless: /\bhere\b|\bin this case\b/,
   },
@@ -216,7 +285,11 @@ const references: Untyped[] = [
       '(?:the )?source of truth\\b|.{2,60} is the source of truth',
       `(?:for|if you (?:ever )?need) [^,]{3,50},? (?:check|see|look (?:in|at)|ask in|go to|it'?s (?:in|at|on)|they'?re (?:in|at|on))\\b`,
     ),
-    needs: pattern(OUTSIDE_PLACE),
+    needs: pattern(
+      OUTSIDE_PLACE,
+      '\\btracked (?:in|on) (?!git\\b|the |an? )',
+      '\\b(?:in|on) (?:the )?\\S+ (?:\\S+ )?(?:board|workspace|space|channel|portal|drive)\\b',
+    ),
     unless:
       /localhost|127\.0\.0\.1|\/(?:pull|issues?|actions\/runs)\/[\w-]*\d|^the (?:ticket|issue|bug|error|logs?|design|spec) (?:is|are|for this)\b|\bfor this\b(?! (?:repo|project|service|app))/,
   },

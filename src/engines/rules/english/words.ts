@@ -46,13 +46,13 @@ export const FROM_NOW_ON = anyOf(
   '(?:go[a-z]{1,3}|moving) f[orwa]{2,5}ds?',
 );
 export const IN_FUTURE =
-  '(?:(?:in|for) (?:the )?future(?: sessions| work)?|next time|as a (?:general )?rule(?: of thumb)?|in general)';
+  '(?:(?:in|for) (?:the )?future(?: sessions| work)?|next time|as a (?:general )?rule(?: of thumb)?|in general|by default|generally)';
 export const THIS_PROJECT =
-  '(?:(?:in|for|on|across|throughout) (?:this|our|the whole|the entire) (?:repo(?:sitory)?|project|code ?base|team|monorepo|company|org)|around here)';
+  '(?:(?:in|for|on|across|throughout) (?:this|our|the whole|the entire) (?:repo(?:sitory)?|project|code ?base|team|monorepo|company|org|system|workspace|app|service|shop)|around here)';
 export const EVERYWHERE =
   '(?:(?:in|for|on|across) (?:all|any|every) (?:of )?(?:my |our |the )?(?:projects?|repos?(?:itor(?:y|ies))?|codebases?)|across (?:projects|repos)|(?:no matter|regardless of|whatever) (?:which |what |the )?(?:project|repo)|(?:whatever|whichever) (?:project|repo)|not (?:just|only) (?:in )?this (?:one|repo|project))';
 export const EACH_TIME =
-  '(?:whenever|every ?time|any ?time|each time|(?:before|after|on|with|for) (?:every|each|any) (?:commit|push|pr|merge|deploy|release|change|edit|task|session))';
+  '(?:whene?ve?r|every ?time|any ?time|each time|(?:before|after|on|with|for) (?:every|each|any) (?:commit|push|pr|merge|deploy|release|change|edit|task|session))';
 export const SCOPE = `(?:(?:when|whenever|before|after|for|in|on|if you|while) [^,]{3,70}?,? )?`;
 export const DEFINITE = words('the this that these those it them my your any_of');
 export const BECAUSE =
