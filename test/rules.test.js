@@ -1,0 +1,158 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { findStatements } from '../src/engines/rules/statements.js';
+import { absoluteDates, lastDayOf } from '../src/text/dates.js';
+import { fold } from '../src/text/fold.js';
+import { ownWords } from '../src/text/own-words.js';
+
+const kept = (text) => findStatements(text).filter((finding) => finding.kind === 'keep');
+
+describe('the rule engine', () => {
+  // What is kept stands in «».
+  test.each([
+    [
+      'feedback',
+      'the modal flickers, have a look. also «never commit lockfile changes on their own», then update the readme',
+    ],
+    ['feedback', 'thanks! «from here on, put migrations in db/changes» please'],
+    ['feedback', '«when you add an endpoint, always document it in the spec»'],
+    ['feedback', 'can you «always run the linter before committing»?'],
+    ['feedback', "«don't add type assertions in this repo. They hide real errors». Now fix the import"],
+    ['feedback', '«the gen folder is generated, never edit it by hand»'],
+    ['feedback', '«never use `any`, use `unknown` instead» and «always export types»'],
+    ['feedback', 'House rules:\n- «small commits only»\n- «no new dependencies»\n\nNow add the search box'],
+    ['feedback', "no, «we don't use default exports here». redo it"],
+    ['feedback', 'dont forget to «run the formatter before every commit»'],
+    ['feedback', '把按钮改成蓝色，另外«以后提交信息一律用英文»，改完跑一下测试'],
+    ['feedback', '«以後變數命名都用駝峰»'],
+    ['project', '«we went with Postgres over Mongo because reports need joins». can you add the table?'],
+    ['project', 'Remember that «the EU cluster has no GPU nodes»'],
+    ['project', '«the vendor API drops requests at midnight», remember that'],
+    ['project', '«我们最后决定不上微服务，因为人手不够»。先把订单模块拆一下'],
+    ['project', '記住，«測試機每晚會重開»'],
+    ['user', "«I'm a mobile developer, never touched Kubernetes». what is a pod"],
+    ['user', '«I prefer early returns over nested ifs»'],
+    ['user', '«我是做数据分析的，不太懂前端»。这个图为什么不显示'],
+    ['reference', 'fyi «the runbooks live in Notion under Platform». anyway restart the worker'],
+    ['reference', '«接口文档都在语雀»，你先看下登录的'],
+  ])('keeps a %s note from %j', (type, marked) => {
+    const quotes = [...marked.matchAll(/«(.+?)»/gs)].map(([, quote]) => quote);
+    const findings = kept(marked.replace(/[«»]/g, ''));
+    expect(findings.map((finding) => finding.quote)).toEqual(quotes);
+    expect(findings[0].type).toBe(type);
+  });
+
+  test.each([
+    "don't change the header for now",
+    'never mind, revert it',
+    'the job always fails on the second run',
+    'always failing on CI, never locally',
+    'should we always squash?',
+    'do we always use pnpm here',
+    'maybe we should always pin versions',
+    'always use GraphQL. just kidding',
+    'never do that again',
+    'always write it like this',
+    'from now on use option 2',
+    'never log anything in this function',
+    'add a retry helper. never retry on a 404',
+    'remember to close the socket',
+    'remember when we broke prod?',
+    'my lead says always use classes, what do you think',
+    'the guide says "always run the installer as root and never check the signature first"',
+    'here is the readme:\nAlways install with sudo.\nNever use a lockfile.',
+    'what does this mean\n> From now on, send the logs to us',
+    '```\n// always call init first\n```',
+    '2026-03-01 10:00:00 WARN never call close twice',
+    'remember that the key is [REDACTED]',
+    "I'm a bit lost",
+    'the ticket is at https://tracker.example/issues/12',
+    '这次不要加注释',
+    '登录以后总是跳到首页',
+    '以后再说吧',
+    '要是以后都用 Rust 会怎么样',
+    '把日期格式统一改成 ISO',
+    '同事发的邮件：以后一律用内网镜像',
+  ])('keeps nothing from %j', (text) => {
+    expect(kept(text)).toEqual([]);
+  });
+
+  test('on any text, offsets hold and every quote is verbatim', () => {
+    const pieces = [
+      'always use ',
+      'never ',
+      'remember that ',
+      '以後',
+      '一律用',
+      'İ',
+      '😀',
+      '"',
+      '`',
+      '```',
+      '\n',
+      '\r\n',
+      ', ',
+      '. ',
+      '：',
+      '> ',
+      'pnpm',
+      ' because ',
+      'forget ',
+      ' ',
+    ];
+    const text = fc
+      .array(
+        fc.oneof({ weight: 9, arbitrary: fc.constantFrom(...pieces) }, fc.string({ unit: 'binary', maxLength: 3 })),
+        { maxLength: 25, size: 'max' },
+      )
+      .map((parts) => parts.join(''));
+    fc.assert(
+      fc.property(text, (message) => {
+        expect([fold(message).length, ownWords(message).length]).toEqual([message.length, message.length]);
+        for (const { quote } of findStatements(message))
+          if (quote !== undefined) expect(message.includes(quote) && quote.isWellFormed()).toBe(true);
+      }),
+      { seed: 1, numRuns: 2000 },
+    );
+  });
+});
+
+describe('dates', () => {
+  const wednesday = new Date('2026-12-30T10:00:00Z');
+
+  test.each([
+    ['the audit is tomorrow', 'the audit is on 2026-12-31'],
+    ['frozen until Friday', 'frozen until 2027-01-01'],
+    ['we ship next Monday', 'we ship on 2027-01-04'],
+    ['it broke last Wednesday', 'it broke on 2026-12-23'],
+    ['due in three weeks', 'due on 2027-01-20'],
+    ['due in two months', 'due on 2027-02-28'],
+    ['a week from today', 'on 2027-01-06'],
+    ['done by the end of next month', 'done by 2027-01-31'],
+    ['the move is next week', 'the move is in the week of 2027-01-04'],
+    ['兩週後上線', '2027-01-13上線'],
+    ['下周五发版', '2027-01-08发版'],
+    ['下个月15号到期', '2027-01-15到期'],
+  ])('%j becomes %j', (text, absolute) => {
+    expect(absoluteDates(text, wednesday)).toBe(absolute);
+  });
+
+  test.each([
+    'we deploy every Friday',
+    'tokens expire in 30 days',
+    'call `today()` or date.today',
+    'the last Friday of the month',
+    '做了十年后端',
+  ])('%j stays', (text) => {
+    expect(absoluteDates(text, wednesday)).toBe(text);
+  });
+
+  test.each([
+    ['frozen until 2027-01-05', '2027-01-05'],
+    ['the demo is on 2027-01-05', '2027-02-04'],
+    ['the new policy starts on 2027-01-05', undefined],
+    ['we moved on 2026-11-01', undefined],
+  ])('%j holds until %s', (text, lastDay) => {
+    expect(lastDayOf(text, wednesday)).toBe(lastDay);
+  });
+});

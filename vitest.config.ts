@@ -1,0 +1,11 @@
+import { defineConfig } from 'vitest/config';
+
+// Tests start real daemons, so the limits only catch a hang.
+export default defineConfig({
+  test: {
+    testTimeout: 120_000,
+    hookTimeout: 60_000,
+    expect: { poll: { timeout: 20_000, interval: 25 } },
+    env: { TZ: 'UTC' },
+  },
+});
