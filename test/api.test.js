@@ -129,7 +129,7 @@ describe('search', () => {
     await d.type(['the walrus cache is slow', { role: 'system', content: 'walrus instructions' }], { session: 'here' });
     await d.type('walrus elsewhere', { project: 'other' });
     await d.remember('walrus note elsewhere', { project: 'other' });
-    const note = await d.remember('Walruses live in cache/');
+    const note = await d.remember('The walrus lives in cache/');
     const { hits } = await d.get('/v1/search', { q: 'walrus', project: 'shop' });
     expect(hits.map(({ kind, id, session }) => [kind, session ?? id])).toEqual([
       ['memory', note.id],

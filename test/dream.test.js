@@ -17,7 +17,7 @@ function settableClock(start) {
 
 describe('gather', () => {
   test.each([
-    [['timestamps go in UTC', 'no, timestamps go in utc', 'the timestamps go in UTC. now add the report']],
+    [['the clock is UTC here', 'no, the clock is utc here', 'clock is UTC here. now add the report']],
     [['use the shared logger', 'use the shared logger please', 'again: use the shared logger']],
     [
       [
@@ -63,7 +63,7 @@ describe('gather', () => {
     for (const id of ['a', 'b', 'c', 'd']) {
       await d.type([
         ...routine,
-        `timestamps go in UTC. ${'Review the nightly report and list the findings. '.repeat(5)}`,
+        `the clock is UTC here. ${'Review the nightly report and list the findings. '.repeat(5)}`,
       ]);
       await d.post(
         '/v1/transcripts?project=shop',
@@ -151,10 +151,10 @@ describe('consolidate and prune', () => {
 
   test("what was said in three projects becomes the user's", async () => {
     const d = await daemon();
-    for (const project of ['a', 'b']) await d.teach(['always sign your commits', 'timestamps go in UTC'], { project });
+    for (const project of ['a', 'b']) await d.teach(['always sign your commits', 'the clock is UTC here'], { project });
     await d.dream();
     expect(await d.context({ project: 'new' })).toBe('');
-    await d.teach(['always sign commits', 'timestamps go in UTC'], { project: 'c' });
+    await d.teach(['always sign commits', 'the clock is UTC here'], { project: 'c' });
     await d.dream();
     expect((await d.all('/v1/memories')).map(({ project, evidence }) => [project, evidence.length])).toEqual([
       [null, 3],

@@ -77,7 +77,7 @@ test("the remote in a Codex file joins another machine's folder to the clone her
 test("a sub-agent reads its own notes, the project's and the user's, and writes only its own", async () => {
   const d = await daemon();
   await d.teach(["I'm a data engineer", 'always use pnpm']);
-  await d.teach(['from now on use yarn, not pnpm', 'forget what I said about pnpm and the data engineer'], {
+  await d.teach(['from now on use yarn, not pnpm', 'forget what I said about the data engineer'], {
     subagent: 'reviewer',
   });
   await d.remember('check licences', { subagent: 'reviewer' });

@@ -2,7 +2,7 @@ import { groupBy, unique } from '../base/collections.js';
 import { latest } from '../base/time.js';
 import { ClaimIndex, claimOfNote } from '../engines/rules/claim-index.js';
 import { lacking, overrides, restates } from '../engines/rules/relation.js';
-import { soundsRevised } from '../engines/rules/statements.js';
+import { revisesIn } from '../engines/rules/statements.js';
 import { isReplaceable } from '../extract/learner.js';
 import { scopeFolder, USER_SCOPE } from '../memory/layout.js';
 import { isProtected, joinEvidence, type Note, searchTextOf } from '../memory/note.js';
@@ -76,7 +76,7 @@ async function settle(work: Workspace, notes: Note[], counts: { merged: number; 
       } else if (
         other.saidAt < note.saidAt &&
         note.author === 'person' &&
-        overrides(claim, claimOfNote(other), note.revises || (!note.learned && soundsRevised(note.body)))
+        overrides(claim, claimOfNote(other), note.revises ?? revisesIn(note.body))
       ) {
         if (!isReplaceable(other)) {
           work.dream.warnings.push(

@@ -1,4 +1,4 @@
-import type { NoteType } from '../memory/note.js';
+import type { NoteType, Revises } from '../memory/note.js';
 import type { Message } from '../transcripts/message.js';
 
 /** Something worth keeping. `quote` is checked against the message before anything is written. */
@@ -10,8 +10,7 @@ export interface Statement {
   type: NoteType;
   /** `everywhere` if it describes the person or says so, `project` if it names this project alone. */
   reach: 'everywhere' | 'project' | 'unsaid';
-  /** It was said as a change of mind. */
-  revises: boolean;
+  revises: Revises;
   /** Too slight to be a note, unless it takes the place of one. */
   onlyToReplace?: boolean;
 }

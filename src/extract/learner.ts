@@ -52,7 +52,7 @@ export class Learner {
     const scope = statement.reach === 'everywhere' && this.speaker.subagent === null ? USER_SCOPE : this.speaker;
     const near = this.index.near(claim);
     const twin = near.find((note) => this.says(note, claim));
-    const contestsUser = statement.revises && statement.reach !== 'project';
+    const contestsUser = statement.revises !== null && statement.reach !== 'project';
     const rivals = near.filter(
       (note) =>
         note !== twin &&

@@ -14,6 +14,9 @@ export const NOTE_TYPES = ['user', 'feedback', 'project', 'reference'] as const;
 export type NoteType = (typeof NOTE_TYPES)[number];
 export const AUTHORS = ['person', 'agent', 'team'] as const;
 
+/** How plainly it was said as a change of mind: "actually" hints at one, "change of plan" declares one. */
+export type Revises = 'hinted' | 'declared' | null;
+
 export interface Evidence {
   session: string;
   message: string;
@@ -37,8 +40,7 @@ export interface Note extends Scope {
   shared: boolean;
   /** Why a dream could not confirm it. */
   stale: string | null;
-  /** It was said as a change of mind. */
-  revises: boolean;
+  revises: Revises;
   /** Its body is a sentence from a transcript. */
   learned: boolean;
   /** A person wrote or edited the file, so dreamd never rewords or removes it unasked. */
@@ -94,7 +96,7 @@ export function newNote(scope: Scope, body: string, now: string, fields: Partial
     pinned: false,
     shared: false,
     stale: null,
-    revises: false,
+    revises: null,
     learned: false,
     handWritten: false,
     cues: [],
@@ -141,7 +143,7 @@ export function renderNote(note: Note, previous?: string): string {
     shared: note.shared || undefined,
     author: note.author === 'person' ? undefined : note.author,
     stale: note.stale ?? undefined,
-    revises: note.revises || undefined,
+    revises: note.revises ?? undefined,
     learned: note.learned || undefined,
     cues: note.cues.length > 0 ? note.cues : undefined,
     evidence: note.evidence.length > 0 ? note.evidence : undefined,
@@ -165,7 +167,7 @@ const frontMatter = z.object({
   said: time,
   pinned: flag,
   shared: flag,
-  revises: flag,
+  revises: lenient(z.enum(['hinted', 'declared'])),
   learned: flag,
   stale: lenient(z.string()),
   seal: lenient(z.string()),
@@ -210,7 +212,7 @@ export function parseNote(content: string, identity: NoteIdentity, modifiedAt: s
     pinned: fields.pinned ?? false,
     shared: fields.shared ?? false,
     stale: fields.stale ?? null,
-    revises: fields.revises ?? false,
+    revises: fields.revises ?? null,
     learned: fields.learned ?? false,
     handWritten,
     cues: fields.cues ?? [],

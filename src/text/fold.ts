@@ -2,13 +2,14 @@ import { Converter } from 'opencc-js/t2cn';
 
 export const HAN = /\p{Script=Han}/u;
 
-const simplified = new Map<string, string>();
+// OpenCC's table for Taiwan would map this one too, but it also turns the Simplified 么 into 幺.
+const simplified = new Map([['著', '着']]);
 let convert: ((text: string) => string) | undefined;
 
 function simplify(char: string): string {
   let result = simplified.get(char);
   if (result === undefined) {
-    convert ??= Converter({ from: 'tw', to: 'cn' }) as (text: string) => string;
+    convert ??= Converter({ from: 't', to: 'cn' }) as (text: string) => string;
     result = convert(char);
     if (result.length !== char.length) result = char;
     simplified.set(char, result);

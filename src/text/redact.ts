@@ -114,6 +114,20 @@ const PATTERNS: { pattern: RegExp; accept?: (value: string) => boolean }[] = [
     ),
     accept: (value) => isSecretLike(value) || /^\d{6,}$/.test(value),
   },
+  {
+    pattern: new RegExp(
+      `(?<!\\S)(${VALUE}) (?:as|is) (?:the|my|our|your|an?) (?:\\w+ ){0,2}(?:${SECRET_NAME}|key)\\b`,
+      'dgi',
+    ),
+    accept: (value) => isSecretLike(value) && value.length >= 12 && /\d/.test(value),
+  },
+  {
+    pattern: new RegExp(
+      `(?:\\b${SECRET_NAME}|${CHINESE_SECRET_NAME})[^\\n\\d]{0,40}?(?<![\\w/.-])([A-Za-z\\d]{24,512})(?![\\w/-])`,
+      'dgi',
+    ),
+    accept: (value) => (value.match(/\d+/g)?.length ?? 0) >= 3,
+  },
   { pattern: /(?<![\w+-])(?<!sha\d{3}-)([\w+-]{32,512})(?![\w+-])/dg, accept: looksRandom },
 ];
 

@@ -27,15 +27,16 @@ const ASIDE = /^(?:and also|also|btw|oh|anyway|plus|fyi|另外|还有|对了|顺
 const fits = ({ pattern, needs, unless }: Opener, opening: string, whole: string): boolean =>
   pattern.test(opening) && (needs?.test(whole) ?? true) && !unless?.test(whole);
 
-function beginsSomethingElse(sentence: ParsedSentence, clause: Clause): boolean {
+export function beginsSomethingElse(sentence: ParsedSentence, clause: Clause): boolean {
   const { language } = sentence;
   const { text, whole } = clause;
   const isRule = (): boolean =>
     language.openers.some((opener) => opener.type === 'feedback' && fits(opener, text, text));
   return (
     [language.question, ASIDE].some((pattern) => pattern.test(whole)) ||
+    (language.dangling.test(text) && !language.because.test(whole)) ||
     [language.rememberThat, language.remember].some((pattern) => pattern.test(text)) ||
-    (language.task.test(whole) && !language.sequel.test(whole)) ||
+    ((language.task.test(whole) || language.task.test(text)) && !language.sequel.test(whole)) ||
     (language.task.test(text) && clause === sentence.clauses.at(-1) && isQuestion(sentence)) ||
     (whole.startsWith('and ') && isRule() && !language.pronoun.test(text)) ||
     // A short "for now" qualifies the statement. A longer clause about today is another matter.
@@ -60,7 +61,9 @@ export function candidateAt(
   const clause = clauses[at] as Clause;
   const text = own.slice(start, clause.end);
   // "From now on," or "when you commit," says nothing without the clause after it.
-  const isIncomplete = language.leadIn.test(text) || /[:：]/.test(own[clause.end] ?? '');
+  const standsAlone = !language.marker.test(text) && language.openers.some((opener) => fits(opener, text, text));
+  const movesOn = /^(?:now|anyway|现在|然后|顺便)/.test(clauses[at + 1]?.text ?? '');
+  const isIncomplete = (language.leadIn.test(text) && !standsAlone && !movesOn) || /[:：]/.test(own[clause.end] ?? '');
   const head = isIncomplete ? Math.min(at + 1, clauses.length - 1) : at;
   const last = lastClause(sentence, head);
   const { end } = clauses[last] as Clause;
@@ -71,7 +74,12 @@ export function candidateAt(
   if (!opener || (opener.type === 'project' && language.task.test(text) && !text.startsWith('let'))) return undefined;
 
   const lead = clauses[at - 1];
-  const hasLeadIn = lead && lead.start >= usedUpTo && language.leadIn.test(lead.text) && !language.task.test(lead.text);
+  const hasLeadIn =
+    lead &&
+    lead.start >= usedUpTo &&
+    language.leadIn.test(lead.text) &&
+    !/^(?:and|but) /.test(clause.whole) &&
+    !language.task.test(lead.text);
   return { first: hasLeadIn ? at - 1 : at, last, start: hasLeadIn ? lead.start : start, end, opener, asked };
 }
 
@@ -88,8 +96,10 @@ export function requestAt(passage: Passage, at: number): Candidate | undefined {
 /** Whether clause `at` is a "remember that" which points back, with no fact of its own after it. */
 export function pointsBack(sentence: ParsedSentence, at: number): boolean {
   const [clause, following] = [sentence.clauses[at] as Clause, sentence.clauses[at + 1]];
+  const isValueOfLabel = /: *$/.test(sentence.text.slice(0, clause.start - sentence.start));
   return (
     sentence.language.rememberThat.test(clause.text) &&
+    !isValueOfLabel &&
     !isQuestion(sentence) &&
     (!following || (at > 0 && beginsSomethingElse(sentence, following)))
   );

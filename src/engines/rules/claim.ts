@@ -16,6 +16,8 @@ export interface Claim {
   core: Set<string>;
   /** With the reason too. */
   all: Set<string>;
+  /** The terms of remarks that trail after a comma and rule nothing out. */
+  aside: Set<string>;
   /** Measures and dates, such as the 100 of "at most 100 characters". */
   amounts: Set<string>;
 }
@@ -27,10 +29,10 @@ const EMPTY_WORDS = wordSet(
    forward moving future henceforth remember reminder rule convention policy decided agreed chose picked went settled
    switched switching switch moved migrated longer anymore again only repo repository project codebase thing things stuff
    write writing written get gets let's lets one way actually directly straight new everything anything include including
-   stick sticking plan change changed back`,
+   stick sticking plan change changed back ones`,
 );
 const CHINESE_EMPTY_WORDS =
-  /从现在开始|从现在起|从今以后|以后|今后|往后|一律|统一|必须|务必|一定|永远|始终|绝对|千万|记住|记得|每次|所有|全部|使用|采用|改用|改成|改为|换成|决定|这个项目|项目|专案|仓库|现在|直接|不要|不许|不准|不得|不能|不用|不再|不是|不允许|禁止|严禁|时候|之前|[用要别再写得放给先来前时]/g;
+  /从现在开始|从现在起|从今以后|以后|今后|往后|一律|统一|必须|务必|一定|永远|始终|绝对|千万|记住|记得|每次|所有|全部|使用|采用|改用|改成|改为|换成|决定|这个项目|项目|专案|仓库|现在|直接|不要|不许|不准|不得|不能|不用|不再|不是|不允许|禁止|严禁|时候|之前|里面|[用要别再写得放给先来前时里中]/g;
 
 const SYNONYMS = new Map(
   [
@@ -74,6 +76,7 @@ for (const [choice, names] of RIVALS.entries()) {
 export function claimTerms(folded: string): string[] {
   const text = folded
     .replace(/\bpull requests?\b/g, 'pr')
+    .replace(/\b(?:1|one) (?=second|minute|hour|day|week|month)/g, '')
     .replace(/\b(\d{4})-(\d\d)-(\d\d)\b/g, '$1.$2.$3')
     .replace(CHINESE_NAMES, (name) => ` ${SYNONYMS.get(name)} `)
     .replace(
@@ -88,7 +91,7 @@ export function claimTerms(folded: string): string[] {
 
 const NEGATION = anyOf(
   "\\b(?:never|not|no longer|no more|no|don'?t|doesn'?t|shouldn'?t|mustn'?t|can'?t|won'?t|avoid|stop|quit|instead of|rather than|hate|dislike|dropp(?:ed|ing)|drop|ditch(?:ed|ing)?|done with|(?:away|switch\\w*|mov\\w+|migrat\\w+) (?:from|off))\\b",
-  '(?<=\\b(?:prefer|chose|picked)\\b.{1,60})\\bover\\b',
+  '(?<=\\b(?:prefer|chose|picked)\\b.{1,60})\\b(?:over|(?<!prefer )to(?! (?:the|an?) ))\\b',
   '不要|(?<![区分特级类识性个])别|不许|不准|不得|不能|不用|不再|不是|不允许|禁止|严禁|不写|不加|不喜欢|放弃|弃用|从(?!现在|今)(?=.{1,20}(?:换|改|迁))',
 );
 const NEGATED = new RegExp(
@@ -97,12 +100,17 @@ const NEGATED = new RegExp(
 );
 const SETTING =
   /\b(?:for|in|on|when|whenever|under|inside|within|before|after|unless|except|if) (?:(?!\b(?:use|always|never|not|instead|with|we)\b)[^,;])+/g;
+/** In "put tests in spec/", the place is the choice itself and not where it applies. */
+const PLACEMENT = /(\b(?:put|keep|store|place|go|goes|lives?|belongs?|tracked|kept)\b[^,]*?) (?:in|under|on) /;
+const ASIDE =
+  /^(?!(?:for|in|on|when\w*|before|after|if) )[^,，]{8,}[,，]((?:(?!\b(?:not|never|use|instead)\b|不|用)[^,，])*)$/;
 const MEASURE =
   /(?:\b(?:under|over|at most|at least|max\w*|min\w*|limit(?: is| of| to)?|up to|than|is|port|version|node|python|java|go) )(\d[\d.]*)|(\d[\d.]*)[ -]?个? ?(?:%|(?:space|char|col|line|second|minute|hour|day|week|approval|reviewer|ms|px|mb|kb)|空格|字符|行|秒|分钟|天)|\b(\d{4}-\d\d-\d\d)\b/g;
 
 export function claimOf(body: string): Claim {
   const text = fold(body)
     .replace(/\b(?:from now on|going forward)\b,?|\bin this (?:repo|project|codebase)\b/g, ' ')
+    .replace(/\b(?:never|don'?t|do not)\b([^,]+) without ([^,]+?)(?: first)?(?=,|$)/, '$2 before $1')
     .trim();
   const core = withoutReason(text, languageOf(text));
   const wanted = new Set(claimTerms(core.replace(NEGATED, ' ')));
@@ -113,7 +121,8 @@ export function claimOf(body: string): Claim {
   return {
     wanted,
     rejected,
-    setting: new Set(claimTerms((core.match(SETTING) ?? []).join(', '))),
+    setting: new Set(claimTerms((core.replace(PLACEMENT, '$1 ').match(SETTING) ?? []).join(', '))),
+    aside: new Set(claimTerms(ASIDE.exec(core)?.[1] ?? '')),
     core: new Set([...wanted, ...rejected]),
     all: new Set(claimTerms(text)),
     amounts: new Set(amounts),

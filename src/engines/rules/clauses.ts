@@ -1,3 +1,4 @@
+import type { Revises } from '../../memory/note.js';
 import { HAN } from '../../text/fold.js';
 import { type Sentence, sentencesOf } from '../../text/sentences.js';
 import type { Span } from '../../text/strings.js';
@@ -72,4 +73,8 @@ const SHORTEST_CORE = 8;
 export function withoutReason(text: string, language: Language): string {
   const at = text.slice(SHORTEST_CORE).search(language.because);
   return at === -1 ? text : text.slice(0, at + SHORTEST_CORE);
+}
+
+export function revisesOf(text: string, { declaresChange, hintsAtChange }: Language): Revises {
+  return declaresChange.test(text) ? 'declared' : hintsAtChange.test(text) ? 'hinted' : null;
 }

@@ -5,7 +5,7 @@ import { REDACTED } from '../../text/redact.js';
 import type { Message } from '../../transcripts/message.js';
 import type { Statement } from '../engine.js';
 import { claimTerms } from './claim.js';
-import { isQuestion, type ParsedSentence, parseSentences } from './clauses.js';
+import { isQuestion, type ParsedSentence, parseSentences, revisesOf } from './clauses.js';
 import { MANNER_VERB } from './english/words.js';
 import { opening, pattern } from './language.js';
 
@@ -55,7 +55,10 @@ export const MAX_CORRECTION_MESSAGE_CHARS = 2000;
 /** The part of a sentence that is not a task. */
 function remarkIn({ language, clauses }: ParsedSentence): [start: number, end: number] | undefined {
   const first = clauses.findIndex(
-    ({ text }) => SAYS_HOW.test(text) || !(language.task.test(text) || OTHER_COMMAND.test(text)),
+    ({ text }, at) =>
+      SAYS_HOW.test(text) ||
+      clauses[at + 1]?.text.startsWith('not ') ||
+      !(language.task.test(text) || OTHER_COMMAND.test(text)),
   );
   const next = clauses.findIndex(
     ({ whole }, at) => at > first && language.task.test(whole) && !language.sequel.test(whole),
@@ -79,17 +82,22 @@ export function findCorrections({
     const span = remarkIn(sentence);
     if (!span || isQuestion(sentence)) return [];
     const [text, quote] = [own.slice(...span), original.slice(...span)];
-    const { question, temporary, hypothetical, hearsay, dangling, change } = sentence.language;
+    const { question, temporary, hypothetical, hearsay, dangling } = sentence.language;
     if ([question, temporary, hypothetical, hearsay, dangling, REPORTS_FAULT].some((veto) => veto.test(text)))
       return [];
     if (quote.includes(REDACTED) || /[:：]$/.test(text) || (ERRAND.test(text) && !CONTRAST.test(text))) return [];
-    const saysHow = SAYS_HOW.test(text);
+    // "Use npm instead" is mostly about the command at hand.
+    const change = revisesOf(own.slice(0, span[1]).replace(/\b(?:instead|again)\b/g, ''), sentence.language);
+    const saysHow = SAYS_HOW.test(text) || (change !== null && /^(?:we\b|我们)/.test(text));
     const terms = claimTerms(fold(quote).replace(CHINESE_ROUTINE, ' '));
     const telling = terms.filter((term) => !ROUTINE.has(term));
-    if (telling.length === 0 || (!saysHow && (telling.length < 2 || terms.length < 3))) return [];
-    // "Use npm instead" is mostly about the command at hand.
-    const revises =
-      change.test(own.slice(0, span[1]).replace(/\binstead\b(?! of)/, '')) && (saysHow || /^(?:we|我们)/.test(text));
+    const saysEnough = CONTRAST.test(text)
+      ? terms.length > 0
+      : saysHow
+        ? telling.length > 0
+        : telling.length > 1 && (terms.length > 2 || / (?:is|are) /.test(text));
+    if (!saysEnough || /^not? (?:quite|really|that|this|now|yet)/.test(text)) return [];
+    const revises = saysHow ? change : null;
     return [
       {
         op: 'keep',

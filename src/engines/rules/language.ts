@@ -10,6 +10,8 @@ export interface Opener {
   unless?: RegExp;
   /** Too like a detail of a task: it counts only in a message that gives no task, or with a word like "here". */
   weak?: boolean;
+  /** Also how features are described: it is weak unless it is about the craft, or is set apart as an aside. */
+  likeFeature?: boolean;
 }
 
 /** What the rule engine knows of one language. */
@@ -29,6 +31,8 @@ export interface Language {
   /** A line that announces a list of rules. */
   ruleHeading: RegExp;
   openers: Opener[];
+  /** "From now on": it makes a rule of whatever follows it. */
+  marker: RegExp;
   /** A clause that only says when or where the next one applies. */
   leadIn: RegExp;
   task: RegExp;
@@ -54,7 +58,8 @@ export interface Language {
   everywhere: RegExp;
   /** A sentence that only widens the one before it: "That goes for every project." */
   reachesFurther: RegExp;
-  change: RegExp;
+  declaresChange: RegExp;
+  hintsAtChange: RegExp;
 }
 
 export type Untyped = Omit<Opener, 'type'>;

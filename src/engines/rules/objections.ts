@@ -5,6 +5,8 @@ import type { Candidate, Passage } from './candidates.js';
 import { claimOf } from './claim.js';
 import { ASKS_POLITELY, isQuestion, withoutReason } from './clauses.js';
 import { VERB } from './english/words.js';
+import { pattern } from './language.js';
+import { CRAFT, TOOL } from './vocabulary.js';
 
 const MAX_STATEMENT_CHARS = 600;
 const NOT_ALONE = 'it does not make sense alone';
@@ -13,6 +15,15 @@ const HEARSAY = "someone else's words";
 
 /** After one of these, the person has moved on from what they were reporting or limiting. */
 const TURNS = /\b(?:but|anyway|btw|also)\b|但|不过|另外/;
+const ASIDE =
+  /\b(?:btw|by the way|oh and|while i think of it|before i forget|fyi|reminder|in general|p\.?s)\b|对了|顺便说|提醒/;
+/** "It should print the list and ..." goes on about the program, not about the agent. */
+const DESCRIBES_PRODUCT = /\b(?:it|they|th(?:e|is) [\w -]{2,30}) (?:should|must|will|needs? to|has to) [^,]*\band $/;
+const ABOUT_WORK = pattern(
+  CRAFT,
+  TOOL,
+  '"|\\b(?:use|run|ask|edit|touch|install|write|prefer|me)\\b|\\w[/._]\\w|用|跑|问我',
+);
 const SOFT_REQUEST = /(?:keep|bear) in mind[^.]*$/;
 
 /** Whether a task was given before the statement, which could then be one of its details. */
@@ -32,12 +43,20 @@ export function objectionTo(passage: Passage, candidate: Candidate, hasAnteceden
   const opening = clauses[candidate.first]?.whole ?? '';
   const endsSentence = candidate.last === clauses.length - 1;
 
-  if ((endsSentence && isQuestion(sentence)) || (language.question.test(opening) && !ASKS_POLITELY.test(opening)))
+  if (
+    (endsSentence && isQuestion(sentence)) ||
+    (!candidate.asked && language.question.test(opening) && !ASKS_POLITELY.test(opening))
+  )
     return 'a question';
   if (language.dangling.test(core) || (language.pronoun.test(core) && !hasAntecedent)) return NOT_ALONE;
   if (/[:：]$/.test(text) || (endsSentence && sentence.ending.startsWith(PASTED))) return NOT_ALONE;
   if (language.hearsay.test(lead) && !TURNS.test(lead)) return HEARSAY;
-  const isWeak = candidate.asked ? SOFT_REQUEST.test(lead) && !isDirective(text) : candidate.opener?.weak;
+  const isAside = ASIDE.test(lead);
+  const couldBeFeature = candidate.opener?.likeFeature && !isAside && !ABOUT_WORK.test(text);
+  if (candidate.opener?.likeFeature && DESCRIBES_PRODUCT.test(lead)) return 'a detail of the task at hand';
+  const isWeak = candidate.asked
+    ? SOFT_REQUEST.test(lead) && !isDirective(text)
+    : (candidate.opener?.weak && !isAside) || couldBeFeature;
   if (isWeak && !language.lasting.test(text) && followsTask(passage, candidate)) return 'a detail of the task at hand';
   if (candidate.asked) return /\b(?:for now|this time|this session)\b|这次|暂时/.test(core) ? FOR_THIS_TASK : undefined;
 
@@ -57,6 +76,9 @@ export function flawOf(quote: string, { opener }: Candidate): string | undefined
   if (quote.length > MAX_STATEMENT_CHARS) return 'too long for one fact';
   const terms = [...claimOf(quote).all];
   const saysEnough =
-    terms.length > 1 || (opener && terms[0] && (!BARE_VERB.test(terms[0]) || /always|never/i.test(quote)));
+    terms.length > 1 ||
+    ((opener || isDirective(quote) || /^no /i.test(quote)) &&
+      terms[0] &&
+      (!BARE_VERB.test(terms[0]) || /always|never/i.test(quote)));
   return saysEnough ? undefined : NOT_ALONE;
 }

@@ -1,3 +1,4 @@
+import type { Revises } from '../../memory/note.js';
 import { isCjk } from '../../text/words.js';
 import { CHOICES_OF, type Claim, claimTerms } from './claim.js';
 
@@ -32,10 +33,13 @@ const shareOf = (a: ReadonlySet<string>, b: ReadonlySet<string>): number =>
 const tellsApart = (term: string): boolean =>
   /\d/.test(term) || CHOICES_OF.has(term) || /^(?:before|after|befor|unless|except|without)$/.test(term);
 
-function haveSamePolarity(a: Claim, b: Claim): boolean {
-  const flips = (x: Claim, y: Claim): boolean => [...x.rejected].some((term) => y.wanted.has(term));
-  return !flips(a, b) && !flips(b, a);
-}
+/** "The .env file" and "the main branch" are ".env" and "main". */
+const GENERIC_NOUNS = new Set(claimTerms('file branch directory command code'));
+
+/** What `a` rules out and `b` asks for. */
+const flipsOf = (a: Claim, b: Claim): string[] => [...a.rejected].filter((term) => b.wanted.has(term));
+
+const haveSamePolarity = (a: Claim, b: Claim): boolean => flipsOf(a, b).length + flipsOf(b, a).length === 0;
 
 /** Whether two statements say the same, one perhaps with a word more. */
 export function restates(a: Claim, b: Claim): boolean {
@@ -45,7 +49,7 @@ export function restates(a: Claim, b: Claim): boolean {
     x.wanted.size > 0 && y.wanted.size > 0 && y.rejected.size === 0 ? x.wanted : x.core;
   const [ours, theirs] = [compared(a, b), compared(b, a)];
   const [onlyOurs, onlyTheirs] = [lacking(ours, b.all), lacking(theirs, a.all)];
-  const extra = [...onlyOurs, ...onlyTheirs];
+  const extra = [...onlyOurs, ...onlyTheirs].filter((term) => !GENERIC_NOUNS.has(term));
   if ((onlyOurs.length > 0 && onlyTheirs.length > 0) || extra.some(tellsApart)) return false;
   return (
     Math.min(shareOf(ours, theirs), shareOf(theirs, ours)) >= 0.5 &&
@@ -69,55 +73,53 @@ function rivalsBetween(a: Claim, b: Claim): string[] {
   return ours.flatMap((x) => theirs.flatMap((y) => (areRivals(x, y) ? [x, y] : [])));
 }
 
-/** Whether `newer` takes the place of `older`. `revises`: it was said as a change of mind. */
-export function overrides(newer: Claim, older: Claim, revises: boolean): boolean {
+const gistOf = (claim: Claim): string[] =>
+  [...(claim.wanted.size > 0 ? claim.wanted : claim.core)].filter((term) => !claim.aside.has(term));
+
+const hasDigit = (term: string): boolean => /\d/.test(term);
+
+/** With nothing in plain dispute, only a declared change of mind on the same subject counts. */
+function isSameSubject(newer: Claim, older: Claim): boolean {
+  const shared = older.core.size - lacking(older.core, newer.all).length;
+  const opensAlike = [...older.core].slice(0, 2).join() === [...newer.core].slice(0, 2).join();
+  const overlaps = shared >= older.core.size / 2 && shared >= (newer.core.size - 1) / 2;
+  return shared >= 2 && (overlaps || (opensAlike && shared >= older.core.size / 3));
+}
+
+/** Whether `newer` takes the place of `older`. The more plainly it was said as a change of mind, the less alike they must be. */
+export function overrides(newer: Claim, older: Claim, revises: Revises): boolean {
   const rivals = rivalsBetween(newer, older);
-  const flipped = [
-    ...[...newer.rejected].filter((term) => older.wanted.has(term)),
-    ...[...older.rejected].filter((term) => newer.wanted.has(term)),
-  ];
-  const isDisputed = (term: string): boolean => rivals.includes(term) || flipped.includes(term);
-  const rest = (a: Iterable<string>, b: Claim): string[] =>
-    lacking(a, b.all).filter((term) => !isDisputed(term) && !newer.amounts.has(term) && !older.amounts.has(term));
-  const [onlyNewer, onlyOlder] = [
-    rest(newer.wanted.size > 0 ? newer.wanted : newer.core, older),
-    rest(older.wanted.size > 0 ? older.wanted : older.core, newer),
-  ];
-  const [newSetting, oldSetting] = [rest(newer.setting, older), rest(older.setting, newer)];
+  const disputed = [...rivals, ...flipsOf(newer, older), ...flipsOf(older, newer)];
+  const beyond = (terms: Iterable<string>, other: Claim): string[] =>
+    lacking(terms, other.all).filter(
+      (term) => !disputed.includes(term) && !newer.amounts.has(term) && !older.amounts.has(term),
+    );
+  const [onlyNewer, onlyOlder] = [beyond(gistOf(newer), older), beyond(gistOf(older), newer)];
+  // In "host on A" and "host on B instead of A", the phrase that looks like a setting is the choice itself.
+  const disputesSetting = older.setting.size > 0 && lacking(older.setting, newer.rejected).length === 0;
+  const isNarrower = !disputesSetting && beyond(newer.setting, older).length > 0;
+  const wasNarrower = beyond(older.setting, newer).length > 0;
 
-  // "Tabs in Go" and "spaces in Python" both hold.
-  if (newSetting.length > 0 && oldSetting.length > 0) return false;
-  if (onlyNewer.some((term) => /\d/.test(term)) && onlyOlder.some((term) => /\d/.test(term))) return false;
-  const isException = newSetting.length > 0;
+  // "Tabs in Go" and "spaces in Python" both hold, and so do rules for "service 1" and "service 2".
+  if ((isNarrower && wasNarrower) || (onlyNewer.some(hasDigit) && onlyOlder.some(hasDigit))) return false;
+  if (disputed.length === 0) return revises === 'declared' && onlyOlder.length > 0 && isSameSubject(newer, older);
+  if (onlyNewer.length === 0 && onlyOlder.length === 0) return true;
 
-  if (rivals.length > 0 || flipped.length > 0) {
-    const namesTheOld =
-      newer.wanted.size > 0 && newer.rejected.size > 0 && lacking(newer.rejected, older.wanted).length === 0;
-    if (onlyNewer.length === 0 && onlyOlder.length === 0) return true;
-    if (revises)
-      return (
-        onlyOlder.length <= older.core.size * 0.67 &&
-        (rivals.length > 0 || namesTheOld || shareOf(older.core, newer.all) >= 0.5)
-      );
-    if (namesTheOld) return !isException && onlyOlder.length <= 1 && (onlyOlder.length === 0 || onlyNewer.length <= 1);
+  const namesTheOld =
+    newer.wanted.size > 0 && newer.rejected.size > 0 && lacking(newer.rejected, older.wanted).length === 0;
+  if (revises === 'declared' || (revises === 'hinted' && !isNarrower)) {
     return (
-      rivals.length > 0 &&
-      !isException &&
-      oldSetting.length === 0 &&
-      onlyNewer.length === 0 &&
-      onlyOlder.length <= 1 &&
-      shareOf(older.core, newer.all) > 0
+      onlyOlder.length <= older.core.size * 0.67 &&
+      (rivals.length > 0 || namesTheOld || shareOf(older.core, newer.all) >= 0.5)
     );
   }
-  // Nothing is in plain dispute, so only a declared change on the same subject counts.
-  const shared = older.core.size - lacking(older.core, newer.all).length;
-  return (
-    revises &&
-    onlyOlder.length > 0 &&
-    shared >= 2 &&
-    shared >= older.core.size / 2 &&
-    shared >= newer.core.size / 2 - 0.5
-  );
+  // Unannounced, a narrower statement is an exception to the rule, not its end.
+  if (isNarrower || onlyOlder.length > 1) return false;
+  if (namesTheOld) return onlyOlder.length === 0 || onlyNewer.length <= 1;
+  const undisputed = gistOf(older).filter((term) => !disputed.includes(term)).length - onlyOlder.length;
+  const isSameSentence =
+    onlyOlder.length === 0 ? undisputed > Math.max(1, onlyNewer.length) : onlyNewer.length === 0 && !wasNarrower;
+  return rivals.length > 0 && undisputed > 0 && isSameSentence;
 }
 
 const TALK_OF_MEMORY = new Set(

@@ -1,11 +1,19 @@
-import type { NoteType } from '../../memory/note.js';
+import type { NoteType, Revises } from '../../memory/note.js';
 import { fold } from '../../text/fold.js';
 import { ownWords, PASTED } from '../../text/own-words.js';
 import type { Span } from '../../text/strings.js';
 import { isDirective } from '../../text/words.js';
 import type { Statement } from '../engine.js';
-import { type Candidate, candidateAt, lastClause, type Passage, pointsBack, requestAt } from './candidates.js';
-import { type Clause, isQuestion, languageOf, type ParsedSentence, parseSentences } from './clauses.js';
+import {
+  beginsSomethingElse,
+  type Candidate,
+  candidateAt,
+  lastClause,
+  type Passage,
+  pointsBack,
+  requestAt,
+} from './candidates.js';
+import { type Clause, isQuestion, languageOf, type ParsedSentence, parseSentences, revisesOf } from './clauses.js';
 import { flawOf, objectionTo } from './objections.js';
 
 export type Finding =
@@ -15,14 +23,14 @@ export type Finding =
       end: number;
       type: NoteType;
       reach: Statement['reach'];
-      revises: boolean;
+      revises: Revises;
       asked: boolean;
     }
   | { kind: 'forget'; quote: string; end: number; about: string }
   | { kind: 'reject'; reason: string };
 
 const TRAILING_FILLER =
-  /(?:[\s,，:：*_!~]|\b(?:please|pls|plz|thanks|thx|ok(?:ay)?|lol|btw|tho|though|fyi)\b|谢谢|[啊哈哦吧呀]|\p{Extended_Pictographic})+$/u;
+  /(?:[\s,，:：!~]|\*\*|\b(?:please|pls|plz|thanks|thx|ok(?:ay)?|lol|btw|tho|though|fyi)\b|谢谢|[啊哈哦吧呀]|\p{Extended_Pictographic})+$/u;
 const BREAK = new RegExp(`${PASTED}|\\n`);
 /** How far back a task still counts as the one that a statement belongs to. */
 const SENTENCES_BEFORE = 20;
@@ -102,7 +110,11 @@ function judge(original: string, passage: Passage, candidate: Candidate): Findin
   const text = own.slice(start, end);
   const type =
     candidate.opener?.type ??
-    (isDirective(text) ? 'feedback' : /^(?:i|my)\b|^我(?!们)/.test(text) ? 'user' : 'project');
+    (isDirective(text) || before.some((heading) => language.ruleHeading.test(heading.text))
+      ? 'feedback'
+      : /^(?:i|my)\b|^我(?!们)/.test(text)
+        ? 'user'
+        : 'project');
   const afterword = next && language.reachesFurther.test(next.text) ? next.end : sentence.end;
   const narrowest = language.thisProject.test(text) ? 'project' : type === 'user' ? 'everywhere' : 'unsaid';
   const reach = language.everywhere.test(own.slice(Math.max(sentence.start, usedUpTo), afterword))
@@ -115,7 +127,7 @@ function judge(original: string, passage: Passage, candidate: Candidate): Findin
     end,
     type,
     reach,
-    revises: language.change.test(lead) || language.change.test(text),
+    revises: revisesOf(`${lead} ${text}`, language),
     asked: candidate.asked,
   };
 }
@@ -123,11 +135,17 @@ function judge(original: string, passage: Passage, candidate: Candidate): Findin
 /** "X, remember that", or "X. Remember that." */
 function judgeWhatCameBefore(original: string, passage: Passage, at: number): Finding | undefined {
   const sentence = at > 0 ? passage.sentence : passage.before.at(-1);
-  const [first, last] = [sentence?.clauses[0], sentence?.clauses.at(at - 1)];
+  const clauses = (at > 0 ? sentence?.clauses.slice(0, at) : sentence?.clauses) ?? [];
+  // The fact begins where the sentence last turned to something new.
+  const from = Math.max(
+    0,
+    clauses.findLastIndex((clause) => sentence && beginsSomethingElse(sentence, clause)),
+  );
+  const [first, last] = [clauses[from], clauses.at(-1)];
   if (!sentence || !first || !last || first.start < passage.usedUpTo) return undefined;
   const candidate = {
-    first: 0,
-    last: sentence.clauses.indexOf(last),
+    first: from,
+    last: clauses.length - 1,
     start: first.start,
     end: last.end,
     opener: undefined,
@@ -178,4 +196,4 @@ export function findStatements(original: string): Finding[] {
 }
 
 /** Whether a note's own words announce a change of mind. */
-export const soundsRevised = (body: string): boolean => languageOf(fold(body)).change.test(fold(body));
+export const revisesIn = (body: string): Revises => revisesOf(fold(body), languageOf(fold(body)));

@@ -19,7 +19,7 @@ export const CRAFT = anyOf(
   '\\b(?:names|naming|named|\\w+[-_ ]?case|variables|functions|methods|components|modules|packages|files|helpers|constants)\\b',
   '\\b(?:dependenc\\w+|deps|libraries|lockfiles?|migrations?|queries|sql|orm|endpoints|apis|handlers|errors|exceptions|logs|logging|logger)\\b',
   '\\b(?:deploy\\w*|releases?|prod|production|staging|ci|secrets|credentials|env vars|timestamps|dates|money|amounts|ids|strings)\\b',
-  '\\b(?:emojis?|answers|replies|responses|explanations|summar\\w+|apolog\\w+|english|spelling|jargon|bullet\\w*|preamble|code)\\b',
+  '\\b(?:emojis?|answers?|repl(?:y|ies)|responses|explanations|summar\\w+|apolog\\w+|english|spelling|jargon|bullet\\w*|preamble|code)\\b',
   '提交|分支|合并|评审|测试|单测|注释|注解|缩进|缩排|命名|变量|变数|函数|函式|组件|元件|依赖|套件|迁移|接口|日志|异常|部署|发布|发版|上线|文档|回答|回复|代码|程式|类型|金额|时间',
 );
 
@@ -65,6 +65,7 @@ const STYLE_CHOICES = [
   'squash rebase',
   'english/英文/英语 chinese/中文 german french spanish japanese/日文',
   'american british',
+  'short/简短/简洁 long/detailed/verbose/详细',
   'monday/周一 tuesday/周二 wednesday/周三 thursday/周四 friday/周五 saturday/周六 sunday/周日',
 ];
 

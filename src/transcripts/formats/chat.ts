@@ -25,9 +25,7 @@ function readMessage(message: JsonObject, line: number, sink: Sink): void {
   );
   const parts = [...partsOf(role, message.content), ...calls.map((call) => toolCall(call.name, call.arguments))];
   const id = asText(message.id) ?? derivedId(line, role, parts);
-  if (!addParts(sink, { id, role, line, timestamp: readTime(message.timestamp) }, parts)) {
-    sink.skip(line, 'a message with no text');
-  }
+  addParts(sink, { id, role, line, timestamp: readTime(message.timestamp) }, parts);
 }
 
 function read(document: unknown, sink: Sink): void {

@@ -44,11 +44,12 @@ export const english: Language = {
   ),
   remember: opening(
     "(?:that'?s|thats|this is) not how we (?:do|work|write|name)[\\w ]{0,30}[,:] *",
-    `(?:rem[emb]{2,5}r|memori[sz]e|(?:keep|bear) in mind|(?:note|remember|save|keep)(?: this| that)? for (?:later|(?:the )?future(?: \\w+)?|next time)|for future (?:reference|sessions)|make a (?:mental )?note|(?:add|save|commit)(?: this)? to (?:your )?memory|(?:note|write) (?:this )?down|${DONT} forget(?= that|:)|i (?:want|need) you to remember|(?:something|things?) to remember|worth remembering)(?![\\w'])(?! (?:when|how|what|why|where|if|whether|me|last|yesterday|earlier|to|not to)\\b| (?:that|the|this) [\\w -]{2,30} (?:we|you|i) (?:\\w+ed|had|wrote|saw|did|made)\\b)(?: that\\b| this(?=[:,]))?[\\s:,-]*`,
+    '(?:how many times (?:do|must) i (?:have to )?(?:say|tell you|repeat)[\\w ]{0,10}|for the (?:last|\\w+th|third) time|i keep telling you)[,:] *',
+    `(?:rem[emb]{2,5}r|memori[sz]e|(?:keep|bear) in mind|(?:note|remember|save|keep)(?: this| that)? for (?:later|(?:the )?future(?: \\w+)?|next time)|for future (?:reference|sessions)|make a (?:mental )?note(?: of this(?=:))?|(?:add|save|commit)(?: this)? to (?:your )?memory|(?:note|write) (?:this )?down|${DONT} forget(?= that|:)|i (?:want|need) you to remember|(?:something|things?) to remember|worth remembering)(?![\\w'])(?! (?:when|how|what|why|where|if|whether|me|last|yesterday|earlier|to|not to)\\b| (?:that|the|this) [\\w -]{2,30} (?:we|you|i) (?:\\w+ed|had|wrote|saw|did|made)\\b)(?: that\\b| this(?=[:,]))?[\\s:,-]*`,
   ),
   rememberThat: opening(
     '(?:(?:remember|note|memori[sz]e) (?:that|this|it)|keep (?:that|this|it) in mind|(?:write|note) (?:that|this) down|make a note of (?:that|this|it))(?: please| pls| for (?:later|next time|the future))?$',
-    "(?:that|this)(?:'?s| is) (?:a |the )?(?:(?:general|standing|permanent|hard) (?:thing|rule|preference)|non[- ]negotiable|policy|rule here|convention)",
+    "(?:that|this)(?:'?s| is) (?:a |the )?(?:(?:general|standing|permanent|hard) (?:thing|rule|preference)|non[- ]negotiable|policy|rule here|convention|house style|how we do (?:it|things))",
     '(?:always|from now on|going forward|every time|no exceptions)$',
   ),
   forget: [
@@ -89,6 +90,7 @@ export const english: Language = {
     `\\b(?:rules|conventions) ${THIS_PROJECT}:$`,
   ),
   openers,
+  marker: pattern(FROM_NOW_ON, IN_FUTURE),
   leadIn: opening(
     '(?:when(?:ever)?|before|after|for|in|on|if you|if a|unless|while|because|since)\\b(?! (?:you|u)\\W{0,2}(?:re|are) done)',
     `(?:${FROM_NOW_ON}|${IN_FUTURE})$`,
@@ -102,7 +104,7 @@ export const english: Language = {
     "(?:(?:and|but|so|also|anyways?|btw) )*(?:why|what(?:'?s)?|how|where(?:'?s)?|who|which (?:one|of|\\w+ (?:do|should|is))|any (?:idea|thoughts|chance)|thoughts$|wdyt|(?:is|are|was|were|do|does|did|should|shall|can|could|would|will|have|has|isn'?t|doesn'?t|shouldn'?t) (?:i|we|you|u|it|this|that|there|the|they|these)\\b)",
   ),
   sequel: opening(
-    `(?:(?:and|but|so|just|please|pls) )*(?:${MANNER_VERB}|${DONT} ${VERB}|${TASK_VERB}) ?(?!${words('this that these those it them me my an? up')}|the\\b)`,
+    `(?:(?:and|but|so|just|please|pls) )*(?:${MANNER_VERB}|${DONT} ${VERB}|(?!go )${TASK_VERB}) ?(?!${words('this that these those it them me my an? up')}|the\\b)`,
     `(?:(?:and|but|so|just) )*(?:use|prefer|ask|go through|stick|keep (?:it|them|things|your|explanations))\\b`,
     '(?:so |and )(?:please |pls )?(?:explain|assume|go easy|spell|frame|skip)\\b(?! (?:this|that|why|what|how|the)\\b)',
     '(?!now|then|anyway).*\\b(?:instead|first|before \\w+ing\\b.*)$',
@@ -112,13 +114,13 @@ export const english: Language = {
   ),
   because: pattern(BECAUSE, ",\\s+(?:it'?s?|they(?:'re)?|that'?s|we|i|nobody|the|our|my)\\b", '[.;] '),
   hypothetical: pattern(
-    "\\b(?:what if|if (?:we|i) (?:ever|were|had|\\w+ed|went)|if only|suppose|supposing|imagine|hypothetical\\w*|in theory|pretend|let'?s say|say we|in an ideal world|some ?day|one day|i wonder|wondering|maybe|perhaps|i guess|not sure|thinking (?:about|of|out loud|aloud)|considering|toying|tempted|debating|might|(?:we|i)(?:'d| would| could) (?!like|rather)|whether|i wish|i used to|we used to)\\b",
+    "\\b(?:what if|if (?:we|i) (?:ever|were|had|said|told|\\w+ed|went)|if only|suppose|supposing|imagine|hypothetical\\w*|in theory|pretend|let'?s say|say we|in an ideal world|some ?day|one day|i wonder|wondering|maybe|perhaps|i guess|not sure|thinking (?:about|of|out loud|aloud)|considering|toying|tempted|debating|might|(?:we|i)(?:'d| would| could) (?!like|rather)|whether|i wish|i used to|we used to)\\b",
   ),
   retraction: pattern(
     "\\b(?:thinking (?:out loud|aloud)|just (?:an idea|a thought|kidding|joking|brainstorming|musing|spitballing|curious|wondering)|jk|kidding|not (?:decided|a decision|sure yet)|(?:nothing|not)(?: is|'s)? (?:decided|final)|haven'?t decided|hypothetical\\w*)\\b",
   ),
   hearsay: pattern(
-    "(?<!\\b(?:i|we|i'?ve) (?:\\w+ )?)\\b(?:says?|said|saying|claims?|suggest(?:s|ed)|recommends?|thinks|insists?|tells? (?:me|us)|told (?:me|us)|wrote|according to|keeps? (?:telling|saying))\\b",
+    "(?<!\\b(?:i|we|i'?ve) (?:\\w+ )?(?:to )?)\\b(?:says?|said|saying|claims?|suggest(?:s|ed)|recommends?|thinks|insists?|tells? (?:me|us)|told (?:me|us)|wrote|according to|keeps? (?:telling|saying))\\b",
     '\\b(?:i read|i heard|at my (?:old|last|previous) (?:job|company))\\b',
   ),
   temporary: pattern(
@@ -143,8 +145,12 @@ export const english: Language = {
     '\\b(?:all (?:of )?my (?:projects|repos)|every project|global (?:rule|preference))\\b',
   ),
   reachesFurther: opening('(?:and )?(?:that|this|it|same|applies|goes|in|for|across)\\b'),
-  change: pattern(
-    '\\b(?:change (?:of|in) plans?|changed? (?:my|our) minds?|scratch that|on second thoughts?|actually|no longer|any ?more|after all|switch(?:ed|ing)?|mov(?:ed|ing)|migrat(?:ed|ing)|revers(?:e|ed|ing)|back to|instead|new (?:rule|policy|plan)|changed|i take (?:that|it) back|i was wrong|i know i said|dropp(?:ed|ing)|ditch(?:ed|ing))\\b|\\b(?:update|correction):',
+  declaresChange: pattern(
+    '\\b(?:change (?:of|in) (?:plans?|heart)|changed? (?:my|our) minds?|scratch that|on second thoughts?|no longer|any ?more|after all|instead(?! of)|new (?:rule|policy|plan)|i take (?:that|it) back|i was wrong|i know i said|(?:wait|actually),? no|forget what i said)\\b|\\b(?:update|correction):',
+    "\\bwe(?:'ve|'re| have| are)? (?:switch(?:ed|ing)|mov(?:ed|ing)|migrat(?:ed|ing)|revers(?:ed|ing)|chang(?:ed|ing)|dropp(?:ed|ing)|ditch(?:ed|ing)|going back)\\b",
+  ),
+  hintsAtChange: pattern(
+    '\\b(?:actually|instead|switch|switched|moved|changed|back to|again)\\b',
     '(?<!from |for |right |[.,] |^)\\bnow\\b',
   ),
 };

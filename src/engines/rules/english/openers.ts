@@ -2,6 +2,7 @@ import { anyOf } from '../../../text/strings.js';
 import { type Opener, opening, pattern, typed, type Untyped } from '../language.js';
 import { CRAFT, OUTSIDE_PLACE, TOOL } from '../vocabulary.js';
 import {
+  ALWAYS,
   ALWAYS_OR_NEVER,
   BASE_VERB,
   BECAUSE,
@@ -26,9 +27,12 @@ import {
 } from './words.js';
 
 const rules: Untyped[] = [
+  { pattern: opening('no (?!need|idea|luck)'), needs: /^[^,]{6,60}, ever\b/ },
   {
-    pattern: opening(`${SCOPE}${ALWAYS_OR_NEVER},? (?!${PRODUCT_VERB})${BASE_VERB}`),
-    unless: /^(?:for|in|on|when|after|before) .*\b(?:it|they|i|is|are|was) (?:always|never)/,
+    pattern: opening(`${SCOPE}${ALWAYS_OR_NEVER},? (?!${PRODUCT_VERB}(?! me\\b))${BASE_VERB}`),
+    unless:
+      /^(?:for|in|on|when|after|before) .*\b(?:it|they|i|is|are|was|(?<!you |we )(?:should|must|will|can)) (?:always|never)|\b(?:it|they) (?:should|must|will)\b.* (?:always|never)/,
+    likeFeature: true,
   },
   { pattern: opening(`${ALWAYS_OR_NEVER} ${PRODUCT_VERB}`), weak: true, needs: pattern(CRAFT, '\\bme\\b') },
   {
@@ -37,6 +41,8 @@ const rules: Untyped[] = [
       `${SCOPE}(?:make sure|be sure|remember|try|i (?:want|need|expect|would like) you|i'?d like you)(?: to| that you| you| that we| we) ${ALWAYS_OR_NEVER} `,
       `i ${ALWAYS_OR_NEVER} want `,
       'under no circumstances ',
+      `you (?:never|${DONT}) ${BASE_VERB}[^,]* (?:any\\w*|ever|here)\\b(?<!(?:need|have|know|seem|understand).*)`,
+      `i'?d (?:much )?(?:rather|prefer(?: it)?(?: if| that)?) you [^,]+ (?:in all|in every|everywhere|always)`,
     ),
   },
   { pattern: opening(`${SCOPE}we (?:should |must )?${ALWAYS_OR_NEVER} (?!${HAPPENS}|${PRODUCT_VERB})${BASE_VERB}`) },
@@ -52,16 +58,17 @@ const rules: Untyped[] = [
       `(?:${DONT}|${MANNER_VERB})[^,]{5,120} ${IN_FUTURE}`,
       `(?:${THIS_PROJECT}|${EVERYWHERE}),? (?:please |pls )?(?:${ALWAYS_OR_NEVER}|${DONT}|only|no|we|${MANNER_VERB})`,
       `(?:${DONT}|only ${VERB}|no |${MANNER_VERB})[^,]{3,120}? (?:${THIS_PROJECT}|${EVERYWHERE}|${EACH_TIME}|ever\\b|any ?more\\b)`,
-      `${EACH_TIME} (?:you|u|we) (?!\\w+[^e]ed\\b)[^,]{3,80}?,? (?:please |also |always |just )*(?:${DONT}|${VERB})(?<!\\b(?:i|it|we|you) \\w+)`,
+      `${EACH_TIME} (?:you|u|we)(?:'?re)? (?!\\w+[^e]ed\\b)[^,]{3,80}?,? (?:please |also |always |just )*(?:${DONT}|${VERB})(?<!\\b(?:i|it|we|you) \\w+)`,
       `(?:before|after) (?:every|each|any) \\w+,? (?:please |always )*${VERB}`,
       `${VERB}[^,]{3,80} ${EACH_TIME}(?: you\\b|$|,)`,
     ),
     unless: /^no (?:idea|need|luck|tests? (?:run|pass))|\bi (?:get|see)\b/,
   },
+  { pattern: opening(`(?:stop|quit) (?!being)\\w+ing (?:every|each|all (?:my|your)|me\\b)`) },
   {
     pattern: opening(
       `(?:stop|quit) (?!${words('being working running polling trying everything')})\\w+ing (?!${DEFINITE})`,
-      `(?:${DONT}|avoid) (?:${words('use using add adding put write writing commit push mock mocking include leave hard-?code swallow amend')} )(?!${DEFINITE}|an? |any(?:thing)? |new |more |yet\\b)`,
+      `(?:${DONT}|avoid) (?:${words('use using add adding put write writing commit push mock mocking include leave hard-?code swallow amend fix silence suppress disable catch inline nest abbreviate log')} )(?!${DEFINITE}|an? |any(?:thing)? |new |more |yet\\b)`,
       `(?:when|before|after) (?:(?:you|u) (?!finish|are done|get)\\w+ (?!${DEFINITE})|\\w+ing\\b(?! ${DEFINITE}))[^,]{0,60}?,? (?:please |always )*(?:${DONT}|${MANNER_VERB}|run\\b|make sure)`,
     ),
     needs: pattern(CRAFT),
@@ -98,6 +105,7 @@ const FAULT = words(
 );
 
 const conventions: Untyped[] = [
+  { pattern: opening(`${KIND} ${ALWAYS} (?:comes? from|belongs? in|go(?:es)? through)\\b`), weak: true },
   {
     pattern: opening(
       `${KIND} (?:${ALWAYS_OR_NEVER}|only ever) (?:${words('gets? go goes belongs? lives? uses? needs? ships? requires? includes? carry have starts?_with ends?_with')}) (?!${FAULT})`,
@@ -131,7 +139,7 @@ const conventions: Untyped[] = [
       THIS_PROJECT,
       '\\bhere\\b',
       '\\b(?:ever|any ?more|no longer|policy|on \\w+days)\\b',
-      `^we \\S+(?: not)? ${words('use do allow mock commit push merge deploy write put')} (?!${DEFINITE})`,
+      `^we \\S+(?: not)? ${words('use do allow mock commit push merge deploy write put hard-?code store log ship edit touch rebase squash abbreviate')} (?!${DEFINITE})`,
     ),
   },
   {
@@ -176,7 +184,7 @@ const conventions: Untyped[] = [
   {
     pattern: pattern(`${THIS_PROJECT}`),
     needs: pattern(
-      `\\b(?:must|ha(?:ve|s) to|(?:is|are) (?:not allowed|forbidden|banned)|should ${ALWAYS_OR_NEVER})\\b`,
+      `\\b(?:must|ha(?:ve|s) to|(?:is|are)(?: not|n'?t) allowed|(?:is|are) (?:forbidden|banned)|should ${ALWAYS_OR_NEVER})\\b`,
     ),
   },
   { pattern: opening('[\\w"./ -]{2,40} (?:is|are) (?:off[- ]limits|banned|forbidden here)') },
@@ -276,7 +284,7 @@ const RESOURCE =
 const references: Untyped[] = [
   {
     pattern: opening(
-      `(?!this |that |these |those )(?:[\\w'/-]+ ){0,5}?${RESOURCE}[^,]{0,50}? (?:(?:is|are|gets?) (?:all |always |now )?(?:\\w+ed |kept )?(?:over )?(?:in|at|on|under)|(?:all )?lives? |go(?:es)? (?:to|in|into)|can be found)`,
+      `(?!this |that |these |those )(?:[\\w'/-]+ ){0,5}?${RESOURCE}[^,]{0,50}? (?:(?:is|are|gets?) (?:all |always |now )?(?:\\w+ed |kept )?(?:over )?(?:in|at|on|under|https?:|[\\w-]+\\.[\\w.-]+/)|(?:all )?lives? |go(?:es)? (?:to|in|into)|can be found)`,
       "(?!this |that |it )(?:[\\w'/-]+ ){1,6}?(?:(?:is|are) (?:all )?(?:tracked|documented|kept)|lives?) (?:in|at|on)\\b",
       `we (?:track|keep|document|file|store|manage|log) (?:all )?(?:of )?(?:our |the )?(?:[\\w-]+ ){1,4}?(?:in|on|at)\\b`,
       `we use \\S+ (?:for|to track) (?:[\\w-]+ ){0,2}${RESOURCE}`,

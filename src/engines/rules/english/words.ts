@@ -37,7 +37,7 @@ export const ALWAYS_OR_NEVER = `(?:${ALWAYS}|${NEVER})`;
 /** A verb in its base form, so not the report of a fault: "never loads", "always failing". */
 export const BASE_VERB = `(?!${words(`mind seen heard been done had got gotten saw knew thought said told meant understood made went ran took
   came gave found felt left wrote written the a an this that it i in on at same again good nice happy ok null empty zero
-  true false undefined fun`)})(?!\\w+(?:[^su]s|[^e]ed|\\w\\wing)\\b)[\\w"]`;
+  true false undefined fun while when before after during if with from by to for as more less than both`)})(?!\\w+(?:[^su]s|[^e]ed|\\w\\wing|[^p]ly(?= *$|,))\\b)[\\w"]`;
 export const HAPPENS = words(
   'get see hit end reach seem receive have(?!_to) run_into forget lose notice know hear find manage fail',
 );
