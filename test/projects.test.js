@@ -55,10 +55,10 @@ test('the identity stays when a remote is added, and a later clone joins it', as
   const repo = repository();
   const project = await projectOf(first, repo);
   git(repo, 'remote', 'add', 'origin', 'git@host.example:acme/late.git');
-  expect(await projectOf(first, repo)).toBe(project);
   await first.stop();
   const d = await daemon({ home: first.home });
   expect(await projectOf(d, repository('https://host.example/acme/late'))).toBe(project);
+  expect(await projectOf(d, repo)).toBe(project);
 });
 
 test("the remote in a Codex file joins another machine's folder to the clone here", async () => {

@@ -66,6 +66,7 @@ describe('the rule engine', () => {
     '2026-03-01 10:00:00 WARN never call close twice',
     'remember that the key is [REDACTED]',
     "I'm a bit lost",
+    'write our findings to a file for future reference',
     'the ticket is at https://tracker.example/issues/12',
     '这次不要加注释',
     '登录以后总是跳到首页',

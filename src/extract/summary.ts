@@ -33,12 +33,18 @@ function changedFiles(store: MemoryStore, session: Session): string[] {
   return unique(paths.map(([, path = '']) => path.split(/[/\\]/).slice(-2).join('/'))).slice(0, MAX_FILES);
 }
 
-/** The sentences of a text that pass `keep`, without code and pasted text. */
-function excerpt(text: string, keep: (sentence: string) => boolean, max: number): string {
-  const sentences = sentencesOf(ownWords(text)).map(
-    ({ start, end, ending }) => text.slice(start, end) + (/^[.!?;。！？；]/.test(ending) ? ending : ''),
-  );
-  return clip(sentences.filter(keep).join(' '), max);
+/** The sentences of a text that pass `keep`, with "…" where code, pasted text or a sentence was left out. */
+function excerpt(markdown: string, keep: (sentence: string) => boolean, max: number): string {
+  const text = markdown.replace(/\[([^\]\n]{1,200})\]\([^)\s]{1,500}\)/g, '$1').replaceAll('**', '');
+  let [result, done] = ['', 0];
+  for (const { start, end, ending } of sentencesOf(ownWords(text))) {
+    const sentenceEnd = end + (/^[.!?;。！？；]/.test(ending) ? ending.length : 0);
+    if (!keep(text.slice(start, sentenceEnd))) continue;
+    const hasGap = /\p{L}/u.test(text.slice(done, start));
+    result += (result && hasGap ? ' … ' : ' ') + text.slice(start, sentenceEnd);
+    done = sentenceEnd;
+  }
+  return clip(result, max);
 }
 
 /**

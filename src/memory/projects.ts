@@ -85,11 +85,15 @@ export class Projects {
     const all = [...this.known.values()];
     // The same folder with another remote is another repository.
     const fits = ({ remote }: Project): boolean => remote === null || remotes.length === 0 || remotes.includes(remote);
+    // A repository may be pushed and cloned before dreamd sees its own folder again.
+    const hasGainedRemote = ({ remote, folders: [first] }: Project): boolean =>
+      remote === null && first !== undefined && remotes.length > 0 && locate(first).remotes[0] === remotes[0];
     const isAbove = ({ remote, folders }: Project): boolean =>
       remote !== null && folders.some((folder) => root.startsWith(`${folder}/`));
     return (
       all.find((project) => project.folders.includes(root) && fits(project)) ??
       this.withRemote(remotes[0]) ??
+      all.find(hasGainedRemote) ??
       (exists || remotes.length > 0 ? undefined : all.find(isAbove))
     );
   }

@@ -105,14 +105,17 @@ const PLACEMENT = /(\b(?:put|keep|store|place|go|goes|lives?|belongs?|tracked|ke
 const ASIDE =
   /^(?!(?:for|in|on|when\w*|before|after|if) )[^,，]{8,}[,，]((?:(?!\b(?:not|never|use|instead)\b|不|用)[^,，])*)$/;
 const MEASURE =
-  /(?:\b(?:under|over|at most|at least|max\w*|min\w*|limit(?: is| of| to)?|up to|than|is|port|version|node|python|java|go) )(\d[\d.]*)|(\d[\d.]*)[ -]?个? ?(?:%|(?:space|char|col|line|second|minute|hour|day|week|approval|reviewer|ms|px|mb|kb)|空格|字符|行|秒|分钟|天)|\b(\d{4}-\d\d-\d\d)\b/g;
+  /(?:\b(?:under|over|at most|at least|max\w*|min\w*|limit(?: is| of| to)?|up to|than|is|port|version|node|python|java|go) )(\d[\d.]*)|(?<![\d.])(\d[\d.]{0,20})[ -]?个? ?(?:%|(?:space|char|col|line|second|minute|hour|day|week|approval|reviewer|ms|px|mb|kb)|空格|字符|行|秒|分钟|天)|\b(\d{4}-\d\d-\d\d)\b/g;
+
+const MAX_CORE_CHARS = 1000;
 
 export function claimOf(body: string): Claim {
   const text = fold(body)
     .replace(/\b(?:from now on|going forward)\b,?|\bin this (?:repo|project|codebase)\b/g, ' ')
     .replace(/\b(?:never|don'?t|do not)\b([^,]+) without ([^,]+?)(?: first)?(?=,|$)/, '$2 before $1')
     .trim();
-  const core = withoutReason(text, languageOf(text));
+  const opening = text.slice(0, MAX_CORE_CHARS);
+  const core = withoutReason(opening, languageOf(opening));
   const wanted = new Set(claimTerms(core.replace(NEGATED, ' ')));
   const rejected = new Set(claimTerms((core.match(NEGATED) ?? []).join(', ')).filter((term) => !wanted.has(term)));
   const amounts = [...core.matchAll(MEASURE)].map((match) =>

@@ -102,7 +102,9 @@ export function overrides(newer: Claim, older: Claim, revises: Revises): boolean
 
   // "Tabs in Go" and "spaces in Python" both hold, and so do rules for "service 1" and "service 2".
   if ((isNarrower && wasNarrower) || (onlyNewer.some(hasDigit) && onlyOlder.some(hasDigit))) return false;
-  if (disputed.length === 0) return revises === 'declared' && onlyOlder.length > 0 && isSameSubject(newer, older);
+  // A change that only rules something out has nothing to say about a note that never asked for it.
+  if (disputed.length === 0)
+    return newer.rejected.size === 0 && revises === 'declared' && onlyOlder.length > 0 && isSameSubject(newer, older);
   if (onlyNewer.length === 0 && onlyOlder.length === 0) return true;
 
   const namesTheOld =

@@ -147,6 +147,7 @@ export const english: Language = {
   reachesFurther: opening('(?:and )?(?:that|this|it|same|applies|goes|in|for|across)\\b'),
   declaresChange: pattern(
     '\\b(?:change (?:of|in) (?:plans?|heart)|changed? (?:my|our) minds?|scratch that|on second thoughts?|no longer|any ?more|after all|instead(?! of)|new (?:rule|policy|plan)|i take (?:that|it) back|i was wrong|i know i said|(?:wait|actually),? no|forget what i said)\\b|\\b(?:update|correction):',
+    '(?<!for |right |from )\\bnow(?:$|,)|\\bas of\\b',
     "\\bwe(?:'ve|'re| have| are)? (?:switch(?:ed|ing)|mov(?:ed|ing)|migrat(?:ed|ing)|revers(?:ed|ing)|chang(?:ed|ing)|dropp(?:ed|ing)|ditch(?:ed|ing)|going back)\\b",
   ),
   hintsAtChange: pattern(

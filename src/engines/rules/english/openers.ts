@@ -55,7 +55,7 @@ const rules: Untyped[] = [
     pattern: opening(
       `${IN_FUTURE},? (?:please |pls |just |can you |could you )*${SCOPE}(?:${ALWAYS_OR_NEVER}|${DONT}|only|no|we|i (?:${DONT} )?(?:want|like|prefer)|i'?d (?:like|rather)|${VERB})(?<!^(?:by default|generally),? (?:${PRODUCT_VERB}|we|no|only|${TASK_VERB}))`,
       `i ${DONT} (?:ever want|want [^,]{3,60} (?:anywhere|ever))\\b`,
-      `(?:${DONT}|${MANNER_VERB})[^,]{5,120} ${IN_FUTURE}`,
+      `(?:${DONT}|${MANNER_VERB})(?! ${DEFINITE})[^,]{5,120} (?:in (?:the )?future|next time|in general|as a rule)$`,
       `(?:${THIS_PROJECT}|${EVERYWHERE}),? (?:please |pls )?(?:${ALWAYS_OR_NEVER}|${DONT}|only|no|we|${MANNER_VERB})`,
       `(?:${DONT}|only ${VERB}|no |${MANNER_VERB})[^,]{3,120}? (?:${THIS_PROJECT}|${EVERYWHERE}|${EACH_TIME}|ever\\b|any ?more\\b)`,
       `${EACH_TIME} (?:you|u|we)(?:'?re)? (?!\\w+[^e]ed\\b)[^,]{3,80}?,? (?:please |also |always |just )*(?:${DONT}|${VERB})(?<!\\b(?:i|it|we|you) \\w+)`,

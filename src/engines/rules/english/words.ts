@@ -46,7 +46,7 @@ export const FROM_NOW_ON = anyOf(
   '(?:go[a-z]{1,3}|moving) f[orwa]{2,5}ds?',
 );
 export const IN_FUTURE =
-  '(?:(?:in|for) (?:the )?future(?: sessions| work)?|next time|as a (?:general )?rule(?: of thumb)?|in general|by default|generally)';
+  '(?:(?:in|for) (?:the )?future(?: sessions| work)?(?! (?:reference|use|versions?|releases?|readers))|next time|as a (?:general )?rule(?: of thumb)?|in general|by default|generally)';
 export const THIS_PROJECT =
   '(?:(?:in|for|on|across|throughout) (?:this|our|the whole|the entire) (?:repo(?:sitory)?|project|code ?base|team|monorepo|company|org|system|workspace|app|service|shop)|around here)';
 export const EVERYWHERE =
