@@ -1,5 +1,5 @@
 // Lowest first. A layer may import from itself and from the layers before it.
-const layers = ['base', 'text', 'transcripts|memory', 'engines|recall', 'extract|dream', 'api|cli|client'];
+const layers = ['base', 'text', 'transcripts|memory', 'engines|recall', 'extract|dream', 'agents', 'api|cli|client'];
 
 module.exports = {
   forbidden: [

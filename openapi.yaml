@@ -45,6 +45,49 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
+  /mcp:
+    post:
+      operationId: mcp
+      summary: MCP over streamable HTTP. The query names the caller's scope
+      parameters:
+        - name: project
+          in: query
+          schema:
+            type: string
+        - name: cwd
+          in: query
+          schema:
+            type: string
+        - name: subagent
+          in: query
+          schema:
+            type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type:
+                - object
+                - array
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type:
+                  - object
+                  - array
+            text/event-stream:
+              schema:
+                type: string
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
   /rpc:
     post:
       operationId: rpc
@@ -796,9 +839,15 @@ paths:
             enum:
               - claude-code
               - codex
+              - gemini
+              - copilot
+              - pi
+              - cursor
+              - opencode
               - dreamd
               - anthropic
               - openai
+              - aider
       requestBody:
         required: true
         content:
@@ -917,6 +966,13 @@ paths:
                     description: The first 1,000.
                   skippedCount:
                     type: integer
+                  unknown:
+                    type: object
+                    propertyNames:
+                      type: string
+                    additionalProperties:
+                      type: integer
+                    description: How many records of each type were not understood.
                 required:
                   - session
                   - project
@@ -925,6 +981,7 @@ paths:
                   - total
                   - skipped
                   - skippedCount
+                  - unknown
         4XX:
           description: A refused request
           content:
@@ -1890,6 +1947,699 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
+  /v1/hooks:
+    post:
+      operationId: hooks.event
+      summary: Tell the daemon of an agent's hook event. It reads the spool, and answers with the text to inject
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                agent:
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                event:
+                  type: string
+                cwd:
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                session:
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                subagent:
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                prompt:
+                  type: string
+              required:
+                - agent
+                - event
+                - cwd
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  context:
+                    type: string
+                required:
+                  - context
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/agents/reload:
+    post:
+      operationId: agents.reload
+      summary: Watch the transcript folders of the agents that are connected now
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  watching:
+                    type: array
+                    items:
+                      type: string
+                required:
+                  - watching
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/transcripts/import:
+    post:
+      operationId: transcripts.import
+      summary: Read a transcript file from where the last reading stopped. It may be of any size
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                path:
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                  description: A file on the daemon's machine.
+                defaultCwd:
+                  description: Stands in for `cwd` if neither the caller nor the file names a project.
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                session:
+                  description: The session's id. By default the file's own, else one made from its opening.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                project:
+                  description: The project. Wins over `cwd`.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                cwd:
+                  description: A folder from which to find the project.
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                subagent:
+                  description: The sub-agent that owns what is learned.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                agent:
+                  description: The program that held the conversation.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                ended:
+                  description: "The session is over: extract now."
+                  type: boolean
+                extract:
+                  description: "`false` stores the session for search only."
+                  type: boolean
+                format:
+                  type: string
+                  enum:
+                    - claude-code
+                    - codex
+                    - gemini
+                    - copilot
+                    - pi
+                    - cursor
+                    - opencode
+                    - dreamd
+                    - anthropic
+                    - openai
+                    - aider
+              required:
+                - path
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  session:
+                    type:
+                      - string
+                      - "null"
+                  read:
+                    anyOf:
+                      - type: object
+                        properties:
+                          session:
+                            type: string
+                          project:
+                            type:
+                              - string
+                              - "null"
+                          format:
+                            type: string
+                          added:
+                            type: integer
+                          total:
+                            type: integer
+                          skipped:
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                line:
+                                  type: integer
+                                reason:
+                                  type: string
+                              required:
+                                - line
+                                - reason
+                            description: The first 1,000.
+                          skippedCount:
+                            type: integer
+                          unknown:
+                            type: object
+                            propertyNames:
+                              type: string
+                            additionalProperties:
+                              type: integer
+                            description: How many records of each type were not understood.
+                        required:
+                          - session
+                          - project
+                          - format
+                          - added
+                          - total
+                          - skipped
+                          - skippedCount
+                          - unknown
+                      - type: "null"
+                    description: Null if the file has nothing new.
+                required:
+                  - session
+                  - read
+            text/plain:
+              schema:
+                type: string
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/memories/import:
+    post:
+      operationId: memories.import
+      summary: Copy a Markdown file of Claude Code's or Codex's own memory into notes
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                path:
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                  description: A file on the daemon's machine.
+                defaultCwd:
+                  description: Stands in for `cwd` if neither the caller nor the file names a project.
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                project:
+                  description: The project. Wins over `cwd`.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                cwd:
+                  description: A folder from which to find the project.
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+              required:
+                - path
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  memories:
+                    type: integer
+                    description: How many notes were written.
+                required:
+                  - memories
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/tools/context:
+    post:
+      operationId: tools.context
+      summary: The MCP tool "context". The user's standing rules and this project's notes. Call it at the start if you were
+        given none.
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                goal:
+                  description: Your task
+                  type: string
+                cwd:
+                  description: A folder from which to find the project.
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                project:
+                  description: The project. Wins over `cwd`.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                subagent:
+                  description: A sub-agent, which has notes of its own.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  text:
+                    type: string
+                    description: For the model.
+                required:
+                  - text
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/tools/search:
+    post:
+      operationId: tools.search
+      summary: The MCP tool "search". Search notes and past sessions, for what was decided or tried before.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                q:
+                  type: string
+                in:
+                  type: string
+                  enum:
+                    - all
+                    - memories
+                    - transcripts
+                cwd:
+                  description: A folder from which to find the project.
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                project:
+                  description: The project. Wins over `cwd`.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                subagent:
+                  description: A sub-agent, which has notes of its own.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+              required:
+                - q
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  text:
+                    type: string
+                    description: For the model.
+                required:
+                  - text
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/tools/read:
+    post:
+      operationId: tools.read
+      summary: The MCP tool "read". Read a search hit in full. A message needs its session.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                id:
+                  type: string
+                session:
+                  type: string
+                cwd:
+                  description: A folder from which to find the project.
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                project:
+                  description: The project. Wins over `cwd`.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                subagent:
+                  description: A sub-agent, which has notes of its own.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+              required:
+                - id
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  text:
+                    type: string
+                    description: For the model.
+                required:
+                  - text
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/tools/remember:
+    post:
+      operationId: tools.remember
+      summary: The MCP tool "remember". Keep a lasting preference, correction or decision. Not task state, nor what the code
+        says.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                body:
+                  type: string
+                  description: The fact, and why
+                quote:
+                  type: string
+                  maxLength: 2000
+                type:
+                  type: string
+                  enum:
+                    - user
+                    - feedback
+                    - project
+                    - reference
+                cwd:
+                  description: A folder from which to find the project.
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                project:
+                  description: The project. Wins over `cwd`.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                subagent:
+                  description: A sub-agent, which has notes of its own.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+              required:
+                - body
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  text:
+                    type: string
+                    description: For the model.
+                  id:
+                    type:
+                      - string
+                      - "null"
+                required:
+                  - text
+                  - id
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/tools/forget:
+    post:
+      operationId: tools.forget
+      summary: The MCP tool "forget". Forget a note, by its id from search, when the user asks.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                id:
+                  type: string
+                cwd:
+                  description: A folder from which to find the project.
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                project:
+                  description: The project. Wins over `cwd`.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                subagent:
+                  description: A sub-agent, which has notes of its own.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+              required:
+                - id
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  text:
+                    type: string
+                    description: For the model.
+                required:
+                  - text
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/memory-tool:
+    post:
+      operationId: memoryTool.run
+      summary: Run one command of Anthropic's memory tool, within one scope
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                project:
+                  description: The project. Wins over `cwd`.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                cwd:
+                  description: A folder from which to find the project.
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                subagent:
+                  description: A sub-agent, which has notes of its own.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                input:
+                  oneOf:
+                    - type: object
+                      properties:
+                        command:
+                          type: string
+                          const: view
+                        path:
+                          type: string
+                          maxLength: 512
+                        view_range:
+                          anyOf:
+                            - minItems: 2
+                              maxItems: 2
+                              type: array
+                              items:
+                                type: integer
+                            - type: "null"
+                      required:
+                        - command
+                        - path
+                    - type: object
+                      properties:
+                        command:
+                          type: string
+                          const: create
+                        path:
+                          type: string
+                          maxLength: 512
+                        file_text:
+                          type: string
+                      required:
+                        - command
+                        - path
+                        - file_text
+                    - type: object
+                      properties:
+                        command:
+                          type: string
+                          const: str_replace
+                        path:
+                          type: string
+                          maxLength: 512
+                        old_str:
+                          type: string
+                          minLength: 1
+                        new_str:
+                          type: string
+                      required:
+                        - command
+                        - path
+                        - old_str
+                        - new_str
+                    - type: object
+                      properties:
+                        command:
+                          type: string
+                          const: insert
+                        path:
+                          type: string
+                          maxLength: 512
+                        insert_line:
+                          type: integer
+                        insert_text:
+                          type: string
+                      required:
+                        - command
+                        - path
+                        - insert_line
+                        - insert_text
+                    - type: object
+                      properties:
+                        command:
+                          type: string
+                          const: delete
+                        path:
+                          type: string
+                          maxLength: 512
+                      required:
+                        - command
+                        - path
+                    - type: object
+                      properties:
+                        command:
+                          type: string
+                          const: rename
+                        old_path:
+                          type: string
+                          maxLength: 512
+                        new_path:
+                          type: string
+                          maxLength: 512
+                      required:
+                        - command
+                        - old_path
+                        - new_path
+                  description: The input of the tool call.
+              required:
+                - input
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  text:
+                    type: string
+                    description: For the model.
+                required:
+                  - text
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
 components:
   securitySchemes:
     token:
@@ -1923,6 +2673,7 @@ components:
                 - binary_body
                 - unknown_format
                 - no_messages
+                - excluded
                 - internal
                 - cannot_start
                 - unavailable
@@ -2187,6 +2938,8 @@ components:
           type: string
           enum:
             - api
+            - agent
+            - import
             - extract
             - dream
             - hand-edit

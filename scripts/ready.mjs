@@ -14,12 +14,16 @@ const run = (command) => {
   if (status !== 0) process.exit(status ?? 1);
 };
 
-if (modified('node_modules/.package-lock.json') < modified('package-lock.json')) run('npm ci --include=dev');
+// `prepare` runs inside an install, which must not start another unless it has left out the compiler, as a global one does.
+const needsInstall = process.argv.includes('--prepare')
+  ? modified('node_modules/typescript') === 0
+  : modified('node_modules/.package-lock.json') < modified('package-lock.json');
+if (needsInstall) run('npm ci --include=dev --global=false --dry-run=false');
 
 const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).map((name) => `src/${name}`);
 if (process.argv.includes('--force') || modified('dist/.built') < Math.max(...sources.map(modified))) {
   rmSync('dist', { recursive: true, force: true });
-  run('npx --no-install tsc');
+  run('node node_modules/typescript/bin/tsc');
   chmodSync('dist/cli/bin.js', 0o755);
   writeFileSync('dist/.built', '');
 }

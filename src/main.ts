@@ -2,6 +2,8 @@ import { rmSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import type { FastifyInstance } from 'fastify';
 import { destination, type Logger, pino } from 'pino';
+import { Intake } from './agents/intake.js';
+import { TranscriptWatcher } from './agents/transcript-watcher.js';
 import { hostInUrl } from './api/auth.js';
 import { createServer } from './api/http.js';
 import type { Parts } from './api/operation.js';
@@ -43,7 +45,7 @@ function assemble(
   db: Database,
   settings: Settings,
   log: Logger,
-  { clock = Date.now, engine = rulesEngine }: DaemonOptions,
+  { env, clock = Date.now, engine = rulesEngine }: DaemonOptions,
 ): Parts {
   const store = new MemoryStore(db, home.memory, clock);
   const projects = new Projects(home.memory);
@@ -51,17 +53,30 @@ function assemble(
   const watcher = new MemoryWatcher(home.memory, handEdits, log);
   const usage = new Usage(db);
   const extractor = new Extractor(store, engine, settings, clock, log);
-  const shared = { store, projects, handEdits, usage, extractor, settings, clock };
-  const dreamer = new Dreamer({ ...shared, lockPath: home.dreamLock, log });
-  const schedule = new Schedule(dreamer, { ...shared, log });
+  const onStored = extractor.noteStored.bind(extractor);
+  const shared = {
+    db,
+    home,
+    store,
+    projects,
+    handEdits,
+    usage,
+    extractor,
+    settings,
+    clock,
+    log,
+    onStored,
+    tempFolder: home.temp,
+  };
+  const dreamer = new Dreamer({ ...shared, lockPath: home.dreamLock });
+  const intake = new Intake({ ...shared, env });
   return {
     ...shared,
-    db,
     watcher,
     dreamer,
-    schedule,
-    tempFolder: home.temp,
-    onStored: extractor.noteStored.bind(extractor),
+    schedule: new Schedule(dreamer, shared),
+    intake,
+    transcriptWatcher: new TranscriptWatcher(intake, shared),
   };
 }
 
@@ -142,19 +157,22 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
     parts.handEdits.start();
     await parts.watcher.start();
 
+    const { schedule, dreamer, transcriptWatcher, intake, extractor } = parts;
     const app = createServer(parts, token, log);
     stops.push(async () => {
       const deadline = setTimeout(() => app.server.closeAllConnections(), STOP_GRACE_MS);
       const idle = setInterval(() => app.server.closeIdleConnections(), 20);
-      await Promise.all([parts.schedule.stop(), parts.dreamer.stop(), parts.extractor.stop(), app.close()]);
+      await Promise.all([
+        ...[schedule, dreamer, transcriptWatcher, intake, extractor].map((part) => part.stop()),
+        app.close(),
+      ]);
       clearTimeout(deadline);
       clearInterval(idle);
     });
     const url = await listen(app, settings);
-    parts.extractor.start();
-    parts.dreamer.start();
-    parts.schedule.start();
+    for (const part of [extractor, dreamer, schedule, transcriptWatcher]) part.start();
     writeAtomically(home.daemonInfo, `${JSON.stringify({ pid: process.pid, url, version: VERSION })}\n`);
+    for (const mark of [home.startMark, home.stopMark]) rmSync(mark, { force: true });
     log.info({ url, home: home.root, version: VERSION }, 'dreamd is ready');
     return { url, home, stop };
   } catch (error) {

@@ -33,14 +33,9 @@ test('the memory commands take the project from the current folder', async () =>
   const json = async (...args) => JSON.parse(await text(...args, '--json'));
   write(join(cwd, 'history/a.jsonl'), claudeFile('a', ['always use pnpm'], cwd));
   write(join(cwd, 'history/deep/b.json'), JSON.stringify([{ role: 'user', content: 'never force push' }]));
-  write(join(cwd, 'history/c.json'), '{}');
 
   const imported = await cli(home, ['import', 'history'], { cwd });
-  expect(imported).toMatchObject({
-    code: 1,
-    stdout: expect.stringContaining('2 new messages; 1 failed'),
-    stderr: expect.stringContaining('c.json'),
-  });
+  expect(imported).toMatchObject({ code: 0, stdout: expect.stringContaining('2 new messages') });
   const { id } = await json('remember', 'Orders', 'are \u001b[2Jimmutable');
   expect(await text('context')).toMatch(/force push[\s\S]*pnpm[\s\S]*Orders are \uFFFD\[2Jimmutable/);
   expect((await cli(home, ['context'], { cwd: repository() })).stdout).toBe('');

@@ -7,6 +7,7 @@ import { LIMITS } from '../base/limits.js';
 import { VERSION } from '../base/version.js';
 import { redact } from '../text/redact.js';
 import { checkSource, checkToken } from './auth.js';
+import { addMcpRoute } from './mcp-route.js';
 import { invoke, type Operation, type Parts } from './operation.js';
 import { OPERATIONS } from './operations/index.js';
 import { bodyOf, readJson, readParameters, typedQuery } from './request.js';
@@ -100,6 +101,8 @@ export function createServer(parts: Parts, token: string, log: Logger): FastifyI
         .send(parseFailure(new DreamdError('empty_body', 'The body is empty.', 'Send a JSON-RPC 2.0 call.')));
     return (await answerRpc(parts, body, report)) ?? reply.code(204).send();
   });
+
+  addMcpRoute(app, parts);
 
   for (const operation of OPERATIONS) {
     const url = operation.path.replace(/\{(\w+)\}/g, ':$1');

@@ -4,7 +4,7 @@ import { STATUS_OF } from '../base/errors.js';
 import { asObject, type JsonObject } from '../base/json.js';
 import { VERSION } from '../base/version.js';
 import { ownMessage, sessionFields } from '../transcripts/formats/own.js';
-import type { Method, Operation } from './operation.js';
+import { type Method, type Operation, scopeFields } from './operation.js';
 import { OPERATIONS } from './operations/index.js';
 
 const RPC_ONLY = ['messages', 'content'];
@@ -112,6 +112,15 @@ export function openApiYaml(): string {
         security: [],
         parameters: [challenge],
         responses: document.responses(200, json(document.schema(health))),
+      },
+    },
+    '/mcp': {
+      post: {
+        operationId: 'mcp',
+        summary: "MCP over streamable HTTP. The query names the caller's scope",
+        parameters: Object.keys(scopeFields).map((name) => ({ name, in: 'query', schema: { type: 'string' } })),
+        requestBody: { required: true, content: anyCalls },
+        responses: document.responses(200, { ...anyCalls, 'text/event-stream': { schema: { type: 'string' } } }),
       },
     },
     '/rpc': {

@@ -1,26 +1,22 @@
 import { z } from 'zod';
+import type { AgentParts } from '../agents/events.js';
 import { DreamdError } from '../base/errors.js';
-import type { Settings } from '../base/settings.js';
+import type { Home } from '../base/home.js';
 import { folderSchema, nameSchema, validate } from '../base/validate.js';
 import type { Dreamer } from '../dream/dreamer.js';
 import type { Schedule } from '../dream/schedule.js';
-import type { Extractor } from '../extract/worker.js';
 import type { HandEdits } from '../memory/hand-edits.js';
 import type { Scope } from '../memory/layout.js';
 import type { MemoryWatcher } from '../memory/watcher.js';
-import type { Usage } from '../recall/usage.js';
 import type { Bytes } from '../transcripts/decode.js';
-import type { IngestParts } from '../transcripts/ingest.js';
 
 /** The running daemon, as operations see it. */
-export interface Parts extends IngestParts {
-  settings: Settings;
+export interface Parts extends AgentParts {
+  home: Home;
   handEdits: HandEdits;
   watcher: MemoryWatcher;
-  extractor: Extractor;
   dreamer: Dreamer;
   schedule: Schedule;
-  usage: Usage;
 }
 
 export type Method = 'GET' | 'POST' | 'PATCH' | 'DELETE';

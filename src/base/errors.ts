@@ -18,6 +18,7 @@ export const STATUS_OF = {
   binary_body: 415,
   unknown_format: 422,
   no_messages: 422,
+  excluded: 422,
   internal: 500,
   cannot_start: 500,
   unavailable: 503,

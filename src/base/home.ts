@@ -17,12 +17,19 @@ export type Home = Record<
   | 'dreamLock'
   | 'memory'
   | 'log'
-  | 'temp',
+  | 'temp'
+  | 'connections'
+  | 'spool'
+  | 'hookReports'
+  | 'stopMark'
+  | 'startMark',
   string
 >;
 
+export const expandTilde = (path: string, env: Env): string => path.replace(/^~(?=$|\/)/, () => env.HOME || homedir());
+
 export function homeOf(env: Env): Home {
-  const root = resolve((env.DREAMD_HOME || '~/.dreamd').replace(/^~(?=$|\/)/, () => env.HOME || homedir()));
+  const root = resolve(expandTilde(env.DREAMD_HOME || '~/.dreamd', env));
   return {
     root,
     daemonInfo: join(root, 'daemon.json'),
@@ -35,6 +42,12 @@ export function homeOf(env: Env): Home {
     memory: join(root, 'memory'),
     log: join(root, 'dreamd.log'),
     temp: join(root, 'tmp'),
+    // The hook, which imports nothing, knows these names too.
+    connections: join(root, 'connections.json'),
+    spool: join(root, 'spool'),
+    hookReports: join(root, 'hooks'),
+    stopMark: join(root, 'stopped'),
+    startMark: join(root, 'starting'),
   };
 }
 

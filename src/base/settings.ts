@@ -22,6 +22,16 @@ const argumentList = z.preprocess(
   z.array(z.string()).min(1),
 );
 
+const nameList = z.preprocess(
+  (value) =>
+    typeof value !== 'string'
+      ? value
+      : value.startsWith('[')
+        ? parseYaml(value, { logLevel: 'silent' })
+        : value.split(','),
+  z.array(text),
+);
+
 const A_DURATION = 'a duration such as 500ms, 10m or 6h';
 
 const KEYS = {
@@ -39,6 +49,7 @@ const KEYS = {
   'dream.lockReclaim': { schema: duration, fallback: '60m', expected: A_DURATION },
   'dream.review': { schema: flag, fallback: false, expected: 'true or false' },
   'context.budget': { schema: whole(1), fallback: 2500, expected: 'a number of tokens' },
+  'agents.exclude': { schema: nameList, fallback: [], expected: 'a list of folders or project ids' },
   'model.provider': {
     schema: z.literal('rules'),
     fallback: 'rules',

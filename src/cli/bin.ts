@@ -1,30 +1,6 @@
 #!/usr/bin/env node
-import { Command } from 'commander';
-import { DreamdError, messageOf, systemCode } from '../base/errors.js';
-import { VERSION } from '../base/version.js';
-import { addDaemonCommands } from './daemon-commands.js';
-import { addHistoryCommands } from './history-commands.js';
-import { addImportCommand } from './import.js';
-import { addMemoryCommands } from './memory-commands.js';
-import { printable } from './terminal.js';
-
-const program = new Command('dreamd')
-  .description('A local memory daemon for AI coding agents.')
-  .version(VERSION)
-  .showHelpAfterError('Run "dreamd help" for the commands.');
-addDaemonCommands(program);
-addImportCommand(program);
-addMemoryCommands(program);
-addHistoryCommands(program);
-
-// A pager or `head` may close the pipe early.
-process.stdout.on('error', (error) => process.exit(systemCode(error) === 'EPIPE' ? 0 : 1));
-
-try {
-  await program.parseAsync();
-} catch (error) {
-  console.error(
-    printable(`dreamd: ${messageOf(error)}${error instanceof DreamdError && error.hint ? `\n${error.hint}` : ''}`),
-  );
-  process.exitCode = 1;
-}
+// A hook runs on every turn of an agent, so it does not wait for the other commands to load.
+const [command, agent] = process.argv.slice(2);
+if (command === 'hook' && agent && !agent.startsWith('-')) {
+  (await import('../agents/dreamd-hook.cjs')).default.runHook(process.argv.slice(3));
+} else await import('./program.js');

@@ -1,4 +1,5 @@
 import { Argument, type Command } from 'commander';
+import { writeAtomically } from '../base/files.js';
 import { homeOf } from '../base/home.js';
 import { findDaemon } from '../client/client.js';
 import { plural } from '../text/strings.js';
@@ -21,11 +22,15 @@ export function addDaemonCommands(program: Command): void {
     },
   );
 
-  withJson(program.command('stop').description('stop the daemon')).action(async (options: JsonOption) => {
-    const running = await findDaemon(home);
-    if (running) await stopDaemon(home, running);
-    print(options, { stopped: Boolean(running) }, () => [running ? 'dreamd has stopped.' : 'dreamd is not running.']);
-  });
+  withJson(program.command('stop').description('stop the daemon, and keep hooks from starting it')).action(
+    async (options: JsonOption) => {
+      const running = await findDaemon(home);
+      // First, so that no hook starts it again behind this command.
+      writeAtomically(home.stopMark, '');
+      if (running) await stopDaemon(home, running);
+      print(options, { stopped: Boolean(running) }, () => [running ? 'dreamd has stopped.' : 'dreamd is not running.']);
+    },
+  );
 
   withJson(program.command('status').description('show what the daemon holds, and any warnings')).action(
     async (options: JsonOption) => {
@@ -77,7 +82,7 @@ export function addDaemonCommands(program: Command): void {
     .description('write a systemd user unit')
     .option('--dry-run', 'print the unit instead')
     .action(({ dryRun }: { dryRun?: boolean }) => {
-      if (dryRun) return say(systemdUnit(home).trimEnd());
+      if (dryRun) return say(systemdUnit(home, process.env).trimEnd());
       say(
         `Wrote ${installService(home, process.env)}`,
         'To start it now and at every login:',

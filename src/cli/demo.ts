@@ -102,7 +102,7 @@ export async function demo(): Promise<void> {
         '',
         (await client.call('context.get', { project })).text,
       );
-      say('', 'That was a throwaway home. To use your own: "dreamd start", then "dreamd import <transcript>".');
+      say('', 'That was a throwaway home. To use your own: "dreamd connect claude-code", or codex, or gemini.');
     } finally {
       await daemon.stop();
     }

@@ -1,10 +1,13 @@
-import { createReadStream, readdirSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { createReadStream } from 'node:fs';
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { OutputOf } from '../api/operations/index.js';
+import { groupBy } from '../base/collections.js';
 import { DreamdError, messageOf } from '../base/errors.js';
+import type { Client } from '../client/client.js';
 import { plural } from '../text/strings.js';
-import { connect, type JsonOption, print, printable, type ScopeOptions, say, withScope } from './terminal.js';
+import { filesToImport, type ImportFile } from './import-files.js';
+import { connect, type JsonOption, print, printable, type ScopeOptions, withScope } from './terminal.js';
 
 interface ImportOptions extends JsonOption, ScopeOptions {
   session?: string;
@@ -13,80 +16,132 @@ interface ImportOptions extends JsonOption, ScopeOptions {
   extract: boolean;
 }
 
-type Imported = { file: string } & OutputOf<'transcripts.post'>;
+type Problem = { file: string; reason: string };
 
-const TRANSCRIPT_NAME = /\.(?:jsonl?|ndjson)(?:\.(?:gz|zst))?$/i;
-
-function filesIn(path: string): string[] {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats)
-    throw new DreamdError(
-      'not_found',
-      `There is no file or folder ${path}.`,
-      'Name a transcript, or a folder of them.',
-    );
-  if (!stats.isDirectory()) return [path];
-  const names = readdirSync(path, { recursive: true, encoding: 'utf8' }).filter((name) => TRANSCRIPT_NAME.test(name));
-  if (names.length === 0)
-    throw new DreamdError(
-      'not_found',
-      `${path} holds no transcripts.`,
-      'They end in .json or .jsonl, with .gz or .zst if compressed.',
-    );
-  return names.sort().map((name) => join(path, name));
+interface Report {
+  /** Messages. */
+  added: number;
+  /** Notes copied from an agent's own memory. */
+  memories: number;
+  /** Files that had nothing new since an earlier import. */
+  unchanged: number;
+  imported: ({ file: string } & (OutputOf<'transcripts.post'> | { memories: number }))[];
+  skipped: Problem[];
+  failed: Problem[];
 }
 
-function report({ file, format, added, total, project, skipped, skippedCount }: Imported): void {
-  say(
+/** A history folder holds other JSON too, and sessions in which nothing was said. */
+const NOT_A_TRANSCRIPT = new Set([
+  'unknown_format',
+  'no_messages',
+  'empty_body',
+  'binary_body',
+  'invalid_json',
+  'excluded',
+]);
+const EXAMPLES = 3;
+
+async function importFile(
+  client: Client,
+  { path, kind }: ImportFile,
+  options: ImportOptions,
+  report: Report,
+): Promise<void> {
+  const place = { project: options.project, cwd: options.cwd && resolve(options.cwd), defaultCwd: process.cwd() };
+  if (kind === 'working file')
+    return void report.skipped.push({ file: path, reason: "It is one of Codex's working files." });
+  if (kind === 'memory') {
+    const { memories } = await client.call('memories.import', { path, ...place });
+    report.memories += memories;
+    if (memories > 0) report.imported.push({ file: path, memories });
+    else report.unchanged++;
+    return;
+  }
+  const { session, subagent, agent, format, extract } = options;
+  const facts = { ...place, session, subagent, agent, format, ended: true, ...(!extract && { extract }) };
+  const read =
+    kind === 'stream'
+      ? await client.upload(createReadStream(path), facts)
+      : (await client.call('transcripts.import', { path, ...facts })).read;
+  if (!read) return void report.unchanged++;
+  report.added += read.added;
+  report.imported.push({ file: path, ...read });
+  // So that the next command already sees what was learned. If this is cut off, the job stays queued.
+  if (extract && read.added > 0) await client.call('sessions.extract', { id: read.session });
+}
+
+function fileLines(result: Report['imported'][number]): string[] {
+  if ('memories' in result) return [`${result.file}: ${plural(result.memories, 'note')}`];
+  const { file, format, added, total, project, skipped, skippedCount } = result;
+  return [
     `${file}: ${format}, ${added} of ${plural(total, 'message')} new, ${project ? `project ${project}` : 'no project'}`,
-  );
-  for (const { line, reason } of skipped.slice(0, 5)) say(`  skipped line ${line}: ${reason}`);
-  if (skippedCount > 5) say(`  and ${skippedCount - 5} more lines`);
+    ...skipped.slice(0, EXAMPLES).map(({ line, reason }) => `  skipped line ${line}: ${reason}`),
+    ...(skippedCount > EXAMPLES ? [`  and ${plural(skippedCount - EXAMPLES, 'more line')}`] : []),
+  ];
 }
 
-async function importFiles(paths: string[], options: ImportOptions): Promise<void> {
-  const files = paths.flatMap(filesIn);
+function reportLines({ added, memories, unchanged, imported, skipped, failed }: Report): string[] {
+  const transcripts = imported.filter((result) => 'format' in result);
+  const lines = transcripts.reduce((sum, result) => sum + result.skippedCount, 0);
+  const unknown = transcripts.flatMap((result) => Object.values(result.unknown)).reduce((sum, count) => sum + count, 0);
+  const listed =
+    imported.length <= 20 ? imported : transcripts.filter((result) => result.skippedCount > 0).slice(0, 20);
+  return [
+    ...listed.flatMap(fileLines),
+    ...[...groupBy(skipped, ({ reason }) => reason)].flatMap(([reason, files]) => [
+      `Skipped ${plural(files.length, 'file')}. ${reason}`,
+      ...files.slice(0, EXAMPLES).map(({ file }) => `  ${file}`),
+    ]),
+    `Read ${plural(imported.length, 'file')}: ${plural(added, 'new message')}, ${plural(memories, 'note')} copied. ${unchanged} unchanged, ${skipped.length} skipped, ${failed.length} failed.`,
+    ...(lines + unknown > 0
+      ? [`Within them, ${plural(lines, 'line')} skipped and ${plural(unknown, 'record')} of unknown types.`]
+      : []),
+  ];
+}
+
+/** The daemon records how far it has read each file, so an import that was cut off carries on where it stopped. */
+async function importAll(paths: string[], options: ImportOptions): Promise<void> {
+  const files = paths.flatMap(filesToImport);
   if (options.session && files.length > 1)
     throw new DreamdError('invalid_request', '--session names one file, not several.', 'Import them one at a time.');
   const client = await connect();
-  const { session, project, subagent, agent, format } = options;
-  const place = { project, cwd: options.cwd && resolve(options.cwd), defaultCwd: process.cwd() };
-  const imported: Imported[] = [];
-  const failed: { file: string; error: string }[] = [];
+  const report: Report = { added: 0, memories: 0, unchanged: 0, imported: [], skipped: [], failed: [] };
+  const { SingleBar } = (await import('cli-progress')).default;
+  // It draws only on a terminal.
+  const bar = new SingleBar({
+    format: '{bar} {value}/{total} files, {added} messages',
+    clearOnComplete: true,
+    gracefulExit: false,
+    linewrap: true,
+  });
+  bar.start(files.length, 0, { added: 0 });
   for (const file of files) {
     try {
-      const result = await client.upload(createReadStream(file), {
-        ...place,
-        session,
-        subagent,
-        agent,
-        format,
-        ended: true,
-        extract: options.extract,
-      });
-      imported.push({ file, ...result });
-      if (!options.json) report({ file, ...result });
-      // So that the next command already sees what was learned. If this fails, the job stays queued.
-      if (options.extract) await client.call('sessions.extract', { id: result.session });
+      await importFile(client, file, options, report);
     } catch (error) {
-      failed.push({ file, error: messageOf(error) });
-      console.error(printable(`${file}: ${messageOf(error)}`));
-      if (error instanceof DreamdError && error.code === 'unavailable') throw error;
+      const code = error instanceof DreamdError ? error.code : '';
+      report[!file.isNamed && NOT_A_TRANSCRIPT.has(code) ? 'skipped' : 'failed'].push({
+        file: file.path,
+        reason: messageOf(error),
+      });
+      if (code === 'unavailable') break;
     }
+    bar.increment({ added: report.added });
   }
-  const added = imported.reduce((sum, result) => sum + result.added, 0);
-  print(options, { added, imported, failed }, () => [
-    `Read ${plural(imported.length, 'file')} with ${plural(added, 'new message')}; ${failed.length} failed.`,
-  ]);
-  if (failed.length > 0) process.exitCode = 1;
+  bar.stop();
+  for (const { file, reason } of report.failed) console.error(printable(`${file}: ${reason}`));
+  print(options, report, reportLines);
+  if (report.failed.length > 0) process.exitCode = 1;
 }
 
 export function addImportCommand(program: Command): void {
-  withScope(program.command('import').description('store transcripts and learn from them'))
+  withScope(
+    program.command('import').description("learn from transcripts, and copy Claude Code's or Codex's own memory"),
+  )
     .argument('<path...>', 'files, or folders of them')
     .option('--session <id>', "instead of the file's own")
     .option('--agent <name>', 'the program that held the conversation')
     .option('--format <name>', 'instead of detecting it')
     .option('--no-extract', 'store for search only')
-    .action(importFiles);
+    .action(importAll);
 }

@@ -1,12 +1,9 @@
-import { spawn } from 'node:child_process';
-import { closeSync, openSync, readFileSync, renameSync, statSync } from 'node:fs';
+import { readFileSync, renameSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
+import hook from '../agents/dreamd-hook.cjs';
 import { DreamdError } from '../base/errors.js';
-import { type Env, type Home, prepareHome } from '../base/home.js';
+import { type Home, prepareHome } from '../base/home.js';
 import { type Client, findDaemon } from '../client/client.js';
-
-export const BIN_PATH = fileURLToPath(new URL('bin.js', import.meta.url));
 
 const START_TIMEOUT_MS = 120_000;
 const STOP_TIMEOUT_MS = 30_000;
@@ -25,28 +22,12 @@ export async function serve(): Promise<void> {
   await daemon.stop();
 }
 
-/** A daemon that outlives the shell has no need of the shell's keys. */
-function daemonEnv(home: Home): Env {
-  const kept = Object.entries(process.env).filter(([name]) =>
-    /^(?:DREAMD_|LC_|(?:HOME|PATH|TZ|LANG|TMPDIR|SystemRoot|USERPROFILE)$)/.test(name),
-  );
-  return { ...Object.fromEntries(kept), DREAMD_HOME: home.root };
-}
-
 export async function startDetached(home: Home): Promise<Client> {
   prepareHome(home);
   const logSize = (): number => statSync(home.log, { throwIfNoEntry: false })?.size ?? 0;
   if (logSize() > MAX_LOG_BYTES) renameSync(home.log, `${home.log}.1`);
   const logStart = logSize();
-  const log = openSync(home.log, 'a', 0o600);
-  const child = spawn(process.execPath, [BIN_PATH, 'serve'], {
-    cwd: home.root,
-    env: daemonEnv(home),
-    detached: true,
-    stdio: ['ignore', log, log],
-  });
-  closeSync(log);
-  child.unref();
+  const child = hook.spawnDaemon(home.root);
 
   for (const deadline = Date.now() + START_TIMEOUT_MS; Date.now() < deadline; await sleep(POLL_MS)) {
     const hasExited = child.exitCode !== null || child.signalCode !== null;

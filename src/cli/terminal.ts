@@ -1,9 +1,7 @@
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
-import { DreamdError } from '../base/errors.js';
-import { homeOf } from '../base/home.js';
 import { VERSION } from '../base/version.js';
-import { type Client, findDaemon } from '../client/client.js';
+import { type Client, connect as connectToDaemon } from '../client/client.js';
 
 /** Stored text must not be able to steer the terminal. */
 export const printable = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
@@ -44,14 +42,7 @@ export function wholeNumber(value: string): number {
 }
 
 export async function connect(): Promise<Client> {
-  const home = homeOf(process.env);
-  const client = await findDaemon(home);
-  if (!client)
-    throw new DreamdError(
-      'unavailable',
-      `The daemon is not running for ${home.root}.`,
-      'Start it with "dreamd start".',
-    );
+  const client = await connectToDaemon();
   if (client.version !== VERSION) {
     console.error(
       printable(

@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import type { InputOf, OperationName, OutputOf } from '../api/operations/index.js';
 import { DreamdError, type ErrorCode, messageOf } from '../base/errors.js';
 import { readText } from '../base/files.js';
-import { type Home, identityProof, readToken } from '../base/home.js';
+import { type Home, homeOf, identityProof, readToken } from '../base/home.js';
 import { asObject, type JsonObject } from '../base/json.js';
 
 const HEALTH_TIMEOUT_MS = 10_000;
@@ -91,4 +91,24 @@ export async function findDaemon(home: Home): Promise<Client | undefined> {
   } catch {
     return undefined;
   }
+}
+
+/** A home on this machine, by default that of DREAMD_HOME, or the address and token of a daemon. */
+export type ConnectOptions = { home?: string } | { url: string; token: string };
+
+export async function connect(options: ConnectOptions = {}): Promise<Client> {
+  if ('url' in options) {
+    const url = options.url.replace(/\/$/, '');
+    const { pid, version } = await send(`${url}/health?challenge=pid`, { method: 'GET', timeout: HEALTH_TIMEOUT_MS });
+    return new Client(url, Number(pid), String(version), options.token);
+  }
+  const home = homeOf({ ...process.env, ...(options.home && { DREAMD_HOME: options.home }) });
+  const client = await findDaemon(home);
+  if (!client)
+    throw new DreamdError(
+      'unavailable',
+      `The daemon is not running for ${home.root}.`,
+      'Start it with "dreamd start".',
+    );
+  return client;
 }

@@ -32,6 +32,7 @@ const mayMerge = (note: Note, into: Note): boolean =>
   !isProtected(note) &&
   note.author === into.author &&
   note.shared === into.shared &&
+  note.awaits === into.awaits &&
   (note.learned || lacking(claimOfNote(note).all, claimOfNote(into).all).length === 0);
 
 /** Returns the survivor, which takes the other's evidence, and as cues the words that only the other had. */

@@ -53,9 +53,9 @@ export class Workspace {
       .sort((a, b) => compare(a.saidAt, b.saidAt) || compare(a.createdAt, b.createdAt) || compare(a.id, b.id));
   }
 
-  /** The notes that this dream may change. */
+  /** The notes that this dream may change. The memory tool expects to find its files as it left them. */
   notes(): Note[] {
-    return this.allNotes().filter((note) => covers(this.dream, note) && !this.undone.has(note.id));
+    return this.allNotes().filter((note) => covers(this.dream, note) && !this.undone.has(note.id) && !note.file);
   }
 
   /** Call it in every loop: it lets requests through, and is where a cancel takes effect. */

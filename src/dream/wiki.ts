@@ -54,7 +54,10 @@ function writeScope({ draft, pages }: Workspace, scope: Scope, notes: Note[]): n
 /** Writes a page for each topic that has notes, and leaves alone any page that a person has edited. Returns how many changed. */
 export async function writeWiki(work: Workspace): Promise<number> {
   const willExpire = (note: Note): boolean => hasExpired(note, work.draft.now) && !work.undone.has(note.id);
-  const notes = work.allNotes().filter((note) => covers(work.dream, note) && !willExpire(note));
+  // A page has no place for the label that an agent's observation must carry.
+  const notes = work
+    .allNotes()
+    .filter((note) => covers(work.dream, note) && note.author !== 'agent' && !willExpire(note));
   for (const note of notes) {
     await work.pace();
     subjectsOf(note);

@@ -13,6 +13,8 @@ export interface Statement {
   revises: Revises;
   /** Too slight to be a note, unless it takes the place of one. */
   onlyToReplace?: boolean;
+  /** An agent picked it out, and may not choose what goes. */
+  replacesNothing?: boolean;
 }
 
 export interface ForgetRequest {

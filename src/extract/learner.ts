@@ -1,4 +1,4 @@
-import { latest } from '../base/time.js';
+import { iso, latest } from '../base/time.js';
 import type { ForgetRequest, Statement } from '../engines/engine.js';
 import { type Claim, claimOf } from '../engines/rules/claim.js';
 import { ClaimIndex, claimOfNote } from '../engines/rules/claim-index.js';
@@ -50,7 +50,10 @@ export class Learner {
     if (this.isForgotten(statement, at)) return { reason: 'it was forgotten or replaced after it was said' };
 
     const scope = statement.reach === 'everywhere' && this.speaker.subagent === null ? USER_SCOPE : this.speaker;
-    const near = this.index.near(claim);
+    const around = this.index.near(claim);
+    // An agent's observation neither stands in for what a person says, nor outranks it.
+    const near = around.filter((note) => note.author !== 'agent');
+    const outdone = around.filter((note) => note.author === 'agent' && !note.file && sameScope(note, this.speaker));
     const twin = near.find((note) => this.says(note, claim));
     const contestsUser = statement.revises !== null && statement.reach !== 'project';
     const rivals = near.filter(
@@ -63,7 +66,7 @@ export class Learner {
     if (!twin && rivals.some((note) => note.saidAt > at && overrides(claimOfNote(note), claim, note.revises))) {
       return { reason: 'a later statement replaces it' };
     }
-    const replaced = rivals.filter(
+    const replaced = (statement.replacesNothing ? [] : [...rivals, ...outdone]).filter(
       (note) => note.saidAt <= at && overrides(claim, claimOfNote(note), statement.revises),
     );
     if (statement.onlyToReplace && replaced.length === 0) return { ids: [] };
@@ -84,6 +87,15 @@ export class Learner {
       this.draft.replace(note, kept, kept.id);
       this.untrack(note);
     }
+    for (const note of outdone.filter(
+      (note) =>
+        isReplaceable(note) &&
+        lacking(claimOfNote(note).all, claim.all).length === 0 &&
+        restates(claimOfNote(note), claim),
+    )) {
+      this.draft.merge(note, kept, kept.id);
+      this.untrack(note);
+    }
     return { ids: [kept.id] };
   }
 
@@ -91,7 +103,7 @@ export class Learner {
   twinOf(statements: Statement[]): Note | undefined {
     for (const { body } of statements) {
       const claim = claimOf(body);
-      const twin = this.index.near(claim).find((note) => this.says(note, claim));
+      const twin = this.index.near(claim).find((note) => note.author !== 'agent' && this.says(note, claim));
       if (twin) return twin;
     }
     return undefined;
@@ -102,7 +114,11 @@ export class Learner {
     return this.restate(note, note.body, evidence, note) !== note;
   }
 
-  isForgotten({ quote, body }: Statement, at: string): boolean {
+  wasEverForgotten(statement: Pick<Statement, 'quote' | 'body'>): boolean {
+    return this.isForgotten(statement, iso(0));
+  }
+
+  isForgotten({ quote, body }: Pick<Statement, 'quote' | 'body'>, at: string): boolean {
     const claim = claimOf(body);
     return (
       [quote, body].some((text) => forgottenUntil(this.store.catalog, this.speaker, text) >= at) ||

@@ -9,6 +9,7 @@ import type { Message } from '../transcripts/message.js';
 import { getSession, isAutomated, messagesAfter, type Session } from '../transcripts/store.js';
 import { advance, complete } from './jobs.js';
 import { Learner } from './learner.js';
+import { awaitingAny, confirmQuotes } from './quoted.js';
 import { summarize } from './summary.js';
 import { objectionTo } from './verify.js';
 
@@ -123,6 +124,9 @@ export async function extractSession(
     }
     const draft = store.draft();
     const requests = weigh(store, draft, session, messages, reading, receipt);
+    const projectScopes = store.catalog.scopes().filter(({ project }) => project === session.project);
+    const awaiting = awaitingAny(draft.applyTo(store.catalog.notes(projectScopes)), messages);
+    receipt.kept = unique([...receipt.kept, ...confirmQuotes(store, draft, awaiting).map((note) => note.id)]);
     receipt.read += messages.length;
     store.commit(draft.edits(), {
       cause: 'extract',

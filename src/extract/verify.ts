@@ -19,14 +19,24 @@ export function objectionTo(quote: string, message: Message | undefined): string
 export const quoteHolds = (db: Database, { session, message, quote }: Evidence): boolean =>
   findMessage(db, session, message)?.text.includes(quote) ?? false;
 
+/** The newest messages that a person typed with these words in them. Without `projects`, in any project. */
+export function typedMessagesWith(
+  db: Database,
+  projects: [string | null] | undefined,
+  words: string,
+): (Message & { sessionId: string })[] {
+  return db.all(
+    `SELECT m.*, s.id AS sessionId FROM messages m INDEXED BY messages_typed JOIN sessions s ON s.pk = m.session
+     WHERE m.origin = 'human' AND NOT m.copied AND (:anywhere OR s.project IS :project) AND instr(m.text, :words)
+     ORDER BY m.timestamp DESC LIMIT 20`,
+    { anywhere: Number(!projects), project: projects?.[0] ?? null, words },
+  );
+}
+
 /** The newest place where a person typed these words, as evidence. With no project, every session is searched. */
 export function findQuote(db: Database, project: string | null, quote: string): Evidence[] {
-  const messages = db.all<Message & { sessionId: string }>(
-    `SELECT m.*, s.id AS sessionId FROM messages m INDEXED BY messages_typed JOIN sessions s ON s.pk = m.session
-     WHERE m.origin = 'human' AND (:project IS NULL OR s.project = :project) AND instr(m.text, :quote)
-     ORDER BY m.timestamp DESC LIMIT 20`,
-    { project, quote },
+  const message = typedMessagesWith(db, project === null ? undefined : [project], quote).find(
+    (candidate) => !objectionTo(quote, candidate),
   );
-  const message = messages.find((candidate) => !objectionTo(quote, candidate));
   return message ? [{ session: message.sessionId, message: message.id, quote, at: message.timestamp }] : [];
 }

@@ -72,8 +72,11 @@ export class Extractor {
     });
   }
 
-  /** For a manual dream. A session that fails keeps its job and its error, and does not hold up the others. */
-  async extractWaiting(isWanted: (session: Session) => boolean, signal: AbortSignal): Promise<void> {
+  /** For a manual dream or a new session. A session that fails keeps its job and its error, and does not hold up the others. */
+  async extractWaiting(
+    isWanted: (session: Session) => boolean,
+    signal: AbortSignal = this.stopping.signal,
+  ): Promise<void> {
     for (const { id } of waitingSessions(this.store.db).filter(isWanted)) {
       signal.throwIfAborted();
       if (findSession(this.store.db, id)) await this.extract(id).catch(() => undefined);

@@ -15,9 +15,12 @@ const FRAME = { lines: 12, bytes: 800 };
 
 export const indexDescription = (note: Note): string => clip(descriptionOf(note), 150);
 
+const labelOf = (note: Note): string =>
+  `${note.name === null ? note.type : clip(nameOf(note), 60)}${note.author === 'agent' ? ', observed by an agent' : ''}`;
+
 const lineOf = memoize((note: Note): string => {
   const target = linkTarget(posix.relative(scopeFolder(note), note.path));
-  return `- [${linkLabel(note.name === null ? note.type : clip(nameOf(note), 60))}](${target}) — ${indexDescription(note)}`;
+  return `- [${linkLabel(labelOf(note))}](${target}) — ${indexDescription(note)}`;
 });
 const rankOf = memoize(
   (note: Note): number => (note.pinned ? 1000 : 0) + (note.type === 'feedback' ? 100 : 0) + timesSaid(note),

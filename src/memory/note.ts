@@ -1,10 +1,12 @@
 import { z } from 'zod';
+import { DreamdError } from '../base/errors.js';
 import { plainLines } from '../base/files.js';
 import { digest, newId } from '../base/ids.js';
 import { asObject } from '../base/json.js';
-import { LIMITS } from '../base/limits.js';
+import { LIMITS, tooLarge } from '../base/limits.js';
 import { readTime } from '../base/time.js';
 import { dayOf, lastDayOf } from '../text/dates.js';
+import { redact } from '../text/redact.js';
 import { byteLength, clip } from '../text/strings.js';
 import { isDirective } from '../text/words.js';
 import { BrokenFile, readFrontMatter, writeFrontMatter } from './front-matter.js';
@@ -45,6 +47,10 @@ export interface Note extends Scope {
   learned: boolean;
   /** A person wrote or edited the file, so dreamd never rewords or removes it unasked. */
   handWritten: boolean;
+  /** On an agent's note: words that it gave as the user's, and that no transcript has shown yet. */
+  awaits: string | null;
+  /** On a note that was written through Anthropic's memory tool: its path there. */
+  file: string | null;
   cues: string[];
   evidence: Evidence[];
   /** When it was last said, which decides between two notes that disagree. */
@@ -82,6 +88,15 @@ function defaultType(body: string, scope: Scope): NoteType {
   return scope.project === null ? 'user' : 'project';
 }
 
+/** A caller's text as the body of a note: redacted, and within the limit. */
+export function cleanBody(text: string): string {
+  if (byteLength(text) > LIMITS.noteBytes) throw tooLarge('The note', LIMITS.noteBytes);
+  const body = plainLines(redact(text)).trim();
+  if (byteLength(body) > LIMITS.noteBytes) throw tooLarge('The note, once redacted,', LIMITS.noteBytes);
+  if (!body) throw new DreamdError('invalid_request', 'body: must not be empty.', 'Say the fact, and why it holds.');
+  return body;
+}
+
 export function newNote(scope: Scope, body: string, now: string, fields: Partial<Note> = {}): Note {
   const id = newId('m');
   return {
@@ -99,6 +114,8 @@ export function newNote(scope: Scope, body: string, now: string, fields: Partial
     revises: null,
     learned: false,
     handWritten: false,
+    awaits: null,
+    file: null,
     cues: [],
     evidence: [],
     saidAt: now,
@@ -145,6 +162,8 @@ export function renderNote(note: Note, previous?: string): string {
     stale: note.stale ?? undefined,
     revises: note.revises ?? undefined,
     learned: note.learned || undefined,
+    awaits: note.awaits ?? undefined,
+    'tool-path': note.file ?? undefined,
     cues: note.cues.length > 0 ? note.cues : undefined,
     evidence: note.evidence.length > 0 ? note.evidence : undefined,
     seal: seal.join('-'),
@@ -171,6 +190,8 @@ const frontMatter = z.object({
   learned: flag,
   stale: lenient(z.string()),
   seal: lenient(z.string()),
+  awaits: lenient(z.string()),
+  'tool-path': lenient(z.string()),
   cues: z.union([z.array(text), z.string().transform((value) => value.split(/\s*,\s*/))]).nullish(),
   evidence: z
     .array(z.object({ session: text, message: text, quote: text, at: time, automated: z.boolean().optional() }))
@@ -215,6 +236,8 @@ export function parseNote(content: string, identity: NoteIdentity, modifiedAt: s
     revises: fields.revises ?? null,
     learned: fields.learned ?? false,
     handWritten,
+    awaits: fields.awaits ?? null,
+    file: fields['tool-path'] ?? null,
     cues: fields.cues ?? [],
     evidence: fields.evidence ?? [],
     saidAt: fields.said ?? fields.updated ?? createdAt,

@@ -53,6 +53,12 @@ export class Projects {
     return this.known.get(id) ?? { id, remote: null, folders: [] };
   }
 
+  /** The known folder with this SHA-256. Failing that, a stand-in, so that the session still has a project of its own. */
+  folderWithHash(hash: string, guess: string | undefined): string {
+    const folders = [guess ?? [], ...[...this.known.values()].map((project) => project.folders)].flat();
+    return folders.find((folder) => digest(folder, 64) === hash) ?? `/${digest(hash, 16)}/unknown`;
+  }
+
   /** For reads: names the project, and records no new one. */
   find(hint: ProjectHint): string | null {
     return this.resolve(hint, false);

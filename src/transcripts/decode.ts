@@ -64,8 +64,8 @@ function zstdWindow(head: Buffer): number {
   return head.subarray(at, at + 2 ** (descriptor >> 6)).reduceRight((size, byte) => size * 256 + byte, 0);
 }
 
-async function* decompressed(input: Bytes): Bytes {
-  const [head, bytes] = await peek(limited(input, 'The transcript'));
+async function* decompressed(input: Bytes, isLocal: boolean): Bytes {
+  const [head, bytes] = await peek(isLocal ? input : limited(input, 'The transcript'));
   const magic = head.subarray(0, 4).toString('hex');
   const codec = magic.startsWith('1f8b') ? 'gzip' : magic === '28b52ffd' ? 'zstd' : undefined;
   if (!codec) return yield* bytes;
@@ -89,8 +89,8 @@ function looksBinary(head: Buffer): boolean {
 }
 
 /** The lines of a plain, gzip or zstd body in UTF-8 or UTF-16, a batch at a time. */
-export async function* readLines(input: Bytes): AsyncIterable<string[]> {
-  const [head, bytes] = await peek(decompressed(input));
+export async function* readLines(input: Bytes, isLocal = false): AsyncIterable<string[]> {
+  const [head, bytes] = await peek(decompressed(input, isLocal));
   const encoding = encodingOf(head);
   if (encoding === 'utf-8' && looksBinary(head)) {
     throw new DreamdError(

@@ -9,7 +9,7 @@ import type { MemoryStore } from '../memory/store.js';
 import type { Bytes } from './decode.js';
 import type { SessionFacts } from './formats/format.js';
 import type { IncomingMessage, Skipped } from './message.js';
-import { parseTranscript } from './parse.js';
+import { type ParseOptions, parseTranscript } from './parse.js';
 import { Spool } from './spool.js';
 import {
   addMessage,
@@ -40,6 +40,12 @@ export interface IngestResult {
   total: number;
   skipped: Skipped[];
   skippedCount: number;
+  unknown: Record<string, number>;
+}
+
+export interface IngestOptions extends ParseOptions {
+  /** Sees what the transcript says of its session before anything is stored, and may refuse it by throwing. */
+  screen?: (facts: SessionFacts) => void;
 }
 
 /** A transcript with no id belongs to the session that opens as it does, so that a longer version finds it again. */
@@ -57,8 +63,9 @@ function derivedSessionId(db: Database, project: string | null, opening: Incomin
 function describeSession({ db, projects }: IngestParts, spool: Spool, given: SessionFacts, format: string): NewSession {
   const facts = { ...spool.facts, ...given };
   const place = given.project || given.cwd ? given : facts;
-  const findProject = (): string | null =>
-    projects.register({ project: place.project, cwd: place.cwd ?? given.defaultCwd, remote: place.remote });
+  const cwd =
+    place.cwd ?? (facts.cwdHash ? projects.folderWithHash(facts.cwdHash, given.defaultCwd) : given.defaultCwd);
+  const findProject = (): string | null => projects.register({ project: place.project, cwd, remote: place.remote });
   const id = facts.session ?? derivedSessionId(db, findProject(), spool.opening);
   const known = findSession(db, id);
   // An agent may change folder within a session, so only a project given by name can be in conflict.
@@ -125,11 +132,12 @@ export async function ingest(
   parts: IngestParts,
   body: Bytes,
   given: SessionFacts,
-  wanted?: string,
+  options: IngestOptions = {},
 ): Promise<IngestResult> {
-  const spool = new Spool(parts.tempFolder);
+  const spool = new Spool(parts.tempFolder, given.hasNoPerson ?? false);
   try {
-    const format = await parseTranscript(body, wanted, spool);
+    const format = await parseTranscript(body, options, spool);
+    options.screen?.({ ...spool.facts, ...given });
     const { session: named, ended = false } = { ...spool.facts, ...given };
     const endsKnownSession = ended && named !== undefined && findSession(parts.db, named) !== undefined;
     if (!spool.hasMessages && !endsKnownSession) {
@@ -143,7 +151,16 @@ export async function ingest(
     const description = describeSession(parts, spool, given, format);
     const added = await storeMessages(parts, spool, description, ended);
     const { id, project, total } = getSession(parts.db, description.id);
-    return { session: id, project, format, added, total, skipped: spool.skipped, skippedCount: spool.skippedCount };
+    return {
+      session: id,
+      project,
+      format,
+      added,
+      total,
+      skipped: spool.skipped,
+      skippedCount: spool.skippedCount,
+      unknown: Object.fromEntries(spool.unknown),
+    };
   } finally {
     spool.discard();
   }

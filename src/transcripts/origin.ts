@@ -16,6 +16,7 @@ const HARNESS_OPENING = new RegExp(
     'Implement the following plan:',
     'Base directory for this skill:',
     'Stop hook feedback:',
+    'System: Please continue\\.',
     'The user has provided feedback on the results',
   )}`,
 );
@@ -35,7 +36,7 @@ const SPAN_TAGS = anyOf(
 );
 const SPAN_OPENING = new RegExp(`(?:^|\\n)[ \\t]{0,8}<(${SPAN_TAGS})>`);
 const LEADING_SPAN = new RegExp(`^<${SPAN_TAGS}>`);
-const OWN_CONTEXT_OPENING = /(?:<|&lt;)dreamd-memory(?:>|&gt;)/;
+export const OWN_CONTEXT_OPENING = /(?:<|&lt;)dreamd-memory(?:>|&gt;)/;
 const OWN_CONTEXT_CLOSING = /(?:<|&lt;)\/dreamd-memory(?:>|&gt;)/;
 const TYPED_WRAPPER = /^<(task|feedback|answer|user_message|user_query)>([\s\S]*?)<\/\1>/;
 const TYPED_IN_RESULT =

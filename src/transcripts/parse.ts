@@ -4,8 +4,7 @@ import { breathe } from '../base/time.js';
 import { type Bytes, readLines } from './decode.js';
 import { isChatMessage } from './formats/chat.js';
 import type { RecordReader, Sink } from './formats/format.js';
-import { DOCUMENT_FORMATS, FORMAT_NAMES, LINE_FORMATS } from './formats/index.js';
-import { readSessionFields } from './formats/own.js';
+import { DOCUMENT_FORMATS, FORMAT_NAMES, LINE_FORMATS, TEXT_FORMATS } from './formats/index.js';
 
 const KNOWN_FORMATS = `Formats: ${FORMAT_NAMES.join(', ')}.`;
 
@@ -57,19 +56,39 @@ function readDocument(document: unknown, wanted: string | undefined, sink: Sink)
   const detected = DOCUMENT_FORMATS.find((format) => format.recognises(document));
   const format = named ? DOCUMENT_FORMATS.find(({ name }) => name === named) : detected;
   if (!format || !detected) throw unknownFormat(named);
-  readSessionFields(document, sink);
   format.read(document, sink);
   return format.name;
+}
+
+function readText(held: string[], wanted: string | undefined, sink: Sink): string | undefined {
+  const lines = held.map((line) => (line.endsWith('\r') ? line.slice(0, -1) : line));
+  const format = TEXT_FORMATS.find(({ name, recognises }) => name === (wanted ?? name) && recognises(lines));
+  format?.read(lines, sink);
+  return format?.name;
+}
+
+export interface ParseOptions {
+  /** The format that the caller names. */
+  format?: string | undefined;
+  /** The body carries on a file that is known to be in this format. */
+  resumes?: string | undefined;
+  /** The body is a file on this machine, which may be of any size unless it is compressed. */
+  isLocal?: boolean;
 }
 
 /**
  * Detects the format from the content and hands the messages to `sink`. Returns the format's name.
  * Lines are held only until one of them shows a format of JSON Lines; a single JSON value is read whole.
  */
-export async function parseTranscript(body: Bytes, wanted: string | undefined, sink: Sink): Promise<string> {
+export async function parseTranscript(
+  body: Bytes,
+  { format: wanted, resumes, isLocal }: ParseOptions,
+  sink: Sink,
+): Promise<string> {
   const candidates = LINE_FORMATS.filter(({ name }) => !wanted || name === wanted);
   let held: string[] = [];
-  let stream: { name: string; reader: RecordReader } | undefined;
+  const resumed = LINE_FORMATS.find(({ name }) => name === resumes);
+  let stream = resumed && { name: resumed.name, reader: resumed.open(sink) };
   let lineNumber = 0;
 
   const feed = (reader: RecordReader, line: string): void => {
@@ -80,7 +99,7 @@ export async function parseTranscript(body: Bytes, wanted: string | undefined, s
     else reader.read(record, lineNumber);
   };
 
-  for await (const lines of readLines(body)) {
+  for await (const lines of readLines(body, isLocal)) {
     for (const line of lines) {
       if (stream) {
         feed(stream.reader, line);
@@ -97,7 +116,7 @@ export async function parseTranscript(body: Bytes, wanted: string | undefined, s
     }
     await breathe();
   }
-  if (!stream) return readDocument(parseDocument(held, wanted, sink), wanted, sink);
+  if (!stream) return readText(held, wanted, sink) ?? readDocument(parseDocument(held, wanted, sink), wanted, sink);
   stream.reader.end?.();
   return stream.name;
 }

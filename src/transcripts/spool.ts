@@ -3,14 +3,18 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { makeFolder } from '../base/files.js';
 import { newId } from '../base/ids.js';
+import { asText } from '../base/json.js';
 import { redact, redactSeen } from '../text/redact.js';
 import type { SessionFacts, Sink } from './formats/format.js';
-import type { IncomingMessage, Skipped } from './message.js';
+import type { IncomingMessage, Origin, Skipped } from './message.js';
+import { OWN_CONTEXT_OPENING } from './origin.js';
 
 const BATCH_CHARS = 256 * 1024;
 const BATCH_MESSAGES = 500;
 const BATCHES_IN_MEMORY = 32;
 const OPENING_MESSAGES = 20;
+const MAX_UNKNOWN_TYPES = 50;
+const ASKS_DREAMD = /^\[call mcp_+dreamd|(?:^|[\s;&|"'])dreamd (?:search|context|list|why|log)\b/;
 const MAX_REPORTED = 1000;
 
 /**
@@ -22,6 +26,7 @@ export class Spool implements Sink {
   readonly skipped: Skipped[] = [];
   skippedCount = 0;
   hasMessages = false;
+  readonly unknown = new Map<string, number>();
   /** The first messages, which name a session that has no id. */
   readonly opening: IncomingMessage[] = [];
 
@@ -30,13 +35,22 @@ export class Spool implements Sink {
   private batch: IncomingMessage[] = [];
   private batchChars = 0;
   private file: string | undefined;
+  private lastCall = '';
 
-  constructor(private readonly folder: string) {}
+  constructor(
+    private readonly folder: string,
+    private readonly hasNoPerson: boolean,
+  ) {}
 
   add(incoming: IncomingMessage): void {
     this.hasMessages = true;
     const text = redact(incoming.text, this.secrets);
-    const message = { ...incoming, text, speaker: incoming.speaker && redact(incoming.speaker) };
+    const message = {
+      ...incoming,
+      text,
+      origin: this.originOf(incoming),
+      speaker: incoming.speaker && redact(incoming.speaker),
+    };
     if (!/\S/.test(text)) {
       this.skip(message.line, 'all of the message is private');
       return;
@@ -55,6 +69,12 @@ export class Spool implements Sink {
     if (this.skippedCount++ < MAX_REPORTED) this.skipped.push({ line, reason });
   }
 
+  countUnknown(type: unknown): void {
+    const name =
+      /^[\w.$-]{1,40}$/.test(asText(type) ?? '') && this.unknown.size < MAX_UNKNOWN_TYPES ? String(type) : 'other';
+    this.unknown.set(name, (this.unknown.get(name) ?? 0) + 1);
+  }
+
   async *batches(): AsyncIterable<IncomingMessage[]> {
     if (this.file) {
       for await (const line of createInterface({ input: createReadStream(this.file) }))
@@ -65,6 +85,14 @@ export class Spool implements Sink {
 
   discard(): void {
     if (this.file) rmSync(this.file, { force: true });
+  }
+
+  /** What dreamd itself answered to a tool call must not come back as a search hit, or outlive a forgotten note. */
+  private originOf({ origin, text }: IncomingMessage): Origin {
+    if (origin !== 'tool') return origin === 'human' && this.hasNoPerson ? 'harness' : origin;
+    if (text.startsWith('[call ')) this.lastCall = text.slice(0, 500);
+    const isOwn = ASKS_DREAMD.test(this.lastCall) || OWN_CONTEXT_OPENING.test(text.slice(0, 500));
+    return isOwn ? 'harness' : origin;
   }
 
   private clean(batch: IncomingMessage[]): IncomingMessage[] {

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Operation } from '../operation.js';
+import { agentOperations } from './agents.js';
 import { changeOperations } from './changes.js';
 import { dreamOperations } from './dreams.js';
 import { memoryOperations } from './memories.js';
@@ -7,6 +8,7 @@ import { pageOperations } from './pages.js';
 import { recallOperations } from './recall.js';
 import { sessionOperations } from './sessions.js';
 import { statusOperations } from './status.js';
+import { toolOperations } from './tools.js';
 
 const table = [
   ...statusOperations,
@@ -16,9 +18,11 @@ const table = [
   ...pageOperations,
   ...changeOperations,
   ...dreamOperations,
+  ...agentOperations,
+  ...toolOperations,
 ] as const;
 
-/** The one table from which the HTTP routes, the JSON-RPC methods, the client's types and openapi.yaml all come. */
+/** The one table from which the HTTP routes, the JSON-RPC methods, the MCP tools, the client's types and openapi.yaml all come. */
 export const OPERATIONS: readonly Operation[] = table;
 
 export type OperationName = (typeof table)[number]['name'];

@@ -1,13 +1,11 @@
 import { z } from 'zod';
 import { DreamdError, notFound } from '../../base/errors.js';
-import { plainLines } from '../../base/files.js';
-import { LIMITS, tooLarge } from '../../base/limits.js';
 import { lastVersionOf, purgeNote } from '../../extract/erase.js';
 import { findQuote } from '../../extract/verify.js';
 import { sameScope, USER_SCOPE, visibleScopes } from '../../memory/layout.js';
-import { AUTHORS, descriptionOf, NOTE_TYPES, type Note, nameOf, newNote } from '../../memory/note.js';
+import { AUTHORS, cleanBody, descriptionOf, NOTE_TYPES, type Note, nameOf, newNote } from '../../memory/note.js';
 import { redact } from '../../text/redact.js';
-import { byteLength, oneLine } from '../../text/strings.js';
+import { oneLine } from '../../text/strings.js';
 import { idField, namedScope, operation, type Parts, readScopeFields, scopeFields } from '../operation.js';
 import { listOf, mapPage, pageFields, pageOfList } from '../paging.js';
 
@@ -56,14 +54,6 @@ const editable = {
   shared: z.boolean().optional(),
   cues: z.array(label).max(100).optional().describe('Other words that one would search for it with.'),
 };
-
-function cleanBody(text: string): string {
-  if (byteLength(text) > LIMITS.noteBytes) throw tooLarge('The note', LIMITS.noteBytes);
-  const body = plainLines(redact(text)).trim();
-  if (byteLength(body) > LIMITS.noteBytes) throw tooLarge('The note, once redacted,', LIMITS.noteBytes);
-  if (!body) throw new DreamdError('invalid_request', 'body: must not be empty.', 'Say the fact, and why it holds.');
-  return body;
-}
 
 /** The fields that a caller gave, redacted. */
 function fieldsOf({

@@ -46,6 +46,17 @@ const viewOf = ({ db }: Parts, row: Session, receipts: number): z.input<typeof s
   receipts: receiptsOf(db, row, receipts),
 });
 
+export const ingestResult = z.object({
+  session: z.string(),
+  project: z.string().nullable(),
+  format: z.string(),
+  added: z.int(),
+  total: z.int(),
+  skipped: z.array(z.object({ line: z.int(), reason: z.string() })).describe('The first 1,000.'),
+  skippedCount: z.int(),
+  unknown: z.record(z.string(), z.int()).describe('How many records of each type were not understood.'),
+});
+
 export const sessionOperations = [
   operation({
     name: 'transcripts.post',
@@ -60,15 +71,7 @@ export const sessionOperations = [
       messages: z.array(z.unknown()).optional().describe("Over JSON-RPC: the messages of dreamd's form."),
       content: z.string().optional().describe("Over JSON-RPC: the text of an agent's file."),
     }),
-    output: z.object({
-      session: z.string(),
-      project: z.string().nullable(),
-      format: z.string(),
-      added: z.int(),
-      total: z.int(),
-      skipped: z.array(z.object({ line: z.int(), reason: z.string() })).describe('The first 1,000.'),
-      skippedCount: z.int(),
-    }),
+    output: ingestResult,
     handle(parts, { format, messages, content, ...given }, upload) {
       if ([upload, messages, content].filter((source) => source !== undefined).length !== 1) {
         throw new DreamdError(
@@ -78,7 +81,7 @@ export const sessionOperations = [
         );
       }
       const body = upload ?? Readable.from([Buffer.from(content ?? JSON.stringify({ ...given, messages }))]);
-      return ingest(parts, body, given, format);
+      return ingest(parts, body, given, { format });
     },
   }),
   operation({

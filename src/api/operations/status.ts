@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { readHookReports } from '../../agents/connections.js';
 import { unique } from '../../base/collections.js';
 import { VERSION } from '../../base/version.js';
 import { dreamsWhere, newestDream } from '../../dream/records.js';
@@ -32,13 +33,18 @@ function dreamWarnings({ db }: Parts): string[] {
 }
 
 function warningsOf(parts: Parts, failedSessions: number): string[] {
-  const { store, handEdits, watcher, projects } = parts;
+  const { store, handEdits, watcher, projects, transcriptWatcher, intake, home } = parts;
   const kinds = [
     store.paused ? [`${store.paused} Run "dreamd confirm restore" or "dreamd confirm forget".`] : [],
     watcher.failure ? [watcher.failure] : [],
     [...handEdits.problems.values()],
     [...store.indexes.failures.values()],
     projects.warnings,
+    transcriptWatcher.failure ? [transcriptWatcher.failure] : [],
+    [...intake.failures.values()],
+    [...readHookReports(home)].flatMap(([agent, { at, error }]) =>
+      error ? `The last hook of ${agent}, at ${at}, failed: ${error}.` : [],
+    ),
     failedSessions > 0
       ? [`Extraction failed for ${plural(failedSessions, 'session')}. GET /v1/sessions gives the cause.`]
       : [],

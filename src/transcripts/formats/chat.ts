@@ -3,6 +3,7 @@ import { readTime } from '../../base/time.js';
 import type { Role } from '../message.js';
 import { addParts, derivedId, messagesOf, partsOf, toolCall } from './content.js';
 import type { DocumentFormat, Sink } from './format.js';
+import { readSessionFields } from './own.js';
 
 // Anthropic's and OpenAI's message arrays differ only in their blocks and tool calls, so one reader serves both.
 const ROLE_OF = new Map<unknown, Role>([
@@ -29,6 +30,7 @@ function readMessage(message: JsonObject, line: number, sink: Sink): void {
 }
 
 function read(document: unknown, sink: Sink): void {
+  readSessionFields(document, sink);
   const system = partsOf('system', asObject(document).system);
   addParts(sink, { id: derivedId(0, 'system', system), role: 'system', line: 0 }, system);
   for (const [index, message] of messagesOf(document).entries()) readMessage(asObject(message), index + 1, sink);

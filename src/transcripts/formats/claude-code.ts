@@ -1,9 +1,15 @@
 import { asObject, asText, type JsonObject } from '../../base/json.js';
 import { readTime } from '../../base/time.js';
+import { wordSet } from '../../text/strings.js';
 import type { Part } from '../message.js';
 import { withoutHuman } from '../origin.js';
 import { addParts, derivedId, partsOf } from './content.js';
 import type { LineFormat, RecordReader, Sink } from './format.js';
+
+const BOOKKEEPING = wordSet(
+  `system progress summary attachment file-history-snapshot queue-operation last-prompt custom-title mode permission-mode
+   api-request api-request-blob api-request-route api-request-shape atis-latch cost-state`,
+);
 
 function isInjected(record: JsonObject): boolean {
   const kind = asObject(record.origin).kind;
@@ -35,6 +41,7 @@ function open(sink: Sink): RecordReader {
   return {
     read(record, line) {
       const parts = conversationOf(record);
+      if (!parts && !BOOKKEEPING.has(String(record.type))) sink.countUnknown(record.type);
       if (!parts) return;
       if (record.type !== 'attachment' && asObject(record.message).content === undefined) {
         return sink.skip(line, `a ${record.type} record with no message.content`);

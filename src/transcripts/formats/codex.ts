@@ -6,6 +6,9 @@ import { addParts, derivedId, partsOf, textOf, toolCall } from './content.js';
 import type { LineFormat, RecordReader, Sink } from './format.js';
 
 const ENVELOPES = new Set(['session_meta', 'response_item', 'event_msg', 'turn_context']);
+const BOOKKEEPING = new Set(
+  'compacted compaction reasoning ghost_snapshot state world_state token_usage_record'.split(' '),
+);
 /** Copied history is written in one go, as the fork starts. */
 const COPY_WINDOW_MS = 1000;
 const WHOLLY_TAGGED = /^\s*<(\w+[_ -][\w -]+)>[\s\S]*<\/\1>\s*$/;
@@ -64,7 +67,9 @@ class CodexReader implements RecordReader {
     if (record.type === 'session_meta' || isLegacyHeader(record)) this.identify(payload, timestamp);
     else if (record.type === 'turn_context') this.sink.facts.cwd ??= asText(payload.cwd);
     else if (record.type === 'event_msg') this.readEvent(payload, entry);
-    else if (record.type !== 'compacted') this.readItem(payload, entry);
+    else if (/^message$|_call(?:_output)?$/.test(String(payload.type))) this.readItem(payload, entry);
+    else if (![record.record_type, record.type, payload.type].some((type) => BOOKKEEPING.has(String(type))))
+      this.sink.countUnknown(payload.type ?? record.type);
   }
 
   end(): void {
@@ -80,6 +85,9 @@ class CodexReader implements RecordReader {
     this.legacyTime = isLegacyHeader(meta) ? timestamp : undefined;
     const { facts } = this.sink;
     facts.session = asText(meta.id);
+    facts.parent = asText(
+      meta.parent_thread_id ?? asObject(asObject(asObject(meta.source).subagent).thread_spawn).parent_thread_id,
+    );
     facts.cwd = asText(meta.cwd);
     facts.remote = asText(asObject(meta.git).repository_url);
     facts.scripted = meta.source === 'exec' || meta.originator === 'codex_exec';
@@ -116,14 +124,15 @@ class CodexReader implements RecordReader {
       this.sink.facts.cwd ??= /<environment_context>[\s\S]{0,500}?(?:<cwd>|working directory: )([^<\n]+)/.exec(
         textOf(item.content),
       )?.[1];
-      const parts = asArray(item.content).flatMap((block) => {
+      const kinds = asArray(asObject(item.internal_chat_message_metadata_passthrough).content_item_kinds);
+      const parts = asArray(item.content).flatMap((block, at) => {
         const blockParts = partsOf('user', block);
-        return WHOLLY_TAGGED.test(textOf(block)) ? withoutHuman(blockParts) : blockParts;
+        const isInjected = /^(?!user\.)\w+\./.test(String(kinds[at])) || WHOLLY_TAGGED.test(textOf(block));
+        return isInjected ? withoutHuman(blockParts) : blockParts;
       });
       if (!this.isTwin('item', parts)) this.waiting.push(entry('user', parts));
       return;
     }
-    if (type !== 'message' && !/_call(_output)?$/.test(type)) return;
     this.settleWaiting();
     if (type.endsWith('_output')) this.emit(entry('tool', partsOf('tool', textOf(item.output))));
     else if (type !== 'message')

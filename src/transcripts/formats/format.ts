@@ -8,19 +8,27 @@ export interface SessionFacts {
   cwd?: string | undefined;
   /** Stands in for `cwd` if neither the caller nor the file names a project. */
   defaultCwd?: string | undefined;
+  /** The SHA-256 of the folder, which is all that Gemini CLI records of it. */
+  cwdHash?: string | undefined;
   remote?: string | undefined;
   subagent?: string | undefined;
   agent?: string | undefined;
   ended?: boolean | undefined;
   extract?: boolean | undefined;
+  /** The session that started this one as a sub-agent. */
+  parent?: string | undefined;
   /** Run by a script, with no person at the keyboard. */
   scripted?: boolean;
+  /** A sub-agent's thread, in a format that only shows this by the file's place. */
+  hasNoPerson?: boolean;
 }
 
 export interface Sink {
   readonly facts: SessionFacts;
   add(message: IncomingMessage): void;
   skip(line: number, reason: string): void;
+  /** Agents add record types often. One that is not known is counted, and is no error. */
+  countUnknown(type: unknown): void;
 }
 
 export interface RecordReader {
@@ -40,4 +48,11 @@ export interface DocumentFormat {
   name: string;
   recognises(document: unknown): boolean;
   read(document: unknown, sink: Sink): void;
+}
+
+/** A format that is not JSON. */
+export interface TextFormat {
+  name: string;
+  recognises(lines: string[]): boolean;
+  read(lines: string[], sink: Sink): void;
 }

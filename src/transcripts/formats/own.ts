@@ -36,6 +36,7 @@ export function readSessionFields(document: unknown, sink: Sink): void {
 }
 
 function read(document: unknown, sink: Sink): void {
+  readSessionFields(document, sink);
   const { messages } = validate(z.object({ messages: z.array(ownMessage) }), document, HINT);
   for (const [index, { id, role, content, speaker, timestamp }] of messages.entries()) {
     const line = index + 1;

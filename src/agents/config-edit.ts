@@ -1,0 +1,113 @@
+import { isDeepStrictEqual } from 'node:util';
+import { DreamdError, messageOf } from '../base/errors.js';
+import { asArray, asObject, isObject, type JsonObject } from '../base/json.js';
+import { jsonSyntax } from './json-syntax.js';
+import type { KeyPath, Syntax } from './syntax.js';
+import { tomlSyntax } from './toml-syntax.js';
+
+/** One thing that dreamd adds to an agent's settings. */
+export interface Entry {
+  at: string[];
+  value: unknown;
+  /** If set, `at` is a list that others share, and this tells dreamd's item in it. */
+  isOwnItem?: (item: unknown) => boolean;
+}
+
+const syntaxOf = (path: string): Syntax => (path.endsWith('.toml') ? tomlSyntax : jsonSyntax);
+
+const refusal = (path: string, cause: string): DreamdError =>
+  new DreamdError('invalid_settings', `${path} ${cause}. Nothing was changed.`, 'Mend the file, then run this again.');
+
+export function parseConfig(path: string, text: string): JsonObject {
+  try {
+    return syntaxOf(path).parse(text.replace(/^\uFEFF/, ''));
+  } catch (error) {
+    throw refusal(path, `cannot be parsed: ${messageOf(error).trim().split('\n')[0]}`);
+  }
+}
+
+export const valueAt = (config: unknown, at: KeyPath): unknown =>
+  at.reduce((value: unknown, key) => (typeof key === 'number' ? asArray(value)[key] : asObject(value)[key]), config);
+
+/** Where the entry stands in a config, or would be added. */
+export function placeOfEntry(config: JsonObject, { at, isOwnItem }: Entry): KeyPath {
+  if (!isOwnItem) return at;
+  const list = asArray(valueAt(config, at));
+  return [...at, list.some(isOwnItem) ? list.findIndex(isOwnItem) : list.length];
+}
+
+/** Keys that the user added to dreamd's entry, such as `env`, are theirs to keep. */
+const merged = (current: unknown, value: unknown): unknown =>
+  isObject(current) && isObject(value) ? { ...current, ...value } : value;
+
+/** A hook group may have gained hooks of the user's own, beside dreamd's. */
+function innermost(config: JsonObject, entry: Entry): { at: KeyPath; value: unknown } {
+  const at = placeOfEntry(config, entry);
+  const hooks = asArray(asObject(valueAt(config, at)).hooks);
+  if (hooks.length < 2) return { at, value: entry.value };
+  return {
+    at: [...at, 'hooks', hooks.findIndex((hook) => entry.isOwnItem?.({ hooks: [hook] }))],
+    value: valueAt(entry.value, ['hooks', 0]),
+  };
+}
+
+export function isInPlace(config: JsonObject, entry: Entry): boolean {
+  const { at, value } = innermost(config, entry);
+  const plain = (item: unknown): unknown => JSON.parse(JSON.stringify(item ?? null));
+  return isDeepStrictEqual(plain(valueAt(config, at)), plain(merged(valueAt(config, at), value)));
+}
+
+function assertShape(path: string, config: JsonObject, { at, isOwnItem }: Entry): void {
+  for (let depth = 1; depth <= at.length; depth++) {
+    const value = valueAt(config, at.slice(0, depth));
+    const isList = isOwnItem !== undefined && depth === at.length;
+    if (value !== undefined && !(isList ? Array.isArray(value) : isObject(value))) {
+      throw refusal(
+        path,
+        `has a "${at.slice(0, depth).join('.')}" that is not ${isList ? 'a list' : 'a table of keys'}`,
+      );
+    }
+  }
+}
+
+function keepingMark(text: string, edit: (text: string) => string): string {
+  return text.startsWith('\uFEFF') ? `\uFEFF${edit(text.slice(1))}` : edit(text);
+}
+
+/** The file with the entries in place. All else in it stays as it is, comments included. */
+export function withEntries(path: string, original: string, entries: Entry[]): string {
+  return keepingMark(original, (start) =>
+    entries.reduce((text, entry) => {
+      const config = parseConfig(path, text);
+      assertShape(path, config, entry);
+      if (isInPlace(config, entry)) return text;
+      const { at, value } = innermost(config, entry);
+      const edited = syntaxOf(path).set(text, at, merged(valueAt(config, at), value));
+      if (!isInPlace(parseConfig(path, edited), entry)) throw refusal(path, `has "${entry.at[0]}" more than once`);
+      return edited;
+    }, start),
+  );
+}
+
+/** The file without the entries, and without the lists and tables that this leaves empty, unless `before` had them. */
+export function withoutEntries(path: string, original: string, entries: Entry[], before: JsonObject): string {
+  const syntax = syntaxOf(path);
+  return keepingMark(original, (start) =>
+    entries.reduce((text, entry) => {
+      const config = parseConfig(path, text);
+      let { at } = innermost(config, entry);
+      const wasTheUsers = typeof entry.value === 'string' && isInPlace(before, entry);
+      if (valueAt(config, at) === undefined || wasTheUsers) return text;
+      const isOnlyChild = (parent: KeyPath): boolean => Object.keys(valueAt(config, parent) as object).length === 1;
+      while (at.length > 1 && isOnlyChild(at.slice(0, -1)) && !isEmptyIn(before, at.slice(0, -1))) at = at.slice(0, -1);
+      const edited = syntax.remove(text, at);
+      parseConfig(path, edited);
+      return edited;
+    }, start),
+  );
+}
+
+function isEmptyIn(config: JsonObject, at: KeyPath): boolean {
+  const value = valueAt(config, at);
+  return typeof value === 'object' && value !== null && Object.keys(value).length === 0;
+}

@@ -1,0 +1,219 @@
+// What an agent runs on each event: dreamd-hook.cjs <agent> [--home <folder>], with the event on stdin.
+// It is one CommonJS file on Node's own modules, since it starts on every turn. It always exits 0, within two
+// seconds. The daemon decides what an event means; this file only makes sure that none is lost.
+import fs = require('node:fs');
+import path = require('node:path');
+
+type Json = Record<string, unknown>;
+
+/** From the start of the process. */
+const DEADLINE_MS = 1750;
+const POLL_MS = 40;
+/** For this long after one hook has started the daemon, others wait instead of starting more. */
+const STARTING_MS = 10_000;
+const MAX_PROMPT_CHARS = 8000;
+const WANTS_CONTEXT = new Set(['SessionStart', 'SubagentStart', 'UserPromptSubmit', 'BeforeAgent']);
+/** A daemon that outlives the agent has no need of the agent's keys. */
+const DAEMON_VARIABLES = /^(?:DREAMD_|LC_|(?:HOME|PATH|TZ|LANG|SystemRoot|USERPROFILE)$)/;
+
+const text = (value: unknown): string | undefined => (typeof value === 'string' && value ? value : undefined);
+
+function homeFrom(args: string[]): string {
+  const given = args.includes('--home') ? args[args.indexOf('--home') + 1] : process.env.DREAMD_HOME;
+  return path.resolve(
+    (given || '~/.dreamd').replace(/^~(?=$|\/)/, () => process.env.HOME || require('node:os').homedir()),
+  );
+}
+
+function read(file: string): string | undefined {
+  try {
+    return fs.readFileSync(file, 'utf8');
+  } catch {
+    return undefined;
+  }
+}
+
+function writeJson(folder: string, name: string, value: Json): void {
+  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const temp = path.join(folder, `.${process.pid}`);
+  fs.writeFileSync(temp, JSON.stringify(value), { mode: 0o600 });
+  fs.renameSync(temp, path.join(folder, `${name.replace(/[^\w-]/g, '_').slice(-200)}.json`));
+}
+
+/** Some agents never close stdin, so this takes the first complete value. */
+function readEvent(): Promise<Json> {
+  return new Promise((resolve, reject) => {
+    let input = '';
+    process.stdin.setEncoding('utf8');
+    process.stdin.on('error', reject).on('end', () => reject(new Error('stdin held no JSON event')));
+    process.stdin.on('data', (chunk) => {
+      input += chunk;
+      for (const candidate of [input, input.slice(0, input.indexOf('\n') + 1)]) {
+        try {
+          if (candidate.trimEnd().endsWith('}')) resolve(JSON.parse(candidate.trim()));
+        } catch {
+          // More is on its way.
+        }
+      }
+    });
+  });
+}
+
+function send(url: string, token?: string, body?: Json): Promise<Json> {
+  const http: typeof import('node:http') = require('node:http');
+  return new Promise<string>((resolve, reject) => {
+    const options = { method: body ? 'POST' : 'GET', headers: token ? { authorization: `Bearer ${token}` } : {} };
+    const request = http.request(url, options, (response) => {
+      let answer = '';
+      response
+        .setEncoding('utf8')
+        .on('error', reject)
+        .on('end', () => resolve(answer));
+      response.on('data', (chunk) => {
+        answer += chunk;
+      });
+    });
+    request.on('error', reject).end(body && JSON.stringify(body));
+  }).then((answer) => JSON.parse(answer));
+}
+
+/** The daemon, once it has shown that it knows this home's token. */
+async function findDaemon(home: string): Promise<{ url: string; token: string } | undefined> {
+  const [info, token] = [read(path.join(home, 'daemon.json')), read(path.join(home, 'token'))?.trim()];
+  if (!info || !token) return undefined;
+  try {
+    const crypto: typeof import('node:crypto') = require('node:crypto');
+    const url: string = JSON.parse(info).url;
+    const challenge = crypto.randomUUID();
+    const { pid, proof } = await send(`${url}/health?challenge=${challenge}`);
+    const expected = crypto
+      .createHmac('sha256', token)
+      .update(`${challenge} ${pid} ${new URL(url).port || 80}`)
+      .digest('hex');
+    return proof === expected ? { url, token } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Starts `dreamd serve` detached, in the home, with its output in the log. */
+function spawnDaemon(home: string): import('node:child_process').ChildProcess {
+  const { spawn }: typeof import('node:child_process') = require('node:child_process');
+  const env = {
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => DAEMON_VARIABLES.test(name))),
+    DREAMD_HOME: home,
+  };
+  const log = fs.openSync(path.join(home, 'dreamd.log'), 'a', 0o600);
+  const bin = path.join(__dirname, '../cli/bin.js');
+  const child = spawn(process.execPath, [bin, 'serve'], {
+    cwd: home,
+    env,
+    detached: true,
+    windowsHide: true,
+    stdio: ['ignore', log, log],
+  });
+  fs.closeSync(log);
+  child.unref();
+  return child;
+}
+
+function startOnce(home: string): void {
+  const mark = path.join(home, 'starting');
+  fs.mkdirSync(home, { recursive: true, mode: 0o700 });
+  const markedAt = fs.statSync(mark, { throwIfNoEntry: false })?.mtimeMs;
+  if (markedAt !== undefined && Math.abs(Date.now() - markedAt) > STARTING_MS) fs.rmSync(mark, { force: true });
+  try {
+    fs.writeFileSync(mark, '', { flag: 'wx', mode: 0o600 });
+  } catch {
+    return;
+  }
+  // A daemon that came up while this hook was looking has just removed the mark.
+  const infoAt = fs.statSync(path.join(home, 'daemon.json'), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  if (infoAt > Date.now() - process.uptime() * 1000) fs.rmSync(mark, { force: true });
+  else spawnDaemon(home);
+}
+
+/** Returns the text to inject, if any. */
+async function handle(home: string, agent: string, event: Json): Promise<string | undefined> {
+  const name = text(event.hook_event_name) ?? '';
+  const [session, transcript, cwd] = [
+    text(event.session_id),
+    text(event.transcript_path),
+    text(event.cwd) ?? process.cwd(),
+  ];
+  const isDisabled = /^(?:1|true|yes)$/i.test(process.env.DREAMD_DISABLE ?? '');
+  if (isDisabled || (transcript && !WANTS_CONTEXT.has(name))) {
+    // Written before the daemon is asked, and removed by the daemon once it has the messages.
+    const offset = (transcript && fs.statSync(transcript, { throwIfNoEntry: false })?.size) || 0;
+    const entry = { agent, session, path: transcript, offset, cwd, ended: name === 'SessionEnd', disabled: isDisabled };
+    writeJson(
+      path.join(home, 'spool'),
+      `${path.basename(transcript ?? '')}-${session}-${isDisabled ? 'off' : name}`,
+      entry,
+    );
+  }
+  if (isDisabled) return undefined;
+
+  let daemon = await findDaemon(home);
+  if (!daemon && fs.existsSync(path.join(home, 'stopped'))) return undefined;
+  if (!daemon) startOnce(home);
+  if (!daemon && !WANTS_CONTEXT.has(name)) return undefined;
+  while (!daemon) {
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    daemon = await findDaemon(home);
+  }
+  const subagent = event.agent_id || name === 'SubagentStart' ? (text(event.agent_type) ?? 'subagent') : undefined;
+  const prompt = text(event.prompt)?.slice(0, MAX_PROMPT_CHARS);
+  const answer = await send(`${daemon.url}/v1/hooks`, daemon.token, {
+    agent,
+    event: name,
+    session,
+    cwd,
+    subagent,
+    prompt,
+  });
+  if (answer.error) throw new Error(String((answer.error as Json).message));
+  return text(answer.context);
+}
+
+function runHook(args: string[]): void {
+  const [agent = 'unknown'] = args;
+  const home = homeFrom(args);
+  let event: string | undefined;
+  let isOver = false;
+
+  const finish = (output: string | undefined, error?: unknown): void => {
+    if (isOver) return;
+    isOver = true;
+    try {
+      const report = { at: new Date().toISOString(), event, error: error instanceof Error ? error.message : undefined };
+      if (event !== 'DreamdProbe') writeJson(path.join(home, 'hooks'), agent, report);
+    } catch {
+      // With the home unwritable, there is nowhere to say so.
+    }
+    if (!output) process.exit(0);
+    process.stdout.on('error', () => process.exit(0)).write(`${output}\n`, () => process.exit(0));
+  };
+  process.on('uncaughtException', (error) => finish(undefined, error));
+  setTimeout(
+    () => {
+      finish(undefined, new Error(event ? 'the daemon did not answer in time' : 'no event came on stdin'));
+      process.exit(0);
+    },
+    Math.max(200, DEADLINE_MS - process.uptime() * 1000),
+  );
+
+  readEvent()
+    .then(async (input) => {
+      event = text(input.hook_event_name);
+      // `dreamd doctor` sends this, to see that the installed command still runs.
+      if (event === 'DreamdProbe') return finish('dreamd');
+      const additionalContext = await handle(home, agent, input);
+      finish(additionalContext && JSON.stringify({ hookSpecificOutput: { hookEventName: event, additionalContext } }));
+    })
+    .catch((error: unknown) => finish(undefined, error));
+}
+
+if (require.main === module) runHook(process.argv.slice(2));
+
+export = { runHook, spawnDaemon };

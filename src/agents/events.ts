@@ -1,0 +1,95 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Settings } from '../base/settings.js';
+import type { Extractor } from '../extract/worker.js';
+import type { Scope } from '../memory/layout.js';
+import { saveServed, servedTo } from '../recall/served.js';
+import type { Usage } from '../recall/usage.js';
+import type { IngestParts } from '../transcripts/ingest.js';
+import { splitUserText } from '../transcripts/origin.js';
+import { type Injection, promptMatches, roomAfter, startingContext } from './injection.js';
+import type { Intake } from './intake.js';
+import type { TranscriptWatcher } from './transcript-watcher.js';
+
+export interface AgentParts extends IngestParts {
+  settings: Settings;
+  extractor: Extractor;
+  intake: Intake;
+  transcriptWatcher: TranscriptWatcher;
+  usage: Usage;
+}
+
+export interface HookEvent {
+  agent: string;
+  event: string;
+  cwd: string;
+  session?: string | undefined;
+  subagent?: string | undefined;
+  prompt?: string | undefined;
+}
+
+/** How long a hook is kept waiting for work that then goes on without it. */
+const PATIENCE_MS = 600;
+
+async function briefly(work: Promise<unknown>): Promise<void> {
+  const waiting = new AbortController();
+  await Promise.race([work, sleep(PATIENCE_MS, undefined, waiting)]).finally(() => waiting.abort());
+}
+
+/** Reads what agents have written but not yet handed over. */
+export async function catchUp({ intake, transcriptWatcher }: AgentParts): Promise<void> {
+  await intake.drainSpool();
+  await transcriptWatcher.flush();
+}
+
+async function contextAtStart(parts: AgentParts, { agent, session }: HookEvent, scope: Scope): Promise<Injection> {
+  // What was typed in another agent a moment ago belongs in this session, idle gate or not.
+  await briefly(catchUp(parts).then(() => parts.extractor.extractWaiting(({ project }) => project === scope.project)));
+  parts.usage.noteRead(scope.project);
+  return startingContext(parts.store, agent, scope, session, parts.settings['context.budget']);
+}
+
+async function onSessionStart(parts: AgentParts, event: HookEvent, scope: Scope, session: string): Promise<string> {
+  const { db, clock } = parts;
+  // Gemini CLI, when it resumes, drops a prompt that had session-start text before it. It is served at the prompt.
+  if (event.agent === 'gemini') {
+    saveServed(db, session, { memories: [], started: false, prompted: false }, clock());
+    return '';
+  }
+  const { text, memories } = await contextAtStart(parts, event, scope);
+  saveServed(db, session, { ...servedTo(db, session), memories, started: true }, clock());
+  return text;
+}
+
+/** Only the first prompt gets anything: text on every prompt does more harm than good. */
+async function onPrompt(parts: AgentParts, event: HookEvent, scope: Scope, session: string): Promise<string> {
+  const served = servedTo(parts.db, session);
+  const typed = splitUserText(event.prompt ?? '')
+    .flatMap(({ origin, text }) => (origin === 'human' ? text : []))
+    .join('\n');
+  if (served.prompted || event.subagent || (served.started && !typed)) return '';
+  const start = served.started ? { text: '', memories: served.memories } : await contextAtStart(parts, event, scope);
+  const matches = promptMatches(parts.store, scope, typed, start.memories, roomAfter(event.agent, start.text));
+  saveServed(
+    parts.db,
+    session,
+    { memories: [...start.memories, ...matches.memories], started: true, prompted: true },
+    parts.clock(),
+  );
+  return [start.text, matches.text].filter(Boolean).join('\n');
+}
+
+/** Returns the text to inject, which is empty for most events. */
+export async function onHookEvent(parts: AgentParts, event: HookEvent): Promise<string> {
+  const { cwd, session = `${event.agent} in ${cwd}` } = event;
+  if (event.event === 'SessionStart') parts.transcriptWatcher.sync();
+  const scope = parts.intake.isExcluded({ cwd })
+    ? undefined
+    : { project: parts.projects.find({ cwd }), subagent: null };
+  if (scope && event.event === 'SessionStart') return onSessionStart(parts, event, scope, session);
+  if (scope && (event.event === 'UserPromptSubmit' || event.event === 'BeforeAgent'))
+    return onPrompt(parts, event, scope, session);
+  if (scope && event.event === 'SubagentStart')
+    return (await contextAtStart(parts, event, { ...scope, subagent: event.subagent ?? null })).text;
+  await briefly(parts.intake.drainSpool());
+  return '';
+}

@@ -1,0 +1,142 @@
+import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Logger } from 'pino';
+import { DreamdError, messageOf } from '../base/errors.js';
+import { isAbsent, readText } from '../base/files.js';
+import { type Env, expandTilde, type Home } from '../base/home.js';
+import type { Settings } from '../base/settings.js';
+import type { SessionFacts } from '../transcripts/formats/format.js';
+import type { IngestOptions, IngestParts, IngestResult } from '../transcripts/ingest.js';
+import { findSession } from '../transcripts/store.js';
+import { isFileFault, readOn, sourceOf } from '../transcripts/tail.js';
+import { readSpool } from './connections.js';
+
+export interface IntakeParts extends IngestParts {
+  home: Home;
+  env: Env;
+  settings: Settings;
+  log: Logger;
+}
+
+const excluded = (cause: string): DreamdError =>
+  new DreamdError('excluded', cause, 'POST /v1/transcripts takes it all the same.');
+
+/** Reads agents' transcript files for hooks, the watcher and `import`, less what the user keeps out. */
+export class Intake {
+  /** By path: why a file that an agent is writing could not be read. */
+  readonly failures = new Map<string, string>();
+  private readonly reading = new Map<string, Promise<unknown>>();
+  /** Settings do not change while the daemon runs, so these need no second look. */
+  private readonly excludedPaths = new Set<string>();
+  private isStopped = false;
+
+  constructor(private readonly parts: IntakeParts) {}
+
+  async stop(): Promise<void> {
+    this.isStopped = true;
+    await Promise.all(this.reading.values());
+  }
+
+  /** An excluded folder takes in what lies under it, and the other checkouts of its project. */
+  isExcluded({ project, cwd, remote }: SessionFacts): boolean {
+    const { settings, projects, env } = this.parts;
+    return settings['agents.exclude'].some((name) => {
+      const id = projects.find({ project, cwd, remote });
+      if (!/^(?:[~/]|[A-Za-z]:)/.test(name)) return id === projects.find({ project: name });
+      const folder = resolve(expandTilde(name, env));
+      const isCheckout = existsSync(join(folder, '.git'));
+      return `${cwd}/`.startsWith(`${folder}/`) || (isCheckout && id === projects.find({ cwd: folder }));
+    });
+  }
+
+  /** One file is read by one caller at a time. Different files do not wait for each other. */
+  read(
+    path: string,
+    given: SessionFacts,
+    options: IngestOptions & { again?: boolean } = {},
+  ): Promise<IngestResult | undefined> {
+    const result = (this.reading.get(path) ?? Promise.resolve()).then(() => {
+      if (this.isStopped)
+        throw new DreamdError('unavailable', 'The daemon is stopping.', 'Run this again once it is back.');
+      return readOn(this.parts, path, given, { ...options, screen: (facts) => this.screen(path, facts) });
+    });
+    const settled = result
+      .catch(() => undefined)
+      .then(() => {
+        if (this.reading.get(path) === settled) this.reading.delete(path);
+      });
+    this.reading.set(path, settled);
+    return result;
+  }
+
+  /** For a file that an agent is writing. Returns false if it is worth another try. */
+  async follow(path: string, given: SessionFacts): Promise<boolean> {
+    try {
+      if (!this.excludedPaths.has(path)) await this.read(path, given);
+      this.failures.delete(path);
+      return true;
+    } catch (error) {
+      const code = error instanceof DreamdError ? error.code : undefined;
+      if (code === 'excluded') this.excludedPaths.add(path);
+      // A session's file may be empty or half written for a moment, and may be cleaned away.
+      if (isAbsent(error) || code === 'excluded' || code === 'no_messages' || code === 'empty_body') return true;
+      if (code === 'unavailable') return false;
+      if (code !== 'unknown_format' || hasConversation(path))
+        this.failures.set(path, `Cannot read ${path}: ${messageOf(error)}`);
+      if (!code) this.parts.log.warn({ err: error }, 'cannot read a transcript');
+      return isFileFault(error);
+    }
+  }
+
+  /** Takes in what hooks have handed over, with the transcripts of its sub-agents. */
+  async drainSpool(): Promise<void> {
+    const { db, home } = this.parts;
+    this.noteDisabledRuns();
+    for (const { name, content, value: entry } of readSpool(home)) {
+      if (entry?.disabled) continue;
+      if (entry?.path && !this.isExcluded({ cwd: entry.cwd })) {
+        // Codex may have compressed it while the entry waited.
+        const path = existsSync(entry.path) ? entry.path : `${entry.path}.zst`;
+        const given = { defaultCwd: entry.cwd };
+        for (const file of subagentFilesOf(path)) await this.follow(file, given);
+        if (!(await this.follow(path, given))) continue;
+        const session = findSession(db, sourceOf(db, path)?.session ?? '');
+        if (session && entry.ended) db.transaction(() => this.parts.onStored(session, [], true));
+      }
+      // A hook may have written it again in the meantime.
+      if (readText(join(home.spool, name)) === content) rmSync(join(home.spool, name), { force: true });
+    }
+  }
+
+  private noteDisabledRuns(): void {
+    const { db, home } = this.parts;
+    for (const { name, value: entry } of readSpool(home, '-off.json')) {
+      for (const key of [entry?.session, entry?.path])
+        if (key) db.run('INSERT OR IGNORE INTO kept_out VALUES (?)', key);
+      rmSync(join(home.spool, name), { force: true });
+    }
+  }
+
+  private screen(path: string, facts: SessionFacts): void {
+    this.noteDisabledRuns();
+    // A sub-agent's file lies in a folder that is named after its parent's session.
+    const names = JSON.stringify([path, facts.session, facts.parent, ...path.split(/[/\\]/).slice(-3, -1)]);
+    if (this.parts.db.value('SELECT 1 FROM kept_out WHERE name IN (SELECT value FROM json_each(?))', names)) {
+      throw excluded('It is from a run with DREAMD_DISABLE=1.');
+    }
+    const guess = facts.cwdHash
+      ? this.parts.projects.folderWithHash(facts.cwdHash, facts.defaultCwd)
+      : facts.defaultCwd;
+    if (this.isExcluded({ ...facts, cwd: facts.cwd ?? guess })) throw excluded('Its project is in agents.exclude.');
+  }
+}
+
+/** A file that only holds an agent's bookkeeping so far is no failure. */
+const hasConversation = (path: string): boolean => /"(?:role|type)": ?"(?:user|assistant)"/.test(readText(path) ?? '');
+
+function subagentFilesOf(path: string): string[] {
+  const folder = join(path.replace(/\.jsonl$/, ''), 'subagents');
+  return existsSync(folder)
+    ? readdirSync(folder).flatMap((name) => (name.endsWith('.jsonl') ? join(folder, name) : []))
+    : [];
+}

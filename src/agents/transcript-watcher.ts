@@ -1,0 +1,156 @@
+import { existsSync } from 'node:fs';
+import { readdir, stat } from 'node:fs/promises';
+import { join, relative, sep } from 'node:path';
+import { type FSWatcher, watch } from 'chokidar';
+import { messageOf } from '../base/errors.js';
+import { asObject, asText } from '../base/json.js';
+import { MINUTE } from '../base/time.js';
+import { sourceOf, stampOf } from '../transcripts/tail.js';
+import { readConnections } from './connections.js';
+import type { Intake, IntakeParts } from './intake.js';
+
+interface Layout {
+  /** The folders to watch, as paths from the agent's transcript folder. Never one for each session. */
+  folders: RegExp;
+  files: RegExp;
+}
+
+const LAYOUTS: Record<string, Layout> = {
+  'claude-code': { folders: /^[^/]+$/, files: /^[^/]+\/(?:[^/]+\/subagents\/)?[^/]+\.jsonl$/ },
+  codex: { folders: /^\d+(?:\/\d+){0,2}$/, files: /(?:^|\/)rollout-[^/]+\.jsonl(?:\.zst)?$/ },
+  gemini: { folders: /^[^/]+(?:\/chats)?$/, files: /^[^/]+\/chats\/(?:[^/]+\/)?[^/]+\.jsonl?$/ },
+};
+
+interface Watched {
+  root: string;
+  layout: Layout;
+  /** Files last written before the agent was connected are left to `dreamd import`. */
+  since: number;
+  watcher?: FSWatcher;
+}
+
+/** An agent writes a turn in several steps. */
+const SETTLE_MS = 500;
+const MISSING_FOLDER_MS = 2000;
+const SWEEP_MS = 10 * MINUTE;
+
+/** Follows the transcript folders of connected agents, so that a session is learned from even if its agent crashed. */
+export class TranscriptWatcher {
+  /** Why connected agents are not being watched. */
+  failure: string | undefined;
+  private readonly watched = new Map<string, Watched>();
+  private readonly dirty = new Map<string, Watched>();
+  private settleTimer: NodeJS.Timeout | undefined;
+  private syncTimer: NodeJS.Timeout | undefined;
+  private isStopped = false;
+  private readonly sweepTimer = setInterval(() => this.inBackground(this.sweepAll()), SWEEP_MS).unref();
+
+  constructor(
+    private readonly intake: Intake,
+    private readonly parts: Pick<IntakeParts, 'db' | 'home' | 'log'>,
+  ) {}
+
+  start(): void {
+    this.sync();
+    this.inBackground(this.intake.drainSpool());
+  }
+
+  async stop(): Promise<void> {
+    this.isStopped = true;
+    for (const timer of [this.settleTimer, this.syncTimer, this.sweepTimer]) clearTimeout(timer);
+    await Promise.all([...this.watched.values()].map(({ watcher }) => watcher?.close()));
+  }
+
+  /** Brings the watches in line with connections.json. Returns the watched folders. */
+  sync(): string[] {
+    clearTimeout(this.syncTimer);
+    if (this.isStopped) return [];
+    try {
+      const connections = readConnections(this.parts.home);
+      for (const [agent, { root, watcher }] of this.watched) {
+        if (connections[agent]?.transcripts === root && existsSync(root)) continue;
+        this.watched.delete(agent);
+        this.inBackground(watcher?.close());
+      }
+      for (const [agent, { transcripts: root, since }] of Object.entries(connections)) {
+        const layout = LAYOUTS[agent];
+        if (!root || !layout || this.watched.has(agent)) continue;
+        // An agent makes its folder on its first run.
+        if (existsSync(root)) this.watched.set(agent, this.watch({ root, layout, since: Date.parse(since) }));
+        else {
+          clearTimeout(this.syncTimer);
+          this.syncTimer = setTimeout(() => this.sync(), MISSING_FOLDER_MS);
+        }
+      }
+      this.failure = undefined;
+    } catch (error) {
+      this.failure = `Transcripts are not being watched: ${messageOf(error)}`;
+    }
+    return [...this.watched.values()].map(({ root }) => root);
+  }
+
+  /** Reads the files that have changed, without waiting for them to settle. */
+  async flush(): Promise<void> {
+    clearTimeout(this.settleTimer);
+    this.settleTimer = undefined;
+    const files = [...this.dirty];
+    this.dirty.clear();
+    for (const [path, folder] of files) await this.readIfNew(folder, path);
+  }
+
+  private watch(folder: Watched): Watched {
+    const isWanted = (path: string): boolean =>
+      path === folder.root || folder.layout.folders.test(within(folder, path));
+    folder.watcher = watch(folder.root, {
+      ignoreInitial: true,
+      ignored: (path, stats) => stats?.isFile() === true || !isWanted(path),
+    })
+      .on('raw', (_event, name, details) =>
+        this.touch(folder, join(asText(asObject(details).watchedPath) ?? '', name ?? '')),
+      )
+      // Files may arrive in a new folder before its watch stands.
+      .on('addDir', (path) => setTimeout(() => this.inBackground(this.sweep(folder, path)), SETTLE_MS).unref())
+      .on('ready', () => this.inBackground(this.sweep(folder, folder.root)))
+      .on('error', (error) =>
+        this.parts.log.warn({ err: error }, 'cannot watch a transcript folder; it is still swept'),
+      );
+    return folder;
+  }
+
+  private touch(folder: Watched, path: string): void {
+    if (this.isStopped || !folder.layout.files.test(within(folder, path))) return;
+    this.dirty.set(path, folder);
+    this.settleTimer ??= setTimeout(() => this.inBackground(this.flush()), SETTLE_MS);
+  }
+
+  private async sweepAll(): Promise<void> {
+    this.sync();
+    await this.intake.drainSpool();
+    for (const folder of this.watched.values()) await this.sweep(folder, folder.root);
+  }
+
+  private async sweep(folder: Watched, from: string): Promise<void> {
+    for (const entry of await readdir(from, { withFileTypes: true }).catch(() => [])) {
+      const path = join(from, entry.name);
+      if (this.isStopped) return;
+      if (entry.isDirectory() && within(folder, path).split('/').length < 4) await this.sweep(folder, path);
+      else if (folder.layout.files.test(within(folder, path))) await this.readIfNew(folder, path);
+    }
+  }
+
+  private async readIfNew(folder: Watched, path: string): Promise<void> {
+    const stats = await stat(path).catch(() => undefined);
+    const isConnected = !this.isStopped && [...this.watched.values()].includes(folder);
+    if (!isConnected || !stats?.isFile() || stats.mtimeMs < folder.since) return;
+    if (sourceOf(this.parts.db, path)?.stamp !== stampOf(stats)) await this.intake.follow(path, {});
+  }
+
+  private inBackground(work: Promise<unknown> | undefined): void {
+    // Offsets and the spool are on disk, so the next change or sweep does what this could not.
+    work?.catch(
+      (error: unknown) => !this.isStopped && this.parts.log.error({ err: error }, 'cannot follow transcripts'),
+    );
+  }
+}
+
+const within = ({ root }: Watched, path: string): string => relative(root, path).split(sep).join('/');

@@ -1,0 +1,80 @@
+import { statSync } from 'node:fs';
+import { z } from 'zod';
+import { onHookEvent } from '../../agents/events.js';
+import { importMemoryFile } from '../../agents/memory-import.js';
+import { DreamdError } from '../../base/errors.js';
+import { folderSchema, nameSchema } from '../../base/validate.js';
+import { FORMAT_NAMES } from '../../transcripts/formats/index.js';
+import { sessionFields } from '../../transcripts/formats/own.js';
+import { sourceOf } from '../../transcripts/tail.js';
+import { operation, scopeFields } from '../operation.js';
+import { ingestResult } from './sessions.js';
+
+const fileFields = {
+  path: folderSchema.describe("A file on the daemon's machine."),
+  defaultCwd: scopeFields.cwd.describe('Stands in for `cwd` if neither the caller nor the file names a project.'),
+};
+
+function assertFile(path: string): void {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile())
+    throw new DreamdError('not_found', `There is no file ${path}.`, 'Name it by its absolute path.');
+}
+
+export const agentOperations = [
+  operation({
+    name: 'hooks.event',
+    methods: ['POST'],
+    path: '/v1/hooks',
+    summary: "Tell the daemon of an agent's hook event. It reads the spool, and answers with the text to inject",
+    input: z.strictObject({
+      agent: nameSchema,
+      event: z.string(),
+      cwd: folderSchema,
+      session: nameSchema.optional(),
+      subagent: nameSchema.optional(),
+      prompt: z.string().optional(),
+    }),
+    output: z.object({ context: z.string() }),
+    handle: async (parts, event) => ({ context: await onHookEvent(parts, event) }),
+  }),
+  operation({
+    name: 'agents.reload',
+    methods: ['POST'],
+    path: '/v1/agents/reload',
+    summary: 'Watch the transcript folders of the agents that are connected now',
+    input: z.strictObject({}),
+    output: z.object({ watching: z.array(z.string()) }),
+    handle: ({ transcriptWatcher }) => ({ watching: transcriptWatcher.sync() }),
+  }),
+  operation({
+    name: 'transcripts.import',
+    methods: ['POST'],
+    path: '/v1/transcripts/import',
+    summary: 'Read a transcript file from where the last reading stopped. It may be of any size',
+    input: z.strictObject({ ...fileFields, ...sessionFields.shape, format: z.enum(FORMAT_NAMES).optional() }),
+    output: z.object({
+      session: z.string().nullable(),
+      read: ingestResult.nullable().describe('Null if the file has nothing new.'),
+    }),
+    async handle({ db, intake }, { path, format, ...given }) {
+      assertFile(path);
+      const known = sourceOf(db, path);
+      // What the caller says may put the same bytes somewhere else, and a refusal is worth repeating.
+      const again = Boolean(format || given.session || given.project || given.extract !== undefined || known?.error);
+      const read = (await intake.read(path, given, { format, again })) ?? null;
+      return { session: read?.session ?? known?.session ?? null, read };
+    },
+  }),
+  operation({
+    name: 'memories.import',
+    methods: ['POST'],
+    path: '/v1/memories/import',
+    summary: "Copy a Markdown file of Claude Code's or Codex's own memory into notes",
+    input: z.strictObject({ ...fileFields, project: scopeFields.project, cwd: scopeFields.cwd }),
+    output: z.object({ memories: z.int().describe('How many notes were written.') }),
+    handle(parts, { path, ...given }) {
+      assertFile(path);
+      return { memories: importMemoryFile(parts, path, given) };
+    },
+  }),
+] as const;

@@ -1,0 +1,106 @@
+import { z } from 'zod';
+import { catchUp } from '../../agents/events.js';
+import { memoryCommand, runMemoryCommand } from '../../agents/memory-tool.js';
+import { describeHits, forget, read, remember } from '../../agents/tools.js';
+import { DreamdError } from '../../base/errors.js';
+import { type Scope, USER_SCOPE } from '../../memory/layout.js';
+import { cleanBody } from '../../memory/note.js';
+import { buildContext } from '../../recall/context.js';
+import { search } from '../../recall/search.js';
+import { redact } from '../../text/redact.js';
+import { namedScope, operation, type Parts, scopeFields } from '../operation.js';
+import { TOOLS, type ToolName } from '../tools.js';
+
+const text = z.object({ text: z.string().describe('For the model.') });
+
+const HITS = 8;
+const MAX_QUOTE_CHARS = 2000;
+
+/** With no project, the user's scope: an agent never reads across projects. */
+function scopeOf(parts: Parts, input: z.output<z.ZodObject<typeof scopeFields>>, isWrite = false): Scope {
+  if (parts.intake.isExcluded(input))
+    throw new DreamdError('excluded', 'The user keeps this project out of dreamd.', 'Carry on without it.');
+  return namedScope(parts, input, isWrite) ?? USER_SCOPE;
+}
+
+const common = <const Name extends ToolName>(name: Name) => ({
+  name: `tools.${name}` as const,
+  methods: ['POST' as const],
+  path: `/v1/tools/${name}`,
+  summary: `The MCP tool "${name}". ${TOOLS[name].description}`,
+});
+
+export const toolOperations = [
+  operation({
+    ...common('context'),
+    input: z.strictObject({ ...TOOLS.context.input.shape, ...scopeFields }),
+    output: text,
+    handle(parts, input) {
+      const scope = scopeOf(parts, input);
+      parts.usage.noteRead(scope.project);
+      const context = buildContext(parts.store, {
+        scope,
+        goal: input.goal,
+        budget: parts.settings['context.budget'],
+        recent: 1,
+      });
+      return { text: context.text || 'Nothing is remembered here yet.' };
+    },
+  }),
+  operation({
+    ...common('search'),
+    input: z.strictObject({ ...TOOLS.search.input.shape, ...scopeFields }),
+    output: text,
+    handle(parts, input) {
+      const hits = search(parts.store, {
+        q: input.q,
+        scope: scopeOf(parts, input),
+        in: input.in ?? 'all',
+        limit: HITS,
+      });
+      parts.usage.noteRecall(
+        input.q,
+        hits.flatMap((hit) => (hit.kind === 'memory' ? hit.id : [])),
+      );
+      return { text: describeHits(parts.store, hits) };
+    },
+  }),
+  operation({
+    ...common('read'),
+    input: z.strictObject({ ...TOOLS.read.input.shape, ...scopeFields }),
+    output: text,
+    handle: (parts, input) => ({ text: read(parts.store, scopeOf(parts, input), input.id, input.session) }),
+  }),
+  operation({
+    ...common('remember'),
+    input: z.strictObject({
+      ...TOOLS.remember.input.shape,
+      quote: z.string().max(MAX_QUOTE_CHARS).optional(),
+      ...scopeFields,
+    }),
+    output: text.extend({ id: z.string().nullable() }),
+    async handle(parts, input) {
+      const body = cleanBody(input.body);
+      const quote = redact(input.quote ?? '').trim() || undefined;
+      if (quote) await catchUp(parts);
+      return remember(parts.store, scopeOf(parts, input, true), body, quote, input.type);
+    },
+  }),
+  operation({
+    ...common('forget'),
+    input: z.strictObject({ ...TOOLS.forget.input.shape, ...scopeFields }),
+    output: text,
+    handle: (parts, input) => ({ text: forget(parts.store, scopeOf(parts, input), input.id) }),
+  }),
+  operation({
+    name: 'memoryTool.run',
+    methods: ['POST'],
+    path: '/v1/memory-tool',
+    summary: "Run one command of Anthropic's memory tool, within one scope",
+    input: z.strictObject({ ...scopeFields, input: memoryCommand.describe('The input of the tool call.') }),
+    output: text,
+    handle: (parts, { input, ...scope }) => ({
+      text: runMemoryCommand(parts.store, scopeOf(parts, scope, input.command !== 'view'), input),
+    }),
+  }),
+] as const;

@@ -1,0 +1,104 @@
+import { existsSync } from 'node:fs';
+import { Argument, type Command } from 'commander';
+import type { Outcome } from '../agents/connect.js';
+import { AGENTS, type Agent } from '../agents/connectors.js';
+import { shellLine } from '../agents/launch.js';
+import { homeOf } from '../base/home.js';
+import { findDaemon } from '../client/client.js';
+import { type JsonOption, print, withJson } from './terminal.js';
+
+type Options = JsonOption & { dryRun?: boolean };
+
+const dataOf = (agent: Agent, { changes }: Outcome, { dryRun = false }: Options) => ({
+  agent,
+  dryRun,
+  changes: changes.map(({ path, backup, entries }) => ({
+    path,
+    backup: backup ?? null,
+    entries: entries.map(({ at, value }) => ({ at, value })),
+  })),
+});
+
+function changeLines({ changes }: Outcome, { dryRun }: Options, sign: '+' | '-'): string[] {
+  return changes.flatMap(({ path, before, after, backup, entries }) => {
+    const verb =
+      before === null
+        ? ['Would create', 'Created']
+        : after === null
+          ? ['Would remove', 'Removed']
+          : ['Would change', 'Changed'];
+    const details = entries.map(
+      ({ at, value }) => `  ${sign} ${at.join('.')}${dryRun && sign === '+' ? `: ${JSON.stringify(value)}` : ''}`,
+    );
+    return [`${verb[dryRun ? 0 : 1]} ${path}${backup ? ` (backup: ${backup})` : ''}`, ...details];
+  });
+}
+
+function nextSteps(agent: Agent, { connector }: Outcome): string[] {
+  const { approval, transcripts, hookEvents } = connector;
+  return [
+    hookEvents.length > 0
+      ? `${agent} is connected, from its next session on. dreamd's own tools may run without asking.`
+      : `${agent} is connected through MCP. It has no hooks, so its sessions are learned from only through "remember" and "dreamd import".`,
+    ...(approval ? [`One step is yours. ${approval}`] : []),
+    ...(transcripts && existsSync(transcripts)
+      ? [`To learn from earlier sessions too: ${shellLine(['dreamd', 'import', transcripts])}`]
+      : []),
+  ];
+}
+
+export function addAgentCommands(program: Command): void {
+  const home = homeOf(process.env);
+  const onAgent = (name: string, description: string): Command =>
+    withJson(program.command(name).description(description))
+      .addArgument(new Argument('<agent>').choices(AGENTS))
+      .option('--dry-run', 'show the changes, and make none');
+  const tellDaemon = async ({ dryRun }: Options): Promise<unknown> =>
+    dryRun || (await findDaemon(home))?.call('agents.reload', {});
+
+  onAgent('connect', "add dreamd's hooks and MCP server to an agent").action(async (agent: Agent, options: Options) => {
+    const outcome = (await import('../agents/connect.js')).connectAgent(
+      agent,
+      home,
+      process.env,
+      options.dryRun ?? false,
+    );
+    print(options, { ...dataOf(agent, outcome, options), approval: outcome.connector.approval ?? null }, () => [
+      ...(outcome.changes.length > 0 ? changeLines(outcome, options, '+') : ['Nothing to change.']),
+      ...(options.dryRun ? [] : nextSteps(agent, outcome)),
+      ...(existsSync(home.stopMark) ? ['dreamd was stopped, and stays so until you run "dreamd start".'] : []),
+    ]);
+    await tellDaemon(options);
+  });
+
+  onAgent('disconnect', 'remove what connect added').action(async (agent: Agent, options: Options) => {
+    const outcome = (await import('../agents/connect.js')).disconnectAgent(
+      agent,
+      home,
+      process.env,
+      options.dryRun ?? false,
+    );
+    print(options, dataOf(agent, outcome, options), () =>
+      outcome.changes.length > 0 ? changeLines(outcome, options, '-') : ['Nothing to change.'],
+    );
+    await tellDaemon(options);
+  });
+
+  withJson(
+    program
+      .command('doctor')
+      .description('check the daemon and each connected agent, and say how to fix what is wrong'),
+  ).action(async (options: JsonOption) => (await import('./doctor.js')).doctor(home, options));
+
+  // bin.ts runs this one itself. It stands here for the help.
+  program.command('hook <agent>').description('what an agent runs on its events, which come on stdin');
+
+  program
+    .command('mcp')
+    .description('serve MCP over stdio, for the project of the current folder')
+    .option('--project <name>', 'the project, instead of that of the current folder')
+    .option('--cwd <folder>', 'take the project from this folder')
+    .option('--subagent <name>', "a sub-agent's scope")
+    .option('--home <folder>', 'instead of DREAMD_HOME')
+    .action(async (options) => (await import('./mcp.js')).serveMcp(options));
+}

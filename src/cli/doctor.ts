@@ -1,0 +1,95 @@
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { readConnections, readSpool } from '../agents/connections.js';
+import { AGENTS } from '../agents/connectors.js';
+import { type Check, checkAgent, failedCheck } from '../agents/doctor.js';
+import type { Home } from '../base/home.js';
+import { loadSettings } from '../base/settings.js';
+import { MINUTE } from '../base/time.js';
+import { VERSION } from '../base/version.js';
+import { findDaemon } from '../client/client.js';
+import { plural } from '../text/strings.js';
+import { type JsonOption, print } from './terminal.js';
+
+/** Loaded here and nowhere above, since the doctor must still run when this is what is broken. */
+async function checkSqlite(): Promise<Check[]> {
+  const { default: Sqlite } = await import('better-sqlite3');
+  new Sqlite(':memory:').close();
+  return [{ subject: 'node', finding: `${process.version} loads SQLite` }];
+}
+
+function checkSettings(home: Home): Check[] {
+  loadSettings(home, process.env);
+  return [{ subject: 'settings', finding: 'valid' }];
+}
+
+async function checkDaemon(home: Home): Promise<Check[]> {
+  const subject = 'daemon';
+  const client = await findDaemon(home);
+  const ageOf = (name: string): number =>
+    Date.now() - (statSync(join(home.spool, name), { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
+  const stuck = readSpool(home).filter(
+    ({ name, value }) => !value?.disabled && (!client || ageOf(name) > MINUTE),
+  ).length;
+  const spool =
+    stuck > 0
+      ? [
+          {
+            subject,
+            finding: `${plural(stuck, 'hand-over')} from hooks waiting in the spool`,
+            fix: client ? 'dreamd stop && dreamd start' : 'dreamd start',
+          },
+        ]
+      : [];
+  if (!client && existsSync(home.stopMark))
+    return [{ subject, finding: 'stopped by "dreamd stop", so hooks only spool', fix: 'dreamd start' }, ...spool];
+  if (!client) return [{ subject, finding: 'not running; the next hook or "dreamd start" starts it' }, ...spool];
+  const { warnings } = await client.call('status.get', {});
+  return [
+    {
+      subject,
+      finding: `version ${client.version} at ${client.url}`,
+      ...(client.version !== VERSION && { fix: 'dreamd stop && dreamd start' }),
+    },
+    ...spool,
+    // The agents' own checks cover their hooks.
+    ...warnings
+      .filter((warning) => !warning.startsWith('The last hook'))
+      .map((finding) => ({ subject, finding, fix: 'See "Warnings" in docs/operations.md' })),
+  ];
+}
+
+function checkAgents(home: Home): Check[] {
+  const connections = readConnections(home);
+  return AGENTS.flatMap((agent) => {
+    const connection = connections[agent];
+    return connection
+      ? checkAgent(agent, connection, home, process.env)
+      : { subject: agent, finding: `not connected (dreamd connect ${agent})` };
+  });
+}
+
+export async function doctor(home: Home, options: JsonOption): Promise<void> {
+  const steps = [
+    ['node', checkSqlite, 'Run "npm rebuild better-sqlite3" in the dreamd folder'],
+    ['settings', checkSettings, 'dreamd config'],
+    ['daemon', checkDaemon, 'dreamd stop && dreamd start'],
+    ['agents', checkAgents, 'dreamd connect <agent>'],
+  ] as const;
+  const checks: Check[] = [];
+  for (const [subject, check, fix] of steps) {
+    try {
+      checks.push(...(await check(home)));
+    } catch (error) {
+      checks.push({ subject, ...failedCheck(error, fix) });
+    }
+  }
+  const ok = checks.every(({ fix }) => fix === undefined);
+  print(options, { ok, checks }, () =>
+    checks.map(
+      ({ subject, finding, fix }) =>
+        `${fix ? 'FIX' : '   '} ${subject.padEnd(12)} ${finding.split('\n')[0]}${fix ? `\n${' '.repeat(17)}-> ${fix}` : ''}`,
+    ),
+  );
+  if (!ok) process.exitCode = 1;
+}

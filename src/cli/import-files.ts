@@ -1,0 +1,61 @@
+import { readdirSync, statSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { DreamdError } from '../base/errors.js';
+
+export interface ImportFile {
+  path: string;
+  /** `stream` is a pipe, which only this process can read. */
+  kind: 'transcript' | 'memory' | 'stream' | 'working file';
+  /** It was named on the command line, so it is an error if it cannot be read. */
+  isNamed: boolean;
+}
+
+const TRANSCRIPT = /(?:\.(?:jsonl?|ndjson)(?:\.(?:gz|zst))?|\.aider\.chat\.history\.md)$/i;
+const MEMORY = /[/\\]memor(?:y|ies)[/\\].*\.md$/;
+/** What Codex makes its MEMORY.md from. */
+const WORKING_FILE = /[/\\]memories[/\\](?:raw_memories\.md|rollout_summaries[/\\]|skills[/\\])/;
+const NEVER_HISTORY = new Set(['node_modules', '.git', 'plugins', 'tool-results']);
+
+function kindOf(path: string): ImportFile['kind'] | undefined {
+  if (TRANSCRIPT.test(path)) return 'transcript';
+  return WORKING_FILE.test(path) ? 'working file' : MEMORY.test(path) ? 'memory' : undefined;
+}
+
+function filesUnder(folder: string): ImportFile[] {
+  return readdirSync(folder, { withFileTypes: true })
+    .sort((a, b) => (a.name < b.name ? -1 : 1))
+    .flatMap((entry) => {
+      const path = join(folder, entry.name);
+      if (entry.isDirectory()) return NEVER_HISTORY.has(entry.name) ? [] : filesUnder(path);
+      const kind = statSync(path, { throwIfNoEntry: false })?.isFile() && kindOf(path);
+      return kind ? { path, kind, isNamed: false } : [];
+    });
+}
+
+export function filesToImport(given: string): ImportFile[] {
+  const path = resolve(given);
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats)
+    throw new DreamdError(
+      'not_found',
+      `There is no file or folder ${given}.`,
+      'Name a transcript, or a folder of them.',
+    );
+  if (stats.isFile() && !/^\/(?:dev|proc)\/(?!shm)/.test(path)) {
+    return [
+      {
+        path,
+        kind: kindOf(path) === 'memory' || basename(path) === 'MEMORY.md' ? 'memory' : 'transcript',
+        isNamed: true,
+      },
+    ];
+  }
+  if (!stats.isDirectory()) return [{ path, kind: 'stream', isNamed: true }];
+  const files = filesUnder(path);
+  if (files.length > 0) return files;
+  throw new DreamdError(
+    'not_found',
+    `${given} holds no transcripts or memory files.`,
+    'Transcripts end in .json or .jsonl, with .gz or .zst if compressed.',
+  );
+}

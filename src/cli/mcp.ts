@@ -1,0 +1,38 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { createMcpServer } from '../api/mcp.js';
+import type { InputOf } from '../api/operations/index.js';
+import { DreamdError } from '../base/errors.js';
+import { type Home, homeOf } from '../base/home.js';
+import { type Client, findDaemon } from '../client/client.js';
+import { startDetached } from './process.js';
+import type { ScopeOptions } from './terminal.js';
+
+/** Looked up for each call, since the daemon may have restarted on another port. */
+async function daemonFor(home: Home): Promise<Client> {
+  if (/^(?:1|true|yes)$/i.test(process.env.DREAMD_DISABLE ?? ''))
+    throw new DreamdError('excluded', 'dreamd is turned off for this run.', 'Carry on without it.');
+  const running = await findDaemon(home);
+  if (!running && existsSync(home.stopMark))
+    throw new DreamdError('unavailable', 'The user has stopped dreamd.', 'They can run "dreamd start".');
+  return running ?? startDetached(home);
+}
+
+export function serveMcp(options: ScopeOptions & { home?: string }): void {
+  const home = homeOf({ ...process.env, ...(options.home && { DREAMD_HOME: options.home }) });
+  // An editor with no folder open may leave its placeholder unfilled.
+  const cwd = resolve(options.cwd && !options.cwd.includes('${') ? options.cwd : '.');
+  const caller = { project: options.project, cwd, subagent: options.subagent };
+  serveStdio(() =>
+    createMcpServer(
+      caller,
+      async (tool, input) =>
+        (await (await daemonFor(home)).call(`tools.${tool}`, input as InputOf<`tools.${typeof tool}`>)).text,
+    ),
+  );
+
+  // When the agent is gone, calls under way get a moment to finish, and nothing lingers.
+  process.stdin.on('close', () => setTimeout(() => process.exit(0), 2000).unref());
+  process.on('SIGHUP', () => process.exit(0));
+}

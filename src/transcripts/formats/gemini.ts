@@ -1,0 +1,85 @@
+import { asArray, asObject, asText, isObject, type JsonObject } from '../../base/json.js';
+import { readTime } from '../../base/time.js';
+import type { Part } from '../message.js';
+import { splitUserText, withoutHuman } from '../origin.js';
+import { addParts, derivedId, textOf, toolCall } from './content.js';
+import type { DocumentFormat, LineFormat, RecordReader, Sink } from './format.js';
+
+const FILES_START = '--- Content from referenced files ---';
+const FILES_END = '--- End of content ---';
+const NOTICES = new Set(['info', 'warning', 'error']);
+
+const isHeader = (value: unknown): value is JsonObject =>
+  isObject(value) && 'sessionId' in value && 'projectHash' in value;
+
+/** The text parts of a message. Calls and their results stand in `toolCalls` too, and are read from there. */
+const textsOf = (content: unknown): string[] =>
+  (Array.isArray(content) ? content : [content]).flatMap((part) =>
+    asObject(part).thought ? [] : (asText(part) ?? asText(asObject(part).text) ?? []),
+  );
+
+function userParts(content: unknown): Part[] {
+  const text = textsOf(content).join('\n');
+  const [start, end] = [text.indexOf(FILES_START), text.lastIndexOf(FILES_END)];
+  if (start === -1) return textsOf(content).flatMap(splitUserText);
+  const after = end > start ? end + FILES_END.length : text.length;
+  return [
+    ...splitUserText(text.slice(0, start).trim()),
+    { origin: 'harness', text: text.slice(start, after) },
+    ...splitUserText(text.slice(after)),
+  ];
+}
+
+function resultOf(call: JsonObject): string {
+  const responses = asArray(call.result).map((part) => asObject(asObject(part).functionResponse).response ?? part);
+  return textOf(responses.map((response) => asObject(response).output ?? asObject(response).error ?? response));
+}
+
+/** Rewinds and patches change what the model sees next, not what was said, so they remove nothing. */
+function open(sink: Sink): RecordReader {
+  let isSubagent = false;
+  sink.facts.agent = 'gemini';
+
+  function readMessage(message: JsonObject, line: number): void {
+    const timestamp = readTime(message.timestamp);
+    if (message.type === 'user') {
+      const parts = userParts(message.content);
+      const id = asText(message.id) ?? derivedId(timestamp ?? line, 'user', parts);
+      addParts(sink, { id, role: 'user', line, timestamp }, isSubagent ? withoutHuman(parts) : parts);
+    } else if (message.type === 'gemini') {
+      const parts: Part[] = [{ origin: 'assistant', text: textsOf(message.content).join('') }];
+      const id = asText(message.id) ?? derivedId(timestamp ?? line, 'assistant', parts);
+      addParts(sink, { id, role: 'assistant', line, timestamp }, parts);
+      // A message is written again as its calls progress, so each call has ids of its own.
+      for (const [index, call] of asArray(message.toolCalls).map(asObject).entries()) {
+        addParts(sink, { id: `${id}#call${index}`, role: 'assistant', line, timestamp }, [
+          toolCall(call.name, call.args),
+        ]);
+        addParts(sink, { id: `${id}#result${index}`, role: 'tool', line, timestamp }, [
+          { origin: 'tool', text: resultOf(call) },
+        ]);
+      }
+    } else if (!NOTICES.has(String(message.type))) sink.countUnknown(message.type);
+  }
+
+  return {
+    read(record, line) {
+      if (isHeader(record)) {
+        sink.facts.session = asText(record.sessionId);
+        sink.facts.cwdHash = asText(record.projectHash);
+        isSubagent = record.kind === 'subagent';
+      } else if (!Object.keys(record).some((key) => key.startsWith('$'))) readMessage(record, line);
+      const listed = asArray(record.messages ?? asObject(record.$set).messages);
+      for (const [index, message] of listed.entries())
+        readMessage(asObject(message), record.messages ? index + 1 : line);
+    },
+  };
+}
+
+export const geminiLines: LineFormat = { name: 'gemini', recognises: isHeader, open };
+
+export const geminiDocument: DocumentFormat = {
+  name: 'gemini',
+  recognises: isHeader,
+  read: (document, sink) => open(sink).read(asObject(document), 1),
+};

@@ -1,0 +1,69 @@
+import { asArray, asObject, asText, type JsonObject } from '../../base/json.js';
+import { readTime } from '../../base/time.js';
+import type { Part, Role } from '../message.js';
+import { splitUserText } from '../origin.js';
+import { addParts, derivedId, partsOf, textOf, toolCall } from './content.js';
+import type { LineFormat, RecordReader, Sink } from './format.js';
+
+const BOOKKEEPING = new Set(
+  'model_change thinking_level_change compaction branch_summary custom custom_message label session_info'.split(' '),
+);
+const EXPANDED = /^<skill name=[\s\S]*?<\/skill>|^<file name=[\s\S]*?<\/file>/gm;
+
+function conversationOf(message: JsonObject): [Role, Part[]] {
+  const text = textOf(message.content);
+  switch (message.role) {
+    case 'user':
+      return [
+        'user',
+        [
+          { origin: 'harness', text: text.match(EXPANDED)?.join('\n') ?? '' },
+          ...splitUserText(text.replace(EXPANDED, '').trim()),
+        ],
+      ];
+    case 'assistant': {
+      const blocks = typeof message.content === 'string' ? [{ text }] : asArray(message.content).map(asObject);
+      return [
+        'assistant',
+        blocks.flatMap((block: JsonObject) =>
+          block.type === 'toolCall' ? toolCall(block.name, block.arguments) : partsOf('assistant', block),
+        ),
+      ];
+    }
+    case 'toolResult':
+      return ['tool', partsOf('tool', text)];
+    case 'bashExecution':
+      return ['tool', partsOf('tool', `$ ${textOf(message.command)}\n${textOf(message.output)}`)];
+    default:
+      return ['system', partsOf('system', text)];
+  }
+}
+
+function open(sink: Sink): RecordReader {
+  let forkedAt: string | undefined;
+  sink.facts.agent = 'pi';
+  return {
+    read(record, line) {
+      const timestamp = readTime(record.timestamp);
+      if (record.type === 'session') {
+        Object.assign(sink.facts, { session: asText(record.id), cwd: asText(record.cwd) });
+        forkedAt = record.parentSession || record.branchedFrom ? timestamp : undefined;
+      } else if (record.type === 'message') {
+        const [role, parts] = conversationOf(asObject(record.message));
+        // Not the entry's id: pi gives old files ids when it loads them, and the messages would be stored twice.
+        const id = derivedId(Date.parse(timestamp ?? '').toString(36), role, parts);
+        addParts(
+          sink,
+          { id, role, line, timestamp, copied: Boolean(forkedAt && timestamp && timestamp < forkedAt) },
+          parts,
+        );
+      } else if (!BOOKKEEPING.has(String(record.type))) sink.countUnknown(record.type);
+    },
+  };
+}
+
+export const pi: LineFormat = {
+  name: 'pi',
+  recognises: (record) => record.type === 'session' && 'id' in record && 'cwd' in record,
+  open,
+};

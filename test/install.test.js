@@ -1,0 +1,74 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { inUserHome, readJson } from './support/agents.js';
+import { envFor, newHome, ROOT, run, tempFolder, write } from './support/daemon.js';
+
+const canRun = process.env.DREAMD_TEST_SLOW === '1';
+if (!canRun) console.warn('Skipped: installing the package, which compiles SQLite and needs DREAMD_TEST_SLOW=1.');
+
+async function npm(cwd, ...args) {
+  // Without the variables of the "npm test" that runs this, which would point the install at the checkout.
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(
+      ([name]) => !/^npm_(?:config_(?:local_|global_)?prefix|package|lifecycle)/.test(name),
+    ),
+  );
+  const result = await run('npm', args, { cwd, env: { ...env, JOBS: 'max' } });
+  expect(result.code, result.stderr).toBe(0);
+}
+
+const SOURCES = {
+  async tarball(folder) {
+    await npm(ROOT, 'pack', '--ignore-scripts', '--pack-destination', folder);
+    return join(folder, readdirSync(folder)[0]);
+  },
+  git: async () => `git+file://${ROOT}`,
+};
+
+const USAGE = `import { connect } from 'dreamd';
+const client = await connect();
+const { id } = await client.call('memories.create', { body: 'Always squash' });
+// @ts-expect-error: a memory needs a body
+const wrong = () => client.call('memories.create', {});
+console.log(id.length > 0, typeof wrong);
+`;
+
+test.skipIf(!canRun).each(Object.keys(SOURCES))(
+  'installed from a %s, demo, connect and the typed client work',
+  async (source) => {
+    const project = tempFolder();
+    const spec = await SOURCES[source](tempFolder());
+    write(join(project, 'package.json'), '{"type": "module"}');
+    await npm(project, 'install', spec);
+
+    const home = newHome();
+    const options = { cwd: project, env: envFor(home) };
+    const dreamd = (...args) => run(join(project, 'node_modules/.bin/dreamd'), args, options);
+    expect((await dreamd('demo')).stdout).toContain('</dreamd-memory>');
+    await dreamd('connect', 'claude-code');
+    const { command } = readJson(inUserHome(home, '.claude/settings.json')).hooks.SessionStart[0].hooks[0];
+    expect(command).toContain(project);
+
+    write(join(project, 'use.ts'), USAGE);
+    const tsc = [
+      join(ROOT, 'node_modules/typescript/bin/tsc'),
+      '--strict',
+      '--skipLibCheck',
+      '--module',
+      'nodenext',
+      'use.ts',
+    ];
+    expect(await run(process.execPath, tsc, options)).toMatchObject({ code: 0, stdout: '' });
+    try {
+      await dreamd('start');
+      expect((await run(process.execPath, ['use.js'], options)).stdout).toBe('true function\n');
+      expect(
+        (await run('sh', ['-c', `echo '{"hook_event_name": "SessionStart"}' | ${command}`], options)).stdout,
+      ).toContain('Always squash');
+    } finally {
+      await dreamd('stop');
+    }
+  },
+  1_500_000,
+);
