@@ -126,7 +126,8 @@ describe('settings', () => {
   });
 
   test('come from the environment first, then from nested or dotted keys', () => {
-    const config = '\uFEFFextract:\r\n  idle: 500ms\r\n  maxWait: 6h\r\ndream.schedule: off\r\nmodel:\r\n';
+    const config =
+      '\uFEFFextract:\r\n  idle: 500ms\r\n\u00a0\u00a0maxWait:\u00a06h\r\ndream.schedule: off\r\nmodel:\r\n';
     expect(settingsFrom(config, { DREAMD_EXTRACT_MAX_WAIT: '1.5s', DREAMD_DREAM_REVIEW: 'true' })).toMatchObject({
       'extract.idle': 500,
       'extract.maxWait': 1500,

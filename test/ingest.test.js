@@ -26,6 +26,8 @@ describe('any file', () => {
     ['a byte order mark', `\uFEFF${file}`],
     ['CRLF and blank lines', `\r\n${file.replaceAll('\n', '\r\n\r\n')}`],
     ['UTF-16', Buffer.from(`\uFEFF${file}`, 'utf16le')],
+    ['lone CRs', file.replaceAll('\n', '\r')],
+    ['its records in an array', `[${file.trim().replaceAll('\n', ',\n')}]`],
     ['no final newline', file.trimEnd()],
   ])('reads the same with %s', async (_, body) => {
     const d = await daemon();

@@ -29,6 +29,12 @@ export function readText(path: string): string | null {
 /** Drops a byte order mark and makes every line end in LF. */
 export const plainLines = (text: string): string => text.replace(/^\uFEFF+/, '').replace(/\r\n?/g, '\n');
 
+/** YAML that was copied from a web page has no-break spaces in its indentation and after its keys. */
+export const plainYaml = (text: string): string =>
+  plainLines(text).replace(/^[ \u00a0-]*(?:[\w.-]+[ \u00a0]*:[ \u00a0]*)?/gm, (opening) =>
+    opening.replaceAll('\u00a0', ' '),
+  );
+
 /** Writes the content beside `path`, ready to be renamed over it. */
 export function stage(path: string, content: string, flush: boolean): string {
   makeFolder(dirname(path));

@@ -2,7 +2,7 @@ import { validate as isCron } from 'node-cron';
 import { parse as parseYaml } from 'yaml';
 import { z } from 'zod';
 import { DreamdError, messageOf } from './errors.js';
-import { plainLines, readText } from './files.js';
+import { plainYaml, readText } from './files.js';
 import type { Env, Home } from './home.js';
 import { isObject } from './json.js';
 import { DAY, HOUR, MINUTE } from './time.js';
@@ -92,7 +92,7 @@ function flatten(value: unknown, prefix: string, into: Map<string, unknown>): vo
 function readConfigFile(path: string): Map<string, unknown> {
   let document: unknown;
   try {
-    document = parseYaml(plainLines(readText(path) ?? ''), { logLevel: 'error' });
+    document = parseYaml(plainYaml(readText(path) ?? ''), { logLevel: 'error' });
   } catch (error) {
     const cause = messageOf(error).split('\n')[0]?.replace(/:$/, '');
     throw new DreamdError('invalid_settings', `${path} is not valid YAML: ${cause}.`, 'Put cron lines in quotes.');

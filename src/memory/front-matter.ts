@@ -1,5 +1,5 @@
 import { Document, isMap, parseDocument } from 'yaml';
-import { plainLines } from '../base/files.js';
+import { plainLines, plainYaml } from '../base/files.js';
 import { asObject, type JsonObject } from '../base/json.js';
 
 /** A file that a person has to mend. Its message completes "<path> ...". */
@@ -10,7 +10,7 @@ function split(content: string): { document: Document; body: string } {
   if (!/^---[ \t]*\n/.test(text)) return { document: new Document({}), body: text.trim() };
   const closing = /\n(?:---|\.\.\.)[ \t]*(?:\n|$)/.exec(text);
   if (!closing) throw new BrokenFile('has front matter with no closing "---"');
-  const document: Document = parseDocument(text.slice(3, closing.index), { logLevel: 'silent' });
+  const document: Document = parseDocument(plainYaml(text.slice(3, closing.index)), { logLevel: 'silent' });
   const [error] = document.errors;
   if (error) throw new BrokenFile(`has broken front matter at line ${error.linePos?.[0].line ?? 1} (${error.code})`);
   if (document.contents !== null && !isMap(document.contents))

@@ -101,8 +101,12 @@ export async function* readLines(input: Bytes, isLocal = false): AsyncIterable<s
   }
   const decoder = new TextDecoder(encoding);
   let unfinished = '';
+  let lineEnd: string | undefined;
   for await (const chunk of bytes) {
-    const lines = decoder.decode(chunk, { stream: true }).split('\n');
+    const text = decoder.decode(chunk, { stream: true });
+    // The first line end says whether the file has the lone CRs of old Macs.
+    lineEnd ??= /\n|\r(?=[^\n])/.exec(text)?.[0];
+    const lines = text.split(lineEnd ?? '\n');
     lines[0] = unfinished + lines[0];
     unfinished = lines.pop() ?? '';
     yield lines;

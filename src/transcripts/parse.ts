@@ -1,5 +1,5 @@
 import { DreamdError } from '../base/errors.js';
-import { asObject, asText, isObject, type JsonObject, parseJson } from '../base/json.js';
+import { asArray, asObject, asText, isObject, type JsonObject, parseJson } from '../base/json.js';
 import { breathe } from '../base/time.js';
 import { type Bytes, readLines } from './decode.js';
 import { isChatMessage } from './formats/chat.js';
@@ -52,6 +52,15 @@ function readDocument(document: unknown, wanted: string | undefined, sink: Sink)
   const named = wanted ?? asText(asObject(document).format);
   if (named && !FORMAT_NAMES.includes(named)) {
     throw new DreamdError('unknown_format', `format: "${named}" is not known.`, KNOWN_FORMATS);
+  }
+  // The records of a JSON Lines file, which some tools gather into an array.
+  const records = asArray(document).map(asObject);
+  const gathered = LINE_FORMATS.find(({ name, recognises }) => name === (named ?? name) && records.some(recognises));
+  if (gathered) {
+    const reader = gathered.open(sink);
+    for (const [index, record] of records.entries()) reader.read(record, index + 1);
+    reader.end?.();
+    return gathered.name;
   }
   const detected = DOCUMENT_FORMATS.find((format) => format.recognises(document));
   const format = named ? DOCUMENT_FORMATS.find(({ name }) => name === named) : detected;

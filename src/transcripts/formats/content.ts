@@ -1,6 +1,6 @@
-import { groupBy } from '../../base/collections.js';
+import { compare, groupBy } from '../../base/collections.js';
 import { digest } from '../../base/ids.js';
-import { asArray, asObject, asText, isObject } from '../../base/json.js';
+import { asArray, asObject, asText, isObject, type JsonObject } from '../../base/json.js';
 import type { IncomingMessage, Origin, Part, Role } from '../message.js';
 import { splitUserText } from '../origin.js';
 import type { Sink } from './format.js';
@@ -10,17 +10,19 @@ const REFUSAL_FEEDBACK = 'the user said:\n';
 const REFUSAL_FOOTER = /\n\nNote: The user's next message[\s\S]*$/;
 const MAIN_ORIGIN_FIRST: Origin[] = ['human', 'assistant', 'tool', 'harness'];
 
+const isTextBlock = (block: JsonObject): boolean => typeof block.text === 'string' || /text$/i.test(String(block.type));
+
 /** The text of a string or of a list of blocks, with a placeholder for each attachment. */
 export function textOf(content: unknown): string {
   if (typeof content === 'string') return content;
   if (Array.isArray(content)) return content.map(textOf).filter(Boolean).join('\n');
   if (!isObject(content)) return content == null ? '' : String(content);
-  if (typeof content.text === 'string') return content.text;
+  if (isTextBlock(content)) return asText(content.text) ?? '';
   const attachment = /image|audio|document|file/.exec(asText(content.type) ?? '');
   return attachment ? `[${attachment[0]}]` : JSON.stringify(content);
 }
 
-/** A tool call as readable text: its name, then a line for each argument. */
+/** A tool call as readable text: its name, then a line for each argument, in an order that a reformatted file keeps. */
 export function toolCall(name: unknown, input: unknown): Part {
   let values = input;
   if (typeof input === 'string' && input.startsWith('{')) {
@@ -31,9 +33,9 @@ export function toolCall(name: unknown, input: unknown): Part {
     }
   }
   const lines = isObject(values)
-    ? Object.entries(values).map(
-        ([key, value]) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`,
-      )
+    ? Object.entries(values)
+        .sort(([a], [b]) => compare(a, b))
+        .map(([key, value]) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
     : [textOf(values)];
   return { origin: 'tool', text: [`[call ${asText(name) ?? 'tool'}]`, ...lines].join('\n') };
 }
@@ -58,7 +60,7 @@ export function partsOf(role: Role, content: unknown): Part[] {
     if (/thinking|reasoning/.test(type)) return [];
     if (type.endsWith('tool_use')) return [toolCall(block.name, block.input)];
     if (type.endsWith('tool_result')) return toolResult(block.content, block.is_error === true);
-    if (typeof block.text === 'string') return textParts(role, block.text);
+    if (isTextBlock(block)) return textParts(role, textOf(block));
     return [{ origin: role === 'user' || role === 'system' ? 'harness' : 'tool', text: textOf(block) }];
   });
 }
