@@ -42,6 +42,10 @@ test('the memory commands take the project from the current folder', async () =>
   const [hit] = (await json('search', 'pnpm', '--in', 'memories')).hits;
   expect(await text('why', hit.id)).toContain('"always use pnpm"\n  2026-03-01 in session a');
 
+  expect(await cli(home, ['forget', 'orders'], { cwd })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(`dreamd forget ${id}`),
+  });
   await text('forget', id);
   expect(await text('list')).not.toContain(id);
   expect(await text('log')).toMatch(new RegExp(`^.*api\n {2}forget +${id}`));

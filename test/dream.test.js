@@ -4,7 +4,8 @@ import { describe, expect, test } from 'vitest';
 import { guard } from '../src/dream/guard.js';
 import { Draft } from '../src/memory/draft.js';
 import { USER_SCOPE } from '../src/memory/layout.js';
-import { newNote, renderNote } from '../src/memory/note.js';
+import { newNote } from '../src/memory/note.js';
+import { renderNote } from '../src/memory/note-file.js';
 import { daemon, repository, write } from './support/daemon.js';
 import { codexFile, codexPrompt } from './support/transcripts.js';
 

@@ -66,6 +66,9 @@ describe('the rule engine', () => {
     '2026-03-01 10:00:00 WARN never call close twice',
     'remember that the key is [REDACTED]',
     "I'm a bit lost",
+    'invites should expire in a day and never be sent twice',
+    "don't need the banner anymore",
+    '表单提交以后不要清空输入框',
     'write our findings to a file for future reference',
     'the ticket is at https://tracker.example/issues/12',
     '这次不要加注释',
@@ -153,6 +156,7 @@ describe('dates', () => {
     ['the demo is on 2027-01-05', '2027-02-04'],
     ['the new policy starts on 2027-01-05', undefined],
     ['we moved on 2026-11-01', undefined],
+    ['the trial ends on 2026-11-01', '2026-11-01'],
   ])('%j holds until %s', (text, lastDay) => {
     expect(lastDayOf(text, wednesday)).toBe(lastDay);
   });

@@ -42,7 +42,7 @@ function nextSteps(agent: Agent, { connector }: Outcome): string[] {
       : `${agent} is connected through MCP. It has no hooks, so its sessions are learned from only through "remember" and "dreamd import".`,
     ...(approval ? [`One step is yours. ${approval}`] : []),
     ...(transcripts && existsSync(transcripts)
-      ? [`To learn from earlier sessions too: ${shellLine(['dreamd', 'import', transcripts])}`]
+      ? [`To learn from earlier sessions too: dreamd start && ${shellLine(['dreamd', 'import', transcripts])}`]
       : []),
   ];
 }

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { InputOf, OutputOf } from '../api/operations/index.js';
+import { DreamdError } from '../base/errors.js';
 import type { Client } from '../client/client.js';
 import { clip, oneLine } from '../text/strings.js';
 import { changeLine } from './change-text.js';
@@ -126,6 +127,20 @@ function addReading(program: Command): void {
     });
 }
 
+/** Words may match the wrong note, so they only lead to ids. */
+async function suggestIds(client: Client, words: string, error: unknown): Promise<never> {
+  if (!(error instanceof DreamdError) || error.code !== 'not_found') throw error;
+  const { hits } = await client.call('search', { ...scopeFrom({}), q: words, in: 'memories', limit: 5 });
+  const choices = hits.flatMap(({ kind, id, text }) =>
+    kind === 'memory' ? `  dreamd forget ${id}   # ${clip(text, 80)}` : [],
+  );
+  throw new DreamdError(
+    'not_found',
+    `No note has the id "${words}".`,
+    choices.join('\n') || '"dreamd list" shows them.',
+  );
+}
+
 function addWriting(program: Command): void {
   withScope(program.command('remember').description('write a note for this project'))
     .argument('<text...>')
@@ -158,7 +173,10 @@ function addWriting(program: Command): void {
           ...forgotten.map((memory) => `Forgot ${memory}.`),
         ]);
       }
-      print(options, await client.call('memories.forget', { id, purge: options.purge }), ({ change, quotedIn }) =>
+      const forgotten = await client
+        .call('memories.forget', { id, purge: options.purge })
+        .catch((error: unknown) => suggestIds(client, id, error));
+      print(options, forgotten, ({ change, quotedIn }) =>
         quotedIn
           ? [
               `Purged ${id}.`,

@@ -5,8 +5,9 @@ import { asObject } from '../base/json.js';
 import type { Note } from '../memory/note.js';
 
 const PATH =
-  /(?<![\w./:@~$*{}<>\\-])(?:\.\/)?((?:\.?[\w-][\w.-]{0,80}\/){1,12}(?:[\w.-]{0,80}\.[A-Za-z]\w{0,7}\b|(?![\w*{<.-])))(?![\w/*-])|`(?:\.\/)?((?:src|lib|test|tests|docs|scripts|packages|apps|cmd|internal)(?:\/[\w.-]{1,80}){1,12})`/g;
-const SCRIPT = /\b(?:npm|pnpm|yarn|bun) run ([A-Za-z][\w:-]*[\w])/g;
+  /(?<![\w./:@~$*{}<>\\-])(?:\.\/)?((?:\.?[\w-][\w.-]{0,80}\/){1,12}(?:[\w.-]{0,80}\.[A-Za-z]\w{0,7}\b|(?![\w*{<.-])))(?![\w/*-])|(?<![\w./-])(?:\.\/)?((?:src|lib|scripts|packages|apps|cmd|internal)(?:\/[\w-]{1,80}){1,12})(?![\w/*{-]|\.\w)/g;
+/** Without "run", only a colon shows that the word is a script and not one of the tool's own commands. */
+const SCRIPT = /\b(?:npm|pnpm|yarn|bun) (?:run |(?=\w+:\w))([A-Za-z][\w:-]*\w)/g;
 /** A note that forbids or foresees a path does not claim that it exists. */
 const DENIES =
   /\b(?:never (?:commit|create|add|check in)|don'?t (?:commit|create|add|check in)|deleted|removed|gitignored)\b|不要提交|已删除/i;

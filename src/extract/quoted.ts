@@ -41,7 +41,7 @@ export function confirmQuotes(store: MemoryStore, draft: Draft, observations: No
 
     const { message, quote } = found;
     const body = absoluteDates(quote, new Date(message.timestamp));
-    // The agent chooses neither the scope nor what is replaced, and its `type` cannot make a rule of a remark.
+    // The agent chooses neither the scope nor what is replaced.
     const type = isDirective(quote) ? 'feedback' : observation.type;
     const statement: Statement = {
       op: 'keep',

@@ -2,7 +2,8 @@ import { latest } from '../base/time.js';
 import type { Catalog } from './catalog.js';
 import { tombstonesFor, wordingsOf } from './forgotten.js';
 import { notePath, type Scope, scopeOf } from './layout.js';
-import { type Note, renderNote } from './note.js';
+import type { Note } from './note.js';
+import { renderNote } from './note-file.js';
 
 export const OPS = ['create', 'update', 'move', 'merge', 'replace', 'expire', 'forget', 'delete', 'restore'] as const;
 export type Op = (typeof OPS)[number];

@@ -9,7 +9,7 @@ import type { Draft } from './draft.js';
 import { BrokenFile } from './front-matter.js';
 import { draftIndexEdits } from './index-edits.js';
 import { indexPath, type Place, placeOf, scopeOf } from './layout.js';
-import { parseNote } from './note.js';
+import { parseNote } from './note-file.js';
 import { parsePage } from './page.js';
 import { listFiles, stateOf } from './scan.js';
 import type { MemoryStore } from './store.js';

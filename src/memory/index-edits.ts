@@ -4,7 +4,8 @@ import type { Draft } from './draft.js';
 import { indexDescription, readIndexLines } from './index-file.js';
 import { historyOf } from './journal.js';
 import { type Scope, scopeFolder } from './layout.js';
-import { type Note, newNote, parseNote } from './note.js';
+import { type Note, newNote } from './note.js';
+import { parseNote } from './note-file.js';
 import type { MemoryStore } from './store.js';
 
 /** An editor that had the file open may save lines that were true of an earlier revision. */

@@ -1,15 +1,11 @@
-import { z } from 'zod';
 import { DreamdError } from '../base/errors.js';
 import { plainLines } from '../base/files.js';
-import { digest, newId } from '../base/ids.js';
-import { asObject } from '../base/json.js';
+import { newId } from '../base/ids.js';
 import { LIMITS, tooLarge } from '../base/limits.js';
-import { readTime } from '../base/time.js';
 import { dayOf, lastDayOf } from '../text/dates.js';
 import { redact } from '../text/redact.js';
 import { byteLength, clip } from '../text/strings.js';
 import { isDirective } from '../text/words.js';
-import { BrokenFile, readFrontMatter, writeFrontMatter } from './front-matter.js';
 import { notePath, type Scope, scopeOf } from './layout.js';
 
 export const NOTE_TYPES = ['user', 'feedback', 'project', 'reference'] as const;
@@ -71,7 +67,7 @@ export const searchTextOf = (note: Note): string =>
 /** Whether it is a dated fact whose time is over. A rule ends only if it says so itself, with "until". */
 export function hasExpired(note: Note, now: string): boolean {
   const mayEnd =
-    (note.type === 'project' && !isDirective(note.body)) ||
+    (note.type !== 'feedback' && !isDirective(note.body)) ||
     /\b(?:until|till|through) \d{4}-|\d ?(?:之?前|为止)/i.test(note.body);
   const lastDay = mayEnd && note.body.length < 600 ? lastDayOf(note.body, new Date(note.saidAt)) : undefined;
   return lastDay !== undefined && lastDay < dayOf(new Date(now));
@@ -83,7 +79,7 @@ export const isProtected = (note: Note): boolean => note.pinned || note.handWrit
 export const timesSaid = (note: Note): number =>
   Math.max(1, new Set(note.evidence.filter((item) => !item.automated).map((item) => item.session)).size);
 
-function defaultType(body: string, scope: Scope): NoteType {
+export function defaultType(body: string, scope: Scope): NoteType {
   if (isDirective(body)) return 'feedback';
   return scope.project === null ? 'user' : 'project';
 }
@@ -134,114 +130,4 @@ export function joinEvidence(...lists: Evidence[][]): Evidence[] {
   for (const item of lists.flat()) bySession.set(`${item.session}\n${item.quote}`, item);
   const all = [...bySession.values()].sort((a, b) => (a.at ?? '').localeCompare(b.at ?? ''));
   return all.length > MAX_EVIDENCE ? [...all.slice(0, 1), ...all.slice(1 - MAX_EVIDENCE)] : all;
-}
-
-// The seal is three short hashes: of the body, the name and the description, as dreamd wrote them. A label that
-// merely followed from the body is hashed with a mark, so that it can follow a hand edit of the body too.
-const sealOf = (text: string, isDerived = false): string => digest(isDerived ? `derived ${text}` : text, 6);
-
-export function renderNote(note: Note, previous?: string): string {
-  const name = nameOf(note);
-  const description = descriptionOf(note);
-  const body = plainLines(note.body).trim();
-  const seal = [
-    note.handWritten ? 'hand' : sealOf(body),
-    sealOf(name, note.name === null),
-    sealOf(description, note.description === null),
-  ];
-  const fields = {
-    name,
-    description,
-    type: note.type,
-    created: note.createdAt,
-    updated: note.updatedAt,
-    said: note.saidAt,
-    pinned: note.pinned,
-    shared: note.shared || undefined,
-    author: note.author === 'person' ? undefined : note.author,
-    stale: note.stale ?? undefined,
-    revises: note.revises ?? undefined,
-    learned: note.learned || undefined,
-    awaits: note.awaits ?? undefined,
-    'tool-path': note.file ?? undefined,
-    cues: note.cues.length > 0 ? note.cues : undefined,
-    evidence: note.evidence.length > 0 ? note.evidence : undefined,
-    seal: seal.join('-'),
-  };
-  return writeFrontMatter(fields, body, previous);
-}
-
-const text = z.union([z.string(), z.number(), z.boolean()]).transform(String);
-const flag = z.union([z.boolean(), text.pipe(z.stringbool())]).nullish();
-const lenient = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
-const time = z.unknown().transform(readTime).optional();
-
-const frontMatter = z.object({
-  name: text.nullish(),
-  description: text.nullish(),
-  type: lenient(text.transform((value) => value.trim().toLowerCase()).pipe(z.enum(NOTE_TYPES))),
-  author: lenient(z.enum(AUTHORS)),
-  created: time,
-  updated: time,
-  said: time,
-  pinned: flag,
-  shared: flag,
-  revises: lenient(z.enum(['hinted', 'declared'])),
-  learned: flag,
-  stale: lenient(z.string()),
-  seal: lenient(z.string()),
-  awaits: lenient(z.string()),
-  'tool-path': lenient(z.string()),
-  cues: z.union([z.array(text), z.string().transform((value) => value.split(/\s*,\s*/))]).nullish(),
-  evidence: z
-    .array(z.object({ session: text, message: text, quote: text, at: time, automated: z.boolean().optional() }))
-    .nullish(),
-});
-
-export type NoteIdentity = Scope & Pick<Note, 'id' | 'path' | 'revision'>;
-
-/** `modifiedAt` dates a file that has no dates of its own. Throws `BrokenFile`. */
-export function parseNote(content: string, identity: NoteIdentity, modifiedAt: string): Note {
-  if (content.includes('\0')) throw new BrokenFile('is not a text file');
-  const file = readFrontMatter(content);
-  // Claude Code's newer memory files keep the type under `metadata`.
-  const result = frontMatter.safeParse({ type: asObject(file.fields.metadata).type, ...file.fields });
-  if (!result.success)
-    throw new BrokenFile(`has a value of the wrong kind for "${String(result.error.issues[0]?.path[0])}"`);
-  const fields = result.data;
-  const body = file.body || fields.description || '';
-  if (!body) throw new BrokenFile('is empty');
-  if (byteLength(body) > LIMITS.noteBytes) throw new BrokenFile('is over the limit of 64 KiB for a note');
-
-  const [bodySeal, nameSeal, descriptionSeal] = fields.seal?.split('-') ?? [];
-  const label = (value: string | null | undefined, seal: string | undefined): string | null =>
-    !value || sealOf(value, true) === seal ? null : value;
-  const name = label(fields.name, nameSeal);
-  const description = label(fields.description, descriptionSeal);
-  const handWritten =
-    bodySeal !== sealOf(body) ||
-    (name !== null && sealOf(name) !== nameSeal) ||
-    (description !== null && sealOf(description) !== descriptionSeal);
-  const createdAt = fields.created ?? modifiedAt;
-  return {
-    ...identity,
-    type: fields.type ?? defaultType(body, identity),
-    name,
-    description,
-    body,
-    author: fields.author ?? 'person',
-    pinned: fields.pinned ?? false,
-    shared: fields.shared ?? false,
-    stale: fields.stale ?? null,
-    revises: fields.revises ?? null,
-    learned: fields.learned ?? false,
-    handWritten,
-    awaits: fields.awaits ?? null,
-    file: fields['tool-path'] ?? null,
-    cues: fields.cues ?? [],
-    evidence: fields.evidence ?? [],
-    saidAt: fields.said ?? fields.updated ?? createdAt,
-    createdAt,
-    updatedAt: (handWritten && bodySeal !== 'hand' ? undefined : fields.updated) ?? modifiedAt,
-  };
 }

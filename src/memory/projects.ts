@@ -107,8 +107,8 @@ export class Projects {
   private record(project: Project, { root, checkout, remotes }: Location): void {
     const remote = project.remote ?? remotes[0] ?? null;
     const folders = unique([...project.folders, root, checkout]);
-    if (remote === project.remote && folders.length === project.folders.length) return;
     const path = join(this.root, scopeFolder({ project: project.id, subagent: null }), 'project.json');
+    if (remote === project.remote && folders.length === project.folders.length && existsSync(path)) return;
     writeAtomically(path, `${JSON.stringify({ remote, folders }, null, 2)}\n`);
     this.known.set(project.id, { id: project.id, remote, folders });
   }

@@ -10,7 +10,8 @@ import { Draft, type Edit } from './draft.js';
 import { IndexWriter } from './index-writer.js';
 import { type Cause, type Change, editsOf, recordChange, revisionOf } from './journal.js';
 import { placeOf, scopeFolder, scopeOf } from './layout.js';
-import { type Note, parseNote } from './note.js';
+import type { Note } from './note.js';
+import { parseNote } from './note-file.js';
 import { parsePage } from './page.js';
 import { withPageUpkeep } from './page-upkeep.js';
 

@@ -171,6 +171,8 @@ export function absoluteDates(text: string, said: Date): string {
 }
 
 const ENDS = /\b(?:until|till|through|deadline|due|ends?|expires?|by)\b|截止|为止|到期|之前|\d ?前|结束/;
+/** In the present tense, so it was not said as history even if the date was past by then. */
+const STATED_END = '\\b(?:until|till|through|ends|expires|is due|deadline(?: is|:))';
 const BEGINS = /\b(?:start\w*|begin\w*|from|since|as of|after|effective|onwards?)\b|开始|起|之后|生效/;
 const EVENT_GRACE_DAYS = 30;
 
@@ -185,7 +187,7 @@ export function lastDayOf(text: string, said: Date): string | undefined {
     .at(-1);
   if (!last) return undefined;
   const folded = fold(text);
-  if (new RegExp(`\\b(?:until|till|through) ${last}`).test(folded)) return last;
+  if (new RegExp(`${STATED_END} (?:on |by )?${last}|${last} ?(?:截止|到期|为止)`).test(folded)) return last;
   if (last < dayOf(said) || BEGINS.test(folded)) return undefined;
   const date = new Date(`${last}T00:00:00`);
   if (Number.isNaN(date.getTime())) return undefined;

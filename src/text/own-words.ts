@@ -13,15 +13,17 @@ const SOURCE = anyOf(
 const REPORTS =
   'says?|said|wrote|writes|reads|states|claims|sent(?: me| us)?|posted|replied|commented|suggests?|suggested|recommends?|prints?|printed|insists?|told (?:me|us)';
 
+const IN_SENTENCE = '(?:[^:\\n.!?]|[.!?](?! ))';
+
 /** Words that announce someone else's text, up to the colon after which it starts. */
 const ANNOUNCEMENT = new RegExp(
   `${anyOf(
-    `(?<!\\b(?:i|we) (?:\\w+ )?)\\b(?:${REPORTS})\\b[^:\\n]{0,40}:`,
-    `\\b(?:here'?s|here is|here are|this is|below is|got|getting|received|found|saw|seeing|pasting|pasted|copied|forwarding|forwarded|from|following|this|these) (?:[\\w'./-]+ ){0,4}?${SOURCE}\\b[^:\\n]{0,80}:`,
-    `(?:^|[\\n.] ?)(?:(?:write|draft|post|send|add|print|show) [\\w ]{0,20}(?:${SOURCE}|note|notice|line|tooltip|toast|announcement)|(?:the )?(?:spec|requirements|acceptance criteria))\\b[^:\\n]{0,40}:`,
-    '\\b(?:translate|summari[sz]e|proofread|rephrase|reword|rewrite|explain|paraphrase|tl;?dr|fwd?|quote|pasted|pasting|paste)\\b[^:\\n]{0,60}:',
-    `(?:^|\\n)(?:[\\w'./-]+ ){0,3}${SOURCE}(?: (?:from|of|on|by|below)\\b[^:\\n]{0,50})?:`,
-    '(?:翻译|总结|润色|转发|贴|原文|如下|下面是|以下是|写着|写的是|写道|(?<!我|我们|再|之前|刚才)说|发来|发的|发了|回复|评论|留言|邮件|日志|报错|输出|提示|文案|原话)[^:：\\n]{0,24}[:：]',
+    `(?<!\\b(?:i|we) (?:\\w+ )?)\\b(?:${REPORTS})\\b${IN_SENTENCE}{0,40}:`,
+    `\\b(?:here'?s|here is|here are|this is|below is|got|getting|received|found|saw|seeing|pasting|pasted|copied|forwarding|forwarded|from|following|this|these) (?:[\\w'./-]+ ){0,4}?${SOURCE}\\b${IN_SENTENCE}{0,80}:`,
+    `(?:^|[\\n.] ?)(?:(?:write|draft|post|send|add|print|show) [\\w ]{0,20}(?:${SOURCE}|note|notice|line|tooltip|toast|announcement)|(?:the )?(?:spec|requirements|acceptance criteria))\\b${IN_SENTENCE}{0,40}:`,
+    `\\b(?:translate|summari[sz]e|proofread|rephrase|reword|rewrite|explain|paraphrase|tl;?dr|fwd?|quote|pasted|pasting|paste)\\b${IN_SENTENCE}{0,60}:`,
+    `(?:^|\\n)(?:[\\w'./-]+ ){0,3}${SOURCE}(?: (?:from|of|on|by|below)\\b${IN_SENTENCE}{0,50})?:`,
+    '(?:翻译|总结|润色|转发|贴|原文|如下|下面是|以下是|写着|写的是|写道|(?<!我|我们|再|之前|刚才)说|发来|发的|发了|回复|评论|留言|邮件|日志|报错|输出|提示|文案|原话|需求(?=[:：]))[^:：。！？\\n]{0,24}[:：]',
   )}(?!//|\\d)`,
   'g',
 );

@@ -173,7 +173,7 @@ export const memoryOperations = [
       const updated = {
         ...note,
         ...fieldsOf(input),
-        ...(body !== note.body && { body, learned: false, saidAt: draft.now }),
+        ...(body !== note.body && { body, author: 'person' as const, awaits: null, learned: false, saidAt: draft.now }),
       };
       const staysPut = project === undefined && cwd === undefined;
       const scope = {

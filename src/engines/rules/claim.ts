@@ -112,6 +112,7 @@ const MAX_CORE_CHARS = 1000;
 export function claimOf(body: string): Claim {
   const text = fold(body)
     .replace(/\b(?:from now on|going forward)\b,?|\bin this (?:repo|project|codebase)\b/g, ' ')
+    .replace(/(?<=^|, )(\S+) is (?:no longer\b[^,]*|gone|out|retired)(?=,|$)/, 'not $1')
     .replace(/\b(?:never|don'?t|do not)\b([^,]+) without ([^,]+?)(?: first)?(?=,|$)/, '$2 before $1')
     .trim();
   const opening = text.slice(0, MAX_CORE_CHARS);

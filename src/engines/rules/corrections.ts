@@ -88,7 +88,7 @@ export function findCorrections({
     if (quote.includes(REDACTED) || /[:：]$/.test(text) || (ERRAND.test(text) && !CONTRAST.test(text))) return [];
     // "Use npm instead" is mostly about the command at hand.
     const change = revisesOf(own.slice(0, span[1]).replace(/\b(?:instead|again)\b/g, ''), sentence.language);
-    const saysHow = SAYS_HOW.test(text) || (change !== null && /^(?:we\b|我们)/.test(text));
+    const saysHow = SAYS_HOW.test(text) || (change !== null && /^(?:we\b|our |我们)/.test(text));
     const terms = claimTerms(fold(quote).replace(CHINESE_ROUTINE, ' '));
     const telling = terms.filter((term) => !ROUTINE.has(term));
     const saysEnough = CONTRAST.test(text)

@@ -18,7 +18,7 @@ const TURNS = /\b(?:but|anyway|btw|also)\b|但|不过|另外/;
 const ASIDE =
   /\b(?:btw|by the way|oh and|while i think of it|before i forget|fyi|reminder|in general|p\.?s)\b|对了|顺便说|提醒/;
 /** "It should print the list and ..." goes on about the program, not about the agent. */
-const DESCRIBES_PRODUCT = /\b(?:it|they|th(?:e|is) [\w -]{2,30}) (?:should|must|will|needs? to|has to) [^,]*\band $/;
+const DESCRIBES_PRODUCT = /(?<!\b(?:you|we|i)) (?:should|must|will|needs? to|has to) [^,]*\band $/;
 const ABOUT_WORK = pattern(
   CRAFT,
   TOOL,

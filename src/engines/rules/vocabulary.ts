@@ -8,7 +8,7 @@ export const OUTSIDE_PLACE = anyOf(
   '\\b(?:1password|bitwarden|lastpass|vault|doppler|secrets manager|postman|swagger ?hub|backstage|discord|teams|wiki)\\b',
   '\\b(?:google (?:drive|docs?|sheets?)|g?drive|github (?:issues|projects?|discussions)|gitlab|launchdarkly|crowdin|lokalise)\\b',
   '\\b(?:tapd|yapi|apifox|nacos|apollo|zeplin|sketch|coda|quip|outline|bookstack|new relic|prometheus|loki|bugsnag|rollbar|amplitude|mixpanel|bucket|intranet|(?:separate|other|different|another|[\\w-]+[-/][\\w-]+) repo)\\b',
-  '飞书|语雀|钉钉|禅道|企业微信|企微|石墨|腾讯文档|蓝湖|云效|知识库|共享盘|网盘|云端硬碟|内网',
+  '飞书|语雀|钉钉|禅道|企业微信|企微|石墨|腾讯文档|蓝湖|云效|知识库|共享盘|网盘|云端硬碟|内网|阿里云|腾讯云',
 );
 
 /** Things that teams have conventions about, as opposed to the features of a product. */

@@ -45,11 +45,11 @@ export const english: Language = {
   remember: opening(
     "(?:that'?s|thats|this is) not how we (?:do|work|write|name)[\\w ]{0,30}[,:] *",
     '(?:how many times (?:do|must) i (?:have to )?(?:say|tell you|repeat)[\\w ]{0,10}|for the (?:last|\\w+th|third) time|i keep telling you)[,:] *',
-    `(?:rem[emb]{2,5}r|memori[sz]e|(?:keep|bear) in mind|(?:note|remember|save|keep)(?: this| that)? for (?:later|(?:the )?future(?: \\w+)?|next time)|for future (?:reference|sessions)|make a (?:mental )?note(?: of this(?=:))?|(?:add|save|commit)(?: this)? to (?:your )?memory|(?:note|write) (?:this )?down|${DONT} forget(?= that|:)|i (?:want|need) you to remember|(?:something|things?) to remember|worth remembering)(?![\\w'])(?! (?:when|how|what|why|where|if|whether|me|last|yesterday|earlier|to|not to)\\b| (?:that|the|this) [\\w -]{2,30} (?:we|you|i) (?:\\w+ed|had|wrote|saw|did|made)\\b)(?: that\\b| this(?=[:,]))?[\\s:,-]*`,
+    `(?:rem[emb]{2,5}r|memori[sz]e|(?:keep|bear) in mind|(?:note|remember|save|keep)(?: this| that)? for (?:later|(?:the )?future(?: \\w+)?|next time)|for future (?:reference|sessions)|make a (?:mental )?note(?: of this(?=:))?|(?:add|save|commit)(?: this)? to (?:your )?memory|(?:note|write) (?:this )?down|${DONT} forget(?: this(?: for [\\w ]{4,20})?(?=[,:])|(?= that|:))|i (?:want|need) you to remember|(?:something|things?) to remember|worth remembering)(?![\\w'])(?! (?:when|how|what|why|where|if|whether|me|last|yesterday|earlier|to|not to)\\b| (?:that|the|this) [\\w -]{2,30} (?:we|you|i) (?:\\w+ed|had|wrote|saw|did|made)\\b)(?: that\\b| this(?=[:,]))?[\\s:,-]*`,
   ),
   rememberThat: opening(
     '(?:(?:remember|note|memori[sz]e) (?:that|this|it)|keep (?:that|this|it) in mind|(?:write|note) (?:that|this) down|make a note of (?:that|this|it))(?: please| pls| for (?:later|next time|the future))?$',
-    "(?:that|this)(?:'?s| is) (?:a |the )?(?:(?:general|standing|permanent|hard) (?:thing|rule|preference)|non[- ]negotiable|policy|rule here|convention|house style|how we do (?:it|things))",
+    "(?:that|this)(?:'?s| is) (?:a |the )?(?:(?:general|standing|permanent|hard) (?:thing|rule|preference)|non[- ]negotiable|policy|rule here|convention|house style|our (?:style|convention|rule|policy)|how we do (?:it|things))",
     '(?:always|from now on|going forward|every time|no exceptions)$',
   ),
   forget: [

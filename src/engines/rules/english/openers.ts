@@ -62,7 +62,7 @@ const rules: Untyped[] = [
       `(?:before|after) (?:every|each|any) \\w+,? (?:please |always )*${VERB}`,
       `${VERB}[^,]{3,80} ${EACH_TIME}(?: you\\b|$|,)`,
     ),
-    unless: /^no (?:idea|need|luck|tests? (?:run|pass))|\bi (?:get|see)\b/,
+    unless: /^(?:no|don'?t|do not) (?:idea|need|luck|want|care|see|think|know|tests? (?:run|pass))|\bi (?:get|see)\b/,
   },
   { pattern: opening(`(?:stop|quit) (?!being)\\w+ing (?:every|each|all (?:my|your)|me\\b)`) },
   {
@@ -105,10 +105,11 @@ const FAULT = words(
 );
 
 const conventions: Untyped[] = [
+  { pattern: opening(`${KIND} (?:must|should|ha(?:ve|s) to|needs? to) [^,]{3,60} ${EACH_TIME}`) },
   { pattern: opening(`${KIND} ${ALWAYS} (?:comes? from|belongs? in|go(?:es)? through)\\b`), weak: true },
   {
     pattern: opening(
-      `${KIND} (?:${ALWAYS_OR_NEVER}|only ever) (?:${words('gets? go goes belongs? lives? uses? needs? ships? requires? includes? carry have starts?_with ends?_with')}) (?!${FAULT})`,
+      `${KIND} (?:${ALWAYS_OR_NEVER}|only ever) (?:${words('gets? go goes belongs? lives? uses? needs? ships? requires? includes? follows? carry have starts?_with ends?_with')}) (?!${FAULT})`,
       `${KIND} (?:(?:are|is|should|must) (?:${ALWAYS_OR_NEVER}|only ever)|are not to|aren'?t allowed|are not allowed) (?!${FAULT}|\\w+ing\\b)`,
     ),
     needs: pattern(CRAFT, THIS_PROJECT, '\\bhere\\b'),
@@ -151,9 +152,9 @@ const conventions: Untyped[] = [
       EVERYWHERE,
       '\\bhere\\b(?! ?(?:and|but)\\b)',
       CONTRAST,
-      '\\b(?:everywhere|everything|for all|for every|on \\w+days|every \\w+day|by convention|exclusively|shop)\\b',
+      '\\b(?:everywhere|everything|nobody|no one|for all|for every|on \\w+days|every \\w+day|by convention|exclusively|shop)\\b',
     ),
-    unless: /\bbut\b/,
+    unless: /\bbut\b|\btoo (?:much|many)\b/,
   },
   {
     pattern: opening(
@@ -191,7 +192,7 @@ const conventions: Untyped[] = [
 ];
 
 const WE =
-  "(?:we|(?:the|our|my) team|i)(?:'ve|'re| have| has| are|'m| am)?(?: (?:all|already|finally|just|also|now|explicitly|deliberately|officially|eventually|ultimately))*";
+  "(?:we|(?:the |our |my )?team|i)(?:'ve|'re| have| has| are|'m| am)?(?: (?:all|already|finally|just|also|now|explicitly|deliberately|officially|eventually|ultimately))*";
 
 const decisions: Untyped[] = [
   {
@@ -257,6 +258,9 @@ const aboutThePerson: Untyped[] = [
       'i (?:mostly|mainly|primarily|usually) (?:work|write|code|do)\\b|i work (?:at|mostly|mainly|remotely|on the \\S+ team)\\b',
       'i (?:lead|manage|run) (?:the|a|our) [\\w -]{2,30} team',
       'you can call me\\b',
+      'my (?:editor|shell|ide|os|terminal|keyboard layout) is (?!\\w+ing\\b|not\\b|slow|broken|stuck|frozen|open|full)',
+      'i (?:teach|study) (?!it|you|this|the)|i (?:only )?(?:code|program) (?:only )?(?:as a hobby|for fun|on the side)',
+      'when i say .{2,40} i mean\\b',
       `(?:[\\w+#/-]+ ){1,2}${ROLE} (?:here|by trade)$`,
       `i (?:${DONT}|barely|can'?t) (?:really )?(?:know|read|write|speak) (?:any|much) |i (?:only|mainly|mostly) know `,
       "i(?:'ve| have)? (?:spent|did|done|wrote|written|worked) .{0,40}\\b(?:\\w+ (?:years|yrs)|a decade)",
@@ -264,7 +268,7 @@ const aboutThePerson: Untyped[] = [
   },
   {
     pattern: opening(
-      `i (?:(?:personally|really|generally|usually|strongly|much|always|just|do) )*(?:prefer|hate|dislike|can'?t stand|${DONT} like) (?!${words('the this that these those it them your option what how where either both not_to_(?:touch|change)')}|to (?:keep|leave|do|wait) (?:it|th))`,
+      `(?:for [\\w -]{3,30},? )?i (?:(?:personally|really|generally|usually|strongly|much|always|just|do) )*(?:prefer|hate|dislike|can'?t stand|${DONT} like) (?!${words('the this that these those it them your option what how where either both not_to_(?:touch|change)')}|to (?:keep|leave|do|wait) (?:it|th))`,
       "i (?:really |generally )?(?:like|hate|prefer|love|can'?t stand|don'?t like) (?:it )?when (?:you|people|agents)\\b",
       `i (?:generally |usually )?(?:like|want) (?:my|all my|your) (?:\\w+ )?${CRAFT}`,
       `i (?:generally |usually |really )?like (?!${DEFINITE}|how|what|where|option)(?:\\w+ ){0,2}${CRAFT}`,
@@ -279,9 +283,14 @@ const RESOURCE =
   words(`bugs? issues? tickets? docs? documentation dashboards? runbooks? designs? mockups? specs? roadmap logs metrics
   alerts? secrets credentials keys passwords adrs? rfcs? notes incidents? postmortems? board backlog schedule rota rotation
   guide(?:lines)? requests reference schemas? contracts? flags translations traces errors reports? wiki diagrams? tasks
-  checklist playbooks? tokens assets questions collection tracker page calendar`);
+  results checklist playbooks? tokens assets questions collection tracker page calendar`);
 
 const references: Untyped[] = [
+  {
+    pattern: opening(
+      '\\w+(?: \\w+)? is (?:the|our) (?:person|one|guy|contact|go-to(?: person)?) (?:to (?:ask|talk to|ping)|for) (?!this|that|it\\b)',
+    ),
+  },
   {
     pattern: opening(
       `(?!this |that |these |those )(?:[\\w'/-]+ ){0,5}?${RESOURCE}[^,]{0,50}? (?:(?:is|are|gets?) (?:all |always |now )?(?:\\w+ed |kept )?(?:over )?(?:in|at|on|under|https?:|[\\w-]+\\.[\\w.-]+/)|(?:all )?lives? |go(?:es)? (?:to|in|into)|can be found)`,
