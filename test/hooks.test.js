@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { fire, readJson } from './support/agents.js';
 import { BIN, cli, daemon, filesUnder, newHome, repository, tempFolder, write } from './support/daemon.js';
-import { claudeFile } from './support/transcripts.js';
+import { claudeFile, jsonLines } from './support/transcripts.js';
 
 const event = (name, cwd, fields) => ({ hook_event_name: name, session_id: 'live', cwd, ...fields });
 
@@ -102,6 +102,19 @@ describe('what is handed over', () => {
     await expect.poll(() => d.get('/v1/sessions/s')).toMatchObject({ total: 2, state: 'waiting' });
     await fire(d.home, 'claude-code', event('SessionEnd', cwd, file));
     await expect.poll(() => d.bodies()).toEqual(['never force push']);
+  });
+
+  test("a Gemini transcript, which names no folder, goes to the hook's project", async () => {
+    const [d, cwd, path] = [await daemon(), repository(), join(tempFolder(), 'session.jsonl')];
+    write(
+      path,
+      jsonLines([
+        { sessionId: 's', projectHash: 'h' },
+        { id: 'a', type: 'user', content: 'always use pnpm' },
+      ]),
+    );
+    await fire(d.home, 'gemini', event('SessionEnd', cwd, { transcript_path: path }));
+    await expect.poll(() => d.context({ cwd })).toContain('always use pnpm');
   });
 
   test('after "dreamd stop" a hook only spools, with no text, and the next start loses nothing', async () => {

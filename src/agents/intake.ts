@@ -97,7 +97,8 @@ export class Intake {
       if (entry?.path && !this.isExcluded({ cwd: entry.cwd })) {
         // Codex may have compressed it while the entry waited.
         const path = existsSync(entry.path) ? entry.path : `${entry.path}.zst`;
-        const given = { defaultCwd: entry.cwd };
+        // The file knows best where its session began, except that Gemini CLI's does not say.
+        const given = entry.agent === 'gemini' ? { cwd: entry.cwd } : { defaultCwd: entry.cwd };
         for (const file of subagentFilesOf(path)) await this.follow(file, given);
         if (!(await this.follow(path, given))) continue;
         const session = findSession(db, sourceOf(db, path)?.session ?? '');
