@@ -6,7 +6,10 @@ import { groupBy } from '../src/base/collections.js';
 import { readPrompts, readScenarios, runPrompts, runScenario } from './scoring.js';
 
 const { values, positionals } = parseArgs({ options: { verbose: { type: 'boolean' } }, allowPositionals: true });
-const DEFAULT_FILES = ['../../shared/extraction/scenarios.json', '../../shared/extraction/prompts.jsonl'];
+const DEFAULT_FILES = ['../../shared/extraction/', 'data/held-out-'].flatMap((set) => [
+  `${set}scenarios.json`,
+  `${set}prompts.jsonl`,
+]);
 
 async function scoreScenarios(path: string): Promise<void> {
   const results = [];
