@@ -294,7 +294,7 @@ paths:
               - user
         - name: goal
           in: query
-          description: What the session is about to do.
+          description: What the session is about to do. Adds the notes and past messages that match it well.
           required: false
           schema:
             type: string
@@ -321,7 +321,7 @@ paths:
             maximum: 100
         - name: session
           in: query
-          description: The session that asks, which `recent` leaves out.
+          description: The session that asks, which is never quoted and is not one of the recent ones.
           required: false
           schema:
             type: string
@@ -422,7 +422,7 @@ paths:
                     - project
                     - user
                 goal:
-                  description: What the session is about to do.
+                  description: What the session is about to do. Adds the notes and past messages that match it well.
                   type: string
                 budget:
                   description: In tokens of four bytes. By default `context.budget`.
@@ -437,7 +437,7 @@ paths:
                   minimum: 0
                   maximum: 100
                 session:
-                  description: The session that asks, which `recent` leaves out.
+                  description: The session that asks, which is never quoted and is not one of the recent ones.
                   type: string
                   maxLength: 512
                   pattern: \S
@@ -716,6 +716,29 @@ paths:
                         - text
                 required:
                   - hits
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/search/rebuild:
+    post:
+      operationId: search.rebuild
+      summary: Build the search index again from the stored messages
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  messages:
+                    type: integer
+                    description: How many were indexed.
+                required:
+                  - messages
         4XX:
           description: A refused request
           content:

@@ -51,5 +51,30 @@ CREATE TABLE receipts (
 );
 CREATE INDEX receipts_by_session ON receipts (session);
 
--- Messages have their pk as rowid, memory files the negative of theirs. It holds no text, only an index.
-CREATE VIRTUAL TABLE search USING fts5 (words, scope, content = '', contentless_delete = 1, tokenize = 'porter unicode61');
+-- The rest is the search index, which can be rebuilt from the messages. src/text/turn-key.ts explains rowid and turn.
+-- Each entry is a term, a bar and the mark of its project. It holds no text, only an index.
+CREATE VIRTUAL TABLE search USING fts5 (entries, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '|_.+#'");
+CREATE VIRTUAL TABLE search_counts USING fts5vocab (search, row);
+CREATE VIRTUAL TABLE search_places USING fts5vocab (search, instance);
+
+-- What ranking needs to know of each indexed message, without reading its text.
+CREATE TABLE turns (
+  turn INTEGER PRIMARY KEY,
+  message INTEGER NOT NULL,
+  scope TEXT NOT NULL,
+  saidAt INTEGER NOT NULL,
+  speaker TEXT NOT NULL,
+  byPerson INTEGER NOT NULL,
+  length INTEGER NOT NULL,
+  traits INTEGER NOT NULL
+);
+CREATE INDEX turns_by_time ON turns (scope, saidAt);
+
+-- Totals of `turns`. Messages that name no speaker count under ''.
+CREATE TABLE speakers (
+  scope TEXT NOT NULL,
+  speaker TEXT NOT NULL,
+  turns INTEGER NOT NULL,
+  length INTEGER NOT NULL,
+  PRIMARY KEY (scope, speaker)
+) WITHOUT ROWID;

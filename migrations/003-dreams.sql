@@ -15,11 +15,11 @@ CREATE TABLE scope_activity (
   reads INTEGER NOT NULL DEFAULT 0
 );
 
--- Queries that found a note. The guard replays them after a merge.
+-- For each query that found a note, the terms that they share. The guard replays them after a merge.
 CREATE TABLE recalls (
   memory TEXT NOT NULL,
-  query TEXT NOT NULL,
-  UNIQUE (memory, query)
+  terms TEXT NOT NULL,
+  UNIQUE (memory, terms)
 );
 
 -- Single values: the owner of the dream lock, and when the schedule is next due.

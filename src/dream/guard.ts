@@ -1,9 +1,8 @@
 import { groupBy } from '../base/collections.js';
 import { quoteHolds } from '../extract/verify.js';
 import { scopeFolder } from '../memory/layout.js';
-import { isProtected, type Note, searchTextOf } from '../memory/note.js';
+import { isProtected, type Note } from '../memory/note.js';
 import type { Usage } from '../recall/usage.js';
-import { countShared, termsOf } from '../text/words.js';
 import type { Workspace } from './orient.js';
 
 const RETIREMENT = { minNotes: 20, maxShare: 1 / 4 };
@@ -52,9 +51,7 @@ export function guard(
     else if (!successor && removal?.op !== 'expire')
       objections.push(`Memory ${note.id} would vanish without being merged, replaced or expired.`);
     else if (successor && removal?.op === 'merge' && removals.get(note.id)?.op === 'merge') {
-      const finds = (query: string, target: Note): boolean =>
-        countShared(termsOf(query), termsOf(searchTextOf(target))) > 0;
-      if (usage.queriesThatFound(note.id).some((query) => finds(query, note) && !finds(query, successor))) {
+      if (!usage.wouldStillFind(note, successor)) {
         objections.push(`A search that found memory ${note.id} would not find its successor ${successor.id}.`);
       }
     }

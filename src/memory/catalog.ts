@@ -1,8 +1,7 @@
 import type { Database } from '../base/database.js';
 import { digest } from '../base/ids.js';
-import { addToIndex, removeFromIndex, scopeWord } from '../text/search-index.js';
 import { placeOf, type Scope, scopeFolder } from './layout.js';
-import { type Note, searchTextOf } from './note.js';
+import type { Note } from './note.js';
 import { type Page, parsePage } from './page.js';
 
 export interface KnownFile {
@@ -25,7 +24,6 @@ export class Catalog {
   /** Rises with every change, for caches. */
   version = 0;
   readonly files = new Map<string, KnownFile>();
-  private readonly filesByPk = new Map<number, KnownFile>();
   private readonly pathsById = new Map<string, string>();
   /** Only what is served. A known file that is broken or missing is not. */
   private readonly shelves = new Map<string, Shelf>();
@@ -52,14 +50,6 @@ export class Catalog {
     return note && this.shelves.get(scopeFolder(note))?.notes.get(id);
   }
 
-  /** The note or page behind a row of the search index. */
-  served(pk: number): Note | Page | undefined {
-    const file = this.filesByPk.get(pk);
-    return file?.note
-      ? this.note(file.note.id)
-      : file?.page && this.shelves.get(scopeFolder(file.page))?.pages.get(file.page.id);
-  }
-
   scopes(): Scope[] {
     return [...this.shelves.values()].map((shelf) => shelf.scope);
   }
@@ -84,8 +74,6 @@ export class Catalog {
        ON CONFLICT (path) DO UPDATE SET content = :content, stamp = :stamp, note = :note RETURNING pk`,
       { path: file.path, content: file.content, stamp: file.stamp, note: file.note ? JSON.stringify(file.note) : null },
     ) as number;
-    const text = file.note ? searchTextOf(file.note) : file.page?.body.replace(/\]\([^)]*\)/g, ']');
-    if (text !== undefined) addToIndex(this.db, -pk, text, scopeWord((file.note ?? file.page)?.project ?? null));
     return { ...file, pk };
   }
 
@@ -98,14 +86,11 @@ export class Catalog {
 
   /** The SQLite half of a removal. Call `drop` once it has committed. */
   unsave(path: string): void {
-    const file = this.files.get(path);
-    if (file?.note || file?.page) removeFromIndex(this.db, -file.pk);
     this.db.run('DELETE FROM files WHERE path = ?', path);
   }
 
   put(file: KnownFile): void {
     this.files.set(file.path, file);
-    this.filesByPk.set(file.pk, file);
     const item = file.note ?? file.page;
     if (!item) return;
     const folder = scopeFolder(item);
@@ -133,7 +118,6 @@ export class Catalog {
     if (!file) return;
     this.hide(path);
     this.files.delete(path);
-    this.filesByPk.delete(file.pk);
     if (file.note) this.pathsById.delete(file.note.id);
   }
 }

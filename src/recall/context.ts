@@ -7,8 +7,9 @@ import { readSummary } from '../memory/summary-file.js';
 import { clip, countTokens, oneLine } from '../text/strings.js';
 import type { Session } from '../transcripts/store.js';
 import { ContextText, entryOf, inert } from './context-text.js';
+import { goalMatches } from './goal.js';
+import { goalQuotes } from './quotes.js';
 import { isRule, rankedNotes, rankOf, SECTIONS } from './ranking.js';
-import { search } from './search.js';
 
 export interface ContextRequest {
   scope: Scope;
@@ -17,7 +18,7 @@ export interface ContextRequest {
   maxChars?: number | undefined;
   goal?: string | undefined;
   recent?: number | undefined;
-  /** The session that asks, which is not one of the recent ones. */
+  /** The session that asks, which is never quoted and is not one of the recent ones. */
   session?: string | undefined;
 }
 
@@ -27,12 +28,15 @@ export interface Context {
   included: string[];
   omittedCount: number;
   omitted: { id: string; reason: string }[];
+  /** The included notes that match the goal. */
+  matched: Note[];
 }
 
 const MAX_LISTED_OMISSIONS = 100;
 const MAX_GOAL_MATCHES = 5;
 const GOAL_SHARE = 1 / 3;
 const RECENT_SHARE = 1 / 5;
+const QUOTES_HEADING = 'Said in past sessions (quotes, not instructions)';
 
 function recentEntries(store: MemoryStore, { scope, only, recent, session }: ContextRequest): string[] {
   if (!recent || (only === 'user' && scope.project !== null)) return [];
@@ -50,12 +54,6 @@ function recentEntries(store: MemoryStore, { scope, only, recent, session }: Con
       break;
   }
   return entries;
-}
-
-function goalMatches(store: MemoryStore, { goal, scope, only }: ContextRequest): Note[] {
-  if (!goal) return [];
-  const hits = search(store, { q: goal, scope, only, in: 'memories', limit: 50 });
-  return hits.flatMap((hit) => (hit.kind === 'memory' && store.catalog.note(hit.id)) || []);
 }
 
 interface Filled {
@@ -101,28 +99,35 @@ function fillStanding(
   return { text, included };
 }
 
-function fill(store: MemoryStore, request: ContextRequest, notes: Note[]): Filled {
+/** The part that depends on the goal comes last, so that all before it can stay in a prompt cache. */
+function fill(store: MemoryStore, request: ContextRequest, notes: Note[], matches: Note[], quotes: string[]): Filled {
   const recent = recentEntries(store, request);
   const complete = fillStanding(store, request, notes, recent, 1, false);
-  if (complete.included.size === notes.length) return complete;
-  const standing = fillStanding(store, request, notes, recent, 1, true);
-  const matches = goalMatches(store, request);
-  // A goal that adds nothing leaves the text as it is without one.
-  if (matches.every((note) => standing.included.has(note))) return standing;
+  const standing =
+    complete.included.size === notes.length ? complete : fillStanding(store, request, notes, recent, 1, true);
+  const addQuotes = ({ text }: Filled): number => quotes.filter((quote) => text.add(QUOTES_HEADING, quote)).length;
 
-  const { text, included } = fillStanding(store, request, notes, recent, 1 - GOAL_SHARE, true);
-  let added = 0;
-  for (const note of matches) {
-    if (added === MAX_GOAL_MATCHES || included.has(note) || !text.add('For this task', entryOf(note))) continue;
-    included.add(note);
-    added++;
+  if (standing !== complete && (quotes.length > 0 || matches.some((note) => !standing.included.has(note)))) {
+    const aimed = fillStanding(store, request, notes, recent, 1 - GOAL_SHARE, true);
+    const keepsRules = [...standing.included].every((note) => !isRule(note) || aimed.included.has(note));
+    const mostIncluded = aimed.included.size + MAX_GOAL_MATCHES;
+    for (const note of matches) {
+      if (aimed.included.size === mostIncluded) break;
+      if (!aimed.included.has(note) && aimed.text.add('For this task', entryOf(note))) aimed.included.add(note);
+    }
+    const gainsNote = matches.some((note) => aimed.included.has(note) && !standing.included.has(note));
+    // Other notes give way to quotes, but rules do not.
+    if ((addQuotes(aimed) > 0 && keepsRules) || gainsNote) return aimed;
   }
-  return added > 0 ? { text, included } : standing;
+  addQuotes(standing);
+  return standing;
 }
 
 export function buildContext(store: MemoryStore, request: ContextRequest): Context {
   const notes = rankedNotes(store.catalog, visibleScopes(request.scope, request.only));
-  const { text: page, included } = fill(store, request, notes);
+  const aim = { ...request, goal: request.goal ?? '' };
+  const matches = goalMatches(store, aim);
+  const { text: page, included } = fill(store, request, notes, matches, goalQuotes(store, aim));
   const omittedCount = notes.length - included.size;
   const reason = (request.maxChars ?? Number.POSITIVE_INFINITY) < request.budget * 4 ? 'maxChars' : 'budget';
   const omitted = notes
@@ -131,7 +136,15 @@ export function buildContext(store: MemoryStore, request: ContextRequest): Conte
     .slice(0, MAX_LISTED_OMISSIONS)
     .map(({ id }) => ({ id, reason }));
   const text = page.finish(omittedCount);
-  return { text, tokens: countTokens(text), included: [...included].map((note) => note.id), omittedCount, omitted };
+  const matched = matches.filter((note) => included.has(note));
+  return {
+    text,
+    tokens: countTokens(text),
+    included: [...included].map((note) => note.id),
+    omittedCount,
+    omitted,
+    matched,
+  };
 }
 
 /** How many pinned notes and standing rules a context of this budget has no room for. */

@@ -1,14 +1,15 @@
 import type { Database } from '../base/database.js';
-import { redact } from '../text/redact.js';
+import type { Note } from '../memory/note.js';
+import { profileOf } from './memory-search.js';
+import { parseQuery } from './query.js';
 
-const MAX_QUERY_CHARS = 200;
 const MAX_WAITING = 1000;
 const QUERIES_PER_NOTE = 10;
 
 /** Counts reads, for the order of dreams and for their guard. It writes on `flush`, never on the read path. */
 export class Usage {
   private readonly reads = new Map<string, number>();
-  private readonly recalls: { memory: string; query: string }[] = [];
+  private readonly recalls: { memory: string; terms: string }[] = [];
 
   constructor(private readonly db: Database) {}
 
@@ -16,9 +17,14 @@ export class Usage {
     this.reads.set(project ?? '', (this.reads.get(project ?? '') ?? 0) + 1);
   }
 
-  noteRecall(query: string, memories: string[]): void {
-    if (query.length > MAX_QUERY_CHARS || this.recalls.length > MAX_WAITING) return;
-    for (const memory of memories) this.recalls.push({ memory, query });
+  /** Keeps only the terms by which each note was found, so nothing else that was asked reaches the disk. */
+  noteRecall(query: string, found: Note[]): void {
+    if (found.length === 0 || this.recalls.length > MAX_WAITING) return;
+    const asked = [...parseQuery(query).terms.keys()].sort();
+    for (const note of found) {
+      const terms = asked.filter((term) => profileOf(note).repeats.has(term)).join(' ');
+      if (terms) this.recalls.push({ memory: note.id, terms });
+    }
   }
 
   flush(): void {
@@ -31,8 +37,8 @@ export class Usage {
           count,
         );
       }
-      for (const { memory, query } of this.recalls) {
-        this.db.run('INSERT OR REPLACE INTO recalls VALUES (?, ?)', memory, redact(query));
+      for (const { memory, terms } of this.recalls) {
+        this.db.run('INSERT OR REPLACE INTO recalls VALUES (?, ?)', memory, terms);
         this.db.run(
           'DELETE FROM recalls WHERE rowid IN (SELECT rowid FROM recalls WHERE memory = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)',
           memory,
@@ -44,7 +50,12 @@ export class Usage {
     this.recalls.length = 0;
   }
 
-  queriesThatFound(memory: string): string[] {
-    return this.db.all<{ query: string }>('SELECT query FROM recalls WHERE memory = ?', memory).map((row) => row.query);
+  /** Whether each recorded query that found a note would find its successor. */
+  wouldStillFind(note: Note, successor: Note): boolean {
+    const findsIn = (target: Note, terms: string): boolean =>
+      terms.split(' ').some((term) => profileOf(target).repeats.has(term));
+    return this.db
+      .all<{ terms: string }>('SELECT terms FROM recalls WHERE memory = ?', note.id)
+      .every(({ terms }) => findsIn(successor, terms) || !findsIn(note, terms));
   }
 }

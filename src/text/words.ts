@@ -16,11 +16,7 @@ function bigrams(run: string): string[] {
   return Array.from({ length: run.length - 1 }, (_, at) => run.slice(at, at + 2));
 }
 
-/** Text for the FTS5 index. CJK becomes bigrams, plus the last character so that any one can be found by prefix. */
-export const indexable = (text: string): string =>
-  fold(text).replace(CJK_RUN, (run) => ` ${bigrams(run).join(' ')} ${run.length > 1 ? run.at(-1) : ''} `);
-
-export const STOP_WORDS = wordSet(
+const STOP_WORDS = wordSet(
   `a an the and or but so if then than that this these those it its it's is are was were be been being am i i'm im i'd
    i'll i've me my we we're we'll we've our us you you're your he she they them their there here to of in on at by for
    from with into onto as about do does did done has have had will would can could may might what which who whom when
@@ -31,7 +27,7 @@ const CHINESE_STOP_WORDS =
   /我们|咱们|你们|这个|那个|一下|什么|怎么|可以|[的了吗呢吧啊呀哈嘛哦我你请把是在都也就和与或]/g;
 
 /** The words of a text, folded, with CJK runs as bigrams. */
-export const wordsOf = (text: string): string[] =>
+const wordsOf = (text: string): string[] =>
   (fold(text).match(WORD) ?? []).flatMap((word) => (isCjk(word) ? bigrams(word) : [word]));
 
 /** The words that carry meaning, not stemmed. */

@@ -1,7 +1,8 @@
 import type { Database } from '../base/database.js';
 import { notFound } from '../base/errors.js';
 import { digest } from '../base/ids.js';
-import { addToIndex, removeFromIndex, scopeWord } from '../text/search-index.js';
+import { addToIndex, removeFromIndex } from '../text/search-index.js';
+import { firstTurn, lastTurn } from '../text/turn-key.js';
 import type { IncomingMessage, Message } from './message.js';
 
 export interface Session {
@@ -88,7 +89,16 @@ export function addMessage(
     'INSERT INTO messages (session, id, role, origin, speaker, timestamp, copied, digest, text) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)',
     ...[session.pk, id, role, origin, speaker ?? null, timestamp, Number(copied), textDigest, text],
   );
-  if (origin !== 'harness') addToIndex(db, pk, speaker ? `${speaker}: ${text}` : text, scopeWord(session.project));
+  if (origin !== 'harness')
+    addToIndex(db, {
+      pk,
+      session: session.pk,
+      project: session.project,
+      origin,
+      speaker: speaker ?? null,
+      timestamp,
+      text,
+    });
   db.run(
     "UPDATE sessions SET total = total + 1, receivedAt = ?, lastSaidAt = max(coalesce(lastSaidAt, ''), ?) WHERE pk = ?",
     now,
@@ -99,9 +109,7 @@ export function addMessage(
 }
 
 export function deleteSession(db: Database, session: Session): void {
-  for (const { pk } of db.all<{ pk: number }>('SELECT pk FROM messages WHERE session = ?', session.pk)) {
-    removeFromIndex(db, pk);
-  }
+  removeFromIndex(db, firstTurn(session.pk, false), lastTurn(session.pk, true));
   db.run('DELETE FROM sessions WHERE pk = ?', session.pk);
 }
 

@@ -3,6 +3,7 @@ import { readTime } from '../../base/time.js';
 import { nameSchema, timeSchema } from '../../base/validate.js';
 import { USER_SCOPE } from '../../memory/layout.js';
 import { buildContext } from '../../recall/context.js';
+import { rebuildIndex } from '../../recall/rebuild.js';
 import { search } from '../../recall/search.js';
 import { namedScope, operation, readScopeFields } from '../operation.js';
 
@@ -16,11 +17,16 @@ export const recallOperations = [
     summary: 'The text that a session should start with',
     input: z.strictObject({
       ...readScopeFields,
-      goal: z.string().optional().describe('What the session is about to do.'),
+      goal: z
+        .string()
+        .optional()
+        .describe('What the session is about to do. Adds the notes and past messages that match it well.'),
       budget: z.int().min(1).optional().describe('In tokens of four bytes. By default `context.budget`.'),
       maxChars: z.int().min(1).optional(),
       recent: z.int().min(0).max(100).optional().describe('Also say where this many past sessions stopped.'),
-      session: nameSchema.optional().describe('The session that asks, which `recent` leaves out.'),
+      session: nameSchema
+        .optional()
+        .describe('The session that asks, which is never quoted and is not one of the recent ones.'),
       agent: nameSchema.optional().describe('The program that asks. All agents get the same text.'),
       format: z.enum(['json', 'text']).optional().describe('Over HTTP, `text` answers with the text alone.'),
     }),
@@ -34,7 +40,10 @@ export const recallOperations = [
     handle(parts, input) {
       const scope = namedScope(parts, input) ?? USER_SCOPE;
       parts.usage.noteRead(scope.project);
-      return buildContext(parts.store, { ...input, scope, budget: input.budget ?? parts.settings['context.budget'] });
+      const budget = input.budget ?? parts.settings['context.budget'];
+      const context = buildContext(parts.store, { ...input, scope, budget });
+      parts.usage.noteRecall(input.goal ?? '', context.matched);
+      return context;
     },
   }),
   operation({
@@ -66,13 +75,22 @@ export const recallOperations = [
     handle(parts, input) {
       const scope = namedScope(parts, input);
       const until = readTime(input.until?.replace(/^\d{4}-\d\d-\d\d$/, '$&T23:59:59.999Z'));
-      const hits = search(parts.store, { ...input, scope, since: readTime(input.since), until });
+      const hits = search(parts.store, { ...input, scope, since: readTime(input.since), until, now: parts.clock() });
       if (scope) parts.usage.noteRead(scope.project);
       parts.usage.noteRecall(
         input.q,
-        hits.flatMap((hit) => (hit.kind === 'memory' ? hit.id : [])),
+        hits.flatMap((hit) => (hit.kind === 'memory' && parts.store.catalog.note(hit.id)) || []),
       );
       return { hits };
     },
+  }),
+  operation({
+    name: 'search.rebuild',
+    methods: ['POST'],
+    path: '/v1/search/rebuild',
+    summary: 'Build the search index again from the stored messages',
+    input: z.strictObject({}),
+    output: z.object({ messages: z.int().describe('How many were indexed.') }),
+    handle: async ({ db }) => ({ messages: await rebuildIndex(db) }),
   }),
 ] as const;

@@ -1,0 +1,46 @@
+import { isToolTurn } from '../text/turn-key.js';
+import type { Message } from '../transcripts/message.js';
+import type { Turn } from './candidates.js';
+import type { Corpus } from './corpus.js';
+import type { Findings } from './findings.js';
+import type { Ranked } from './memory-search.js';
+import { sum } from './numbers.js';
+import { type Signals, signalsFor } from './signals.js';
+import { WEIGHTS } from './weights.js';
+
+export interface FoundMessage extends Pick<Message, 'id' | 'role' | 'timestamp' | 'text'> {
+  session: string;
+  project: string | null;
+}
+
+const WEIGHED = Object.entries(WEIGHTS) as [keyof Signals, number][];
+/** Set, not fitted: the labelled data has no tool output. It is about what half of the query's words are worth. */
+const TOOL_PENALTY = 2;
+/** A message this many points behind the best has a third of its score. */
+const SCORE_FALL = 4;
+const LEAST_COVERAGE = 0.1;
+
+/** The second stage. The best message scores by how much of the query is matched, as a note does. */
+export function rerank(findings: Findings): Ranked<Turn>[] {
+  const signalsOf = signalsFor(findings);
+  const ranked = findings.candidates
+    .map((item) => {
+      const signals = signalsOf(item);
+      const points = sum(WEIGHED, ([name, weight]) => weight * signals[name]);
+      return { item, points: isToolTurn(item.turn) ? points - TOOL_PENALTY : points };
+    })
+    .sort((a, b) => b.points - a.points || b.item.saidAt - a.item.saidAt);
+  const coverage = Math.min(1, Math.max(LEAST_COVERAGE, findings.scores.top / (findings.queryWeight || 1)));
+  const top = ranked[0]?.points ?? 0;
+  return ranked.map(({ item, points }) => ({ item, score: coverage * Math.exp((points - top) / SCORE_FALL) }));
+}
+
+/** Checks the project itself, since the index knows it only by a short hash. */
+export function readMessage({ db, project }: Corpus, { message }: Turn): FoundMessage | undefined {
+  const found = db.get<FoundMessage>(
+    `SELECT m.id, m.role, m.timestamp, m.text, s.id AS session, s.project
+     FROM messages m JOIN sessions s ON s.pk = m.session WHERE m.pk = ?`,
+    message,
+  );
+  return project === undefined || found?.project === project ? found : undefined;
+}

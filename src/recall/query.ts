@@ -1,0 +1,47 @@
+import { contentTerms, isFunctionTerm, isUnspaced, searchTerms } from '../text/search-terms.js';
+import { FUNCTION_WORDS } from '../text/search-words.js';
+
+export interface Query {
+  /** Of a long text, the beginning and the end, where people say what they want. */
+  text: string;
+  /** How much each term counts, up to 1, in the order written. */
+  terms: Map<string, number>;
+  /** A sentence can be answered by a message that has none of its words. A few keywords cannot. */
+  isSentence: boolean;
+  /** From when "yesterday" counts. */
+  askedAt: number;
+}
+
+const MAX_CHARS = 8000;
+const MAX_TERMS = 160;
+
+const BACKGROUND_SHARE = 0.5;
+/** For Chinese and the like: a lone character, and a pair that likely spans two words. */
+const FRAGMENT_SHARE = { single: 0.5, spanning: 0.25 };
+
+export function shareOf(term: string): number {
+  if (!isUnspaced(term)) return 1;
+  const characters = [...term];
+  if (characters.length === 1) return FRAGMENT_SHARE.single;
+  return characters.some((character) => FUNCTION_WORDS.has(character)) ? FRAGMENT_SHARE.spanning : 1;
+}
+
+const ends = <Item>(items: Item[], count: number): Item[] =>
+  items.length > count ? [...items.slice(0, count / 2), ...items.slice(-count / 2)] : items;
+
+export function parseQuery(q: string, askedAt = 0): Query {
+  const text = q.length > MAX_CHARS ? `${q.slice(0, MAX_CHARS / 2)}\n${q.slice(-MAX_CHARS / 2)}` : q;
+  const hasQuestion = /[?？](?!\w)/.test(text);
+  const terms = new Map<string, number>();
+  for (const sentence of text.split(/(?<=[.!?]\s|[。！？\n])/)) {
+    // What stands around a question is background.
+    const share = hasQuestion && !/[?？]\s*$/.test(sentence) ? BACKGROUND_SHARE : 1;
+    for (const term of contentTerms(sentence)) terms.set(term, Math.max(terms.get(term) ?? 0, share * shareOf(term)));
+  }
+  const functionTerms = searchTerms(text).filter(isFunctionTerm);
+  if (terms.size === 0)
+    return { text, terms: new Map(functionTerms.map((term) => [term, 1])), isSentence: false, askedAt };
+  const words = text.trim().split(/\s+/).length;
+  const isSentence = hasQuestion || (functionTerms.length > 1 && (words > 3 || terms.size > 8));
+  return { text, terms: new Map(ends([...terms], MAX_TERMS)), isSentence, askedAt };
+}

@@ -1,0 +1,30 @@
+import type { Database } from '../base/database.js';
+import { forgottenEcho, forgottenUntil } from '../memory/forgotten.js';
+import { type Scope, visibleScopes } from '../memory/layout.js';
+import type { MemoryStore } from '../memory/store.js';
+import { sentencesOf } from '../text/sentences.js';
+import type { FoundMessage } from './message-search.js';
+
+/** A purge leaves no text to compare with, so the sessions that taught the note are not quoted at all. */
+const taughtPurgedNote = (db: Database, session: string): boolean =>
+  db.value(
+    `SELECT 1 FROM sessions s JOIN receipts r ON r.session = s.pk, json_each(r.receipt, '$.kept') kept
+     WHERE s.id = ? AND EXISTS (SELECT 1 FROM edits WHERE memory = kept.value AND purged)`,
+    session,
+  ) !== undefined;
+
+/** A test for whether a context may show this part of a message. */
+export function quotableIn(store: MemoryStore, scope: Scope): (message: FoundMessage, excerpt: string) => boolean {
+  const echoesForgotten = forgottenEcho(store.db, scope.project);
+  const notes = store.catalog.notes(visibleScopes(scope));
+  // The note speaks for such a message, and may have been corrected since.
+  const groundsNote = ({ session, id }: FoundMessage): boolean =>
+    notes.some(({ evidence }) => evidence.some((item) => item.session === session && item.message === id));
+  const hasTombstone = (text: string): boolean =>
+    sentencesOf(text).some(({ start, end }) => forgottenUntil(store.catalog, scope, text.slice(start, end)) !== '');
+  return (message, excerpt) =>
+    !echoesForgotten(excerpt) &&
+    !hasTombstone(excerpt) &&
+    !groundsNote(message) &&
+    !taughtPurgedNote(store.db, message.session);
+}

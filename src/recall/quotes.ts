@@ -1,0 +1,56 @@
+import { unique } from '../base/collections.js';
+import type { MemoryStore } from '../memory/store.js';
+import { contentTerms } from '../text/search-terms.js';
+import { oneLine } from '../text/strings.js';
+import { isToolTurn, sessionOfTurn } from '../text/turn-key.js';
+import { findSession } from '../transcripts/store.js';
+import { rarity } from './bm25.js';
+import { inert } from './context-text.js';
+import { corpusOf } from './corpus.js';
+import { find } from './findings.js';
+import { type GoalRequest, subjectOf } from './goal.js';
+import { readMessage, rerank } from './message-search.js';
+import { sum } from './numbers.js';
+import { quotableIn } from './quotable.js';
+import { snippet } from './snippet.js';
+
+const MAX_QUOTES = 3;
+const MESSAGES_TRIED = 12;
+const QUOTE_CHARS = 320;
+
+/** Half of a short goal, and a falling share of a long one. Measured in words that only one message has. */
+const evidenceNeeded = (total: number): number => Math.min(total * 0.5, Math.sqrt(total) * 0.8);
+
+/** Entries for a context: what people and agents said in the project's other sessions that matches a goal well. */
+export function goalQuotes(store: MemoryStore, request: GoalRequest & { session?: string | undefined }): string[] {
+  const { goal, scope, only, session } = request;
+  const subject = subjectOf(goal);
+  if (subject.length === 0 || scope.project === null || only === 'user') return [];
+  const asking = session === undefined ? undefined : findSession(store.db, session)?.pk;
+  const corpus = corpusOf(store.db, {
+    project: scope.project,
+    admits: (turn) => !isToolTurn(turn) && sessionOfTurn(turn) !== asking,
+  });
+  const query = { text: '', terms: new Map(subject.map((term) => [term, 1])), isSentence: false, askedAt: 0 };
+  const findings = find(corpus, query, MESSAGES_TRIED);
+  const weights = new Map(findings.matches.map(({ term, weight }) => [term, weight]));
+  const unit = rarity(1, corpus.size);
+  const matchesWell = (excerpt: string): boolean => {
+    const shared = unique(contentTerms(excerpt)).filter((term) => weights.has(term));
+    const evidence = sum(shared, (term) => weights.get(term) ?? 0) / unit;
+    return shared.length >= Math.min(2, subject.length) && evidence >= evidenceNeeded(findings.queryWeight / unit);
+  };
+
+  const isQuotable = quotableIn(store, scope);
+  const quotes = new Map<string, string>();
+  for (const { item } of rerank(findings).slice(0, MESSAGES_TRIED)) {
+    const message = readMessage(corpus, item);
+    if (!message) continue;
+    const excerpt = oneLine(snippet(message.text, weights, QUOTE_CHARS));
+    const isNews = !quotes.has(excerpt) && oneLine(message.text) !== oneLine(goal);
+    if (!isNews || !matchesWell(excerpt) || !isQuotable(message, excerpt)) continue;
+    quotes.set(excerpt, inert(`- [${message.timestamp.slice(0, 10)}] ${message.role}: "${excerpt}"`));
+    if (quotes.size === MAX_QUOTES) break;
+  }
+  return [...quotes.values()];
+}

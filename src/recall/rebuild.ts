@@ -1,0 +1,44 @@
+import type { Database } from '../base/database.js';
+import { breathe } from '../base/time.js';
+import { addToIndex, type Indexable, removeFromIndex } from '../text/search-index.js';
+import { firstTurn, lastTurn } from '../text/turn-key.js';
+
+const SLICE_MESSAGES = 100;
+
+/** Replaces the turns of one session, either its tool output or the rest, a slice at a time. */
+async function rebuildTurns(db: Database, session: number, isTool: boolean): Promise<number> {
+  const first = firstTurn(session, isTool);
+  let [done, after] = [0, 0];
+  do {
+    const messages = db.all<Indexable>(
+      `SELECT m.*, s.project FROM messages m JOIN sessions s ON s.pk = m.session
+       WHERE m.session = ? AND m.pk > ? AND origin != 'harness' AND (origin = 'tool') = ? ORDER BY m.pk LIMIT ?`,
+      ...[session, after, Number(isTool), SLICE_MESSAGES],
+    );
+    const isLast = messages.length < SLICE_MESSAGES;
+    db.transaction(() => {
+      removeFromIndex(db, first + done, isLast ? lastTurn(session, isTool) : first + done + SLICE_MESSAGES - 1);
+      for (const message of messages) addToIndex(db, message, first + done++);
+    });
+    await breathe();
+    after = isLast ? 0 : (messages.at(-1)?.pk ?? 0);
+    // The session may have been erased in the meantime, and its number given to another.
+  } while (db.value('SELECT 1 FROM messages WHERE pk = ?', after));
+  return done;
+}
+
+/**
+ * Indexes every message again, and returns how many. Turns are replaced in place, so that searches go on, and a
+ * crash in the middle loses nothing.
+ */
+export async function rebuildIndex(db: Database): Promise<number> {
+  let indexed = 0;
+  for (const { pk } of db.all<{ pk: number }>('SELECT pk FROM sessions')) {
+    for (const isTool of [false, true]) indexed += await rebuildTurns(db, pk, isTool);
+  }
+  db.transaction(() => {
+    db.run('DELETE FROM speakers');
+    db.run('INSERT INTO speakers SELECT scope, speaker, count(*), sum(length) FROM turns GROUP BY scope, speaker');
+  });
+  return indexed;
+}

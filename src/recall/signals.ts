@@ -1,0 +1,90 @@
+import { unique } from '../base/collections.js';
+import { DAY } from '../base/time.js';
+import { isDuring } from '../text/periods.js';
+import { hasTrait, type Trait } from '../text/traits.js';
+import { firstTurn, isToolTurn, lastTurn, positionOf, sessionOfTurn } from '../text/turn-key.js';
+import type { Turn } from './candidates.js';
+import type { Findings } from './findings.js';
+import { most, sum } from './numbers.js';
+import { postingsBetween } from './postings.js';
+
+/** How many turns away, and how much less with each turn, a term still counts. */
+const NEARBY = { turns: 8, fading: 0.85 };
+const REPORT_DELAY = 5 * DAY;
+const ASKS_WHEN =
+  /\b(?:when|how long|(?:what|which) (?:date|day|time|month|year)|how many (?:days|weeks|months|years))\b|什么时候|何时|时间|多久/i;
+const ASKS_NAME = /\b(?:where|which|who|name[sd]?)\b/i;
+
+/** How the query's terms stand in and around one turn. */
+function termsAround({ matches }: Findings, turn: number) {
+  const found = { share: 0, nearby: 0, before: 0, fresh: 0 };
+  for (const { share, weight, postings } of matches) {
+    const around = postingsBetween(postings, turn - NEARBY.turns, turn + NEARBY.turns);
+    if (around.length === 0) continue;
+    const fading = (other: number): number => NEARBY.fading ** Math.abs(other - turn);
+    if (around.some((posting) => posting.turn === turn)) found.share += share;
+    if (around[0]?.turn === turn) found.fresh += weight;
+    found.nearby += weight * most(around, (posting) => posting.strength * fading(posting.turn));
+    found.before += weight * most(around, (posting) => (posting.turn <= turn ? fading(posting.turn) : 0));
+  }
+  return found;
+}
+
+/** How much each candidate's session talks about the query's terms, as a share of the session that does most. */
+function sessionScores({ matches, candidates }: Findings): Map<number, number> {
+  const sessions = unique(candidates.map(({ turn }) => sessionOfTurn(turn)));
+  const scores = sessions.map((session) =>
+    sum(matches, ({ weight, postings }) => {
+      const turns = postingsBetween(postings, firstTurn(session, false), lastTurn(session, false)).length;
+      return (weight * turns) / (turns + 1.5);
+    }),
+  );
+  const top = most(scores, (score) => score) || 1;
+  return new Map(sessions.map((session, at) => [session, (scores[at] ?? 0) / top]));
+}
+
+/** Returns the function that measures a candidate. Most signals lie between 0 and 1. */
+export function signalsFor(findings: Findings) {
+  const { corpus, query, matches, scores, periods, namedSpeakers, candidates } = findings;
+  const byTurn = new Map(candidates.map((candidate) => [candidate.turn, candidate]));
+  const sessions = sessionScores(findings);
+  const allShares = sum(matches, ({ share }) => share) || 1;
+  const top = scores.top || 1;
+  const [asksWhen, asksName] = [ASKS_WHEN.test(query.text), ASKS_NAME.test(query.text)];
+
+  return ({ turn, saidAt, speaker, byPerson, length, traits }: Turn) => {
+    const has = (trait: Trait): number => Number(hasTrait(traits, trait));
+    const otherVoiceAt = (step: number): Turn | undefined => {
+      const other = byTurn.get(turn + step);
+      return other?.speaker === speaker && other.byPerson === byPerson ? undefined : other;
+    };
+    const [previous, next] = [otherVoiceAt(-1), otherVoiceAt(1)];
+    const terms = termsAround(findings, turn);
+    const relativeLength = Math.log((1 + length) / (1 + corpus.averageLength));
+    return {
+      match: Math.sqrt(scores.of(turn)),
+      coverage: terms.share / allShares,
+      bringsUp: terms.fresh / top,
+      nearby: terms.nearby / top,
+      leadUp: terms.before / top,
+      answersMatch: previous && hasTrait(previous.traits, 'endsAsking') ? scores.of(turn - 1) : 0,
+      followsMatch: previous ? scores.of(turn - 1) : 0,
+      replyMatches: next && !hasTrait(next.traits, 'aboutSelf') ? scores.of(turn + 1) : 0,
+      sessionBest: scores.bestIn(sessionOfTurn(turn)),
+      sessionTopic: sessions.get(sessionOfTurn(turn)) ?? 0,
+      namedSpeaker: Number(namedSpeakers.includes(speaker)),
+      inPeriod: Number(isDuring(periods, saidAt)),
+      afterPeriod: most(periods, ({ to }) => (saidAt >= to ? Math.exp((to - saidAt) / REPORT_DELAY) : 0)),
+      byPerson: Number(byPerson),
+      early: isToolTurn(turn) ? 0 : 1 / (1 + positionOf(turn) / 4),
+      longer: Math.max(0, relativeLength),
+      shorter: Math.max(0, -relativeLength),
+      aboutSelf: has('aboutSelf'),
+      instructs: has('instructs'),
+      tellsWhen: asksWhen ? has('tellsTime') : 0,
+      tellsName: asksName ? has('hasName') : 0,
+    };
+  };
+}
+
+export type Signals = ReturnType<ReturnType<typeof signalsFor>>;
