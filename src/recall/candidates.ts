@@ -1,9 +1,7 @@
 import { DAY } from '../base/time.js';
-import type { Period } from '../text/periods.js';
+import { isDuring, type Period } from '../text/periods.js';
 import { isToolTurn } from '../text/turn-key.js';
 import type { Corpus } from './corpus.js';
-import { best } from './numbers.js';
-import type { Scores } from './scores.js';
 
 /** What the index knows of a message. */
 export interface Turn {
@@ -16,20 +14,8 @@ export interface Turn {
   traits: number;
 }
 
-const SESSION_SHARE = 0.5;
-const TOOL_SHARE = 0.5;
 const NEIGHBOURS = [-2, -1, 0, 1, 2];
 const TURNS_PER_PERIOD = 100;
-
-/** The messages that match best, helped by the best match of their session. */
-export function bestMatches(scores: Scores, count: number): number[] {
-  return best(
-    scores.turns,
-    count,
-    ({ turn, session, score }) =>
-      (score / scores.top + SESSION_SHARE * scores.bestIn(session)) * (isToolTurn(turn) ? TOOL_SHARE : 1),
-  ).map(({ turn }) => turn);
-}
 
 export const withNeighbours = (turns: number[]): number[] =>
   turns.flatMap((turn) => (isToolTurn(turn) ? turn : NEIGHBOURS.map((step) => turn + step)));
@@ -46,6 +32,17 @@ export const turnsDuring = ({ db, scopes }: Corpus, periods: Period[]): number[]
     )
     .map(({ turn }) => turn);
 
+/** Those of the turns that were said in one of the periods, in the order given. */
+export function saidDuring({ db }: Corpus, turns: number[], periods: Period[]): number[] {
+  const times: number[] = JSON.parse(
+    db.value<string>(
+      'SELECT json_group_array((SELECT saidAt FROM turns WHERE turn = value)) FROM json_each(?)',
+      JSON.stringify(turns),
+    ) ?? '[]',
+  );
+  return turns.filter((_, at) => isDuring(periods, times[at] ?? 0));
+}
+
 /** Those of the turns that exist and were said within the corpus's window. */
 export function readTurns({ db, window }: Corpus, turns: number[]): Turn[] {
   const rows: Turn[] = JSON.parse(
@@ -56,7 +53,7 @@ export function readTurns({ db, window }: Corpus, turns: number[]): Turn[] {
       JSON.stringify(turns),
     ) ?? '[]',
   );
-  return window ? rows.filter(({ saidAt }) => saidAt >= window[0] && saidAt <= window[1]) : rows;
+  return window ? rows.filter(({ saidAt }) => saidAt >= window.since && saidAt <= window.until) : rows;
 }
 
 export function lastYearOf({ db, scopes }: Corpus): number {

@@ -23,29 +23,50 @@ export interface Corpus {
   size: number;
   averageLength: number;
   speakers: string[];
-  /** The times between which a hit must have been said, both included. */
-  window: [number, number] | undefined;
+  window: Window | undefined;
+}
+
+/** When a hit must have been said, and the turns between which all that was said then lies. Ends are included. */
+interface Window {
+  since: number;
+  until: number;
+  firstTurn: number | null;
+  lastTurn: number | null;
 }
 
 const END_OF_TIME = Number.MAX_SAFE_INTEGER;
 
-export function corpusOf(db: Database, { project, since, until, admits = () => true }: MessageFilter): Corpus {
+function windowOf(db: Database, scopes: string[], { since, until }: MessageFilter): Window | undefined {
+  if (!since && !until) return undefined;
+  return db.get<Window>(
+    `SELECT :since AS since, :until AS until, min(turn) AS firstTurn, max(turn) AS lastTurn FROM turns
+     WHERE scope IN (SELECT value FROM json_each(:scopes)) AND saidAt BETWEEN :since AND :until`,
+    {
+      scopes: JSON.stringify(scopes),
+      since: since ? Date.parse(since) : -END_OF_TIME,
+      until: until ? Date.parse(until) : END_OF_TIME,
+    },
+  );
+}
+
+export function corpusOf(db: Database, filter: MessageFilter): Corpus {
+  const { project, admits = () => true } = filter;
   const scope = project === undefined ? undefined : scopeMark(project);
   const totals = db.all<{ scope: string; speaker: string; turns: number; length: number }>(
     'SELECT * FROM speakers WHERE scope BETWEEN ? AND ?',
     ...[scope ?? '', scope ?? '~'],
   );
+  const scopes = unique(totals.map((total) => total.scope));
   const size = sum(totals, (total) => total.turns);
   return {
     db,
     project,
     admits,
     scope,
-    scopes: unique(totals.map((total) => total.scope)),
+    scopes,
     size,
     averageLength: Math.max(1, sum(totals, (total) => total.length) / Math.max(1, size)),
     speakers: unique(totals.map((total) => total.speaker)).filter(Boolean),
-    window:
-      since || until ? [since ? Date.parse(since) : -END_OF_TIME, until ? Date.parse(until) : END_OF_TIME] : undefined,
+    window: windowOf(db, scopes, filter),
   };
 }

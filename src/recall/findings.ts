@@ -1,11 +1,11 @@
-import { isDuring, type Period, periodsIn } from '../text/periods.js';
+import { type Period, periodsIn } from '../text/periods.js';
 import { contentTerms } from '../text/search-terms.js';
-import { bestMatches, lastYearOf, readTurns, type Turn, turnsDuring, withNeighbours } from './candidates.js';
+import { lastYearOf, readTurns, saidDuring, type Turn, turnsDuring, withNeighbours } from './candidates.js';
 import type { Corpus } from './corpus.js';
 import { best, sum } from './numbers.js';
-import { countTerms, readMatches, type TermMatches } from './postings.js';
 import type { Query } from './query.js';
 import { Scores } from './scores.js';
+import { countTerms, readMatches, type TermMatches } from './term-matches.js';
 
 /** What the first stage of a search found, from which the second stage takes its signals. */
 export interface Findings {
@@ -21,16 +21,16 @@ export interface Findings {
 }
 
 const MAX_TERMS_READ = 48;
-const MENTION_BUDGET = 40_000;
+const MENTION_BUDGET = 24_000;
 /** More dates than this come from a pasted log, and say nothing about when to look. */
 const MAX_PERIODS = 6;
 const CANDIDATES = { best: 100, withNeighbours: 50, checkedForDate: 1000, withDate: 50 };
 
 function candidatesOf(corpus: Corpus, query: Query, scores: Scores, periods: Period[], limit: number): Turn[] {
-  const matching = bestMatches(scores, Math.max(CANDIDATES.best, limit));
-  const checked = periods.length > 0 ? readTurns(corpus, bestMatches(scores, CANDIDATES.checkedForDate)) : [];
-  const inPeriod = checked.filter(({ saidAt }) => isDuring(periods, saidAt)).map(({ turn }) => turn);
-  const dated = best(inPeriod, CANDIDATES.withDate, (turn) => scores.of(turn));
+  const wanted = Math.max(CANDIDATES.best, limit);
+  const ranked = scores.bestTurns(periods.length > 0 ? CANDIDATES.checkedForDate : wanted);
+  const matching = ranked.slice(0, wanted);
+  const dated = saidDuring(corpus, ranked.slice(wanted), periods).slice(0, CANDIDATES.withDate);
   const unmatched = query.isSentence
     ? [...withNeighbours(matching.slice(0, CANDIDATES.withNeighbours)), ...turnsDuring(corpus, periods)]
     : [];

@@ -12,17 +12,17 @@ export function most<Item>(items: Iterable<Item>, measure: (item: Item) => numbe
 }
 
 /** The items with the highest measures, highest first. Among equals the earlier comes first. */
-export function best<Item>(items: Item[], count: number, measure: (item: Item) => number): Item[] {
-  const measures = items.map(measure);
-  // Sorting plain numbers is many times faster than sorting the items.
-  const floor = Float64Array.from(measures).sort().at(-count) ?? Number.NEGATIVE_INFINITY;
-  const kept: { item: Item; value: number }[] = [];
-  items.forEach((item, at) => {
-    const value = measures[at] ?? 0;
-    if (value >= floor) kept.push({ item, value });
-  });
-  return kept
-    .sort((a, b) => b.value - a.value)
-    .slice(0, count)
-    .map(({ item }) => item);
+export function best<Item>(items: Iterable<Item>, count: number, measure: (item: Item) => number): Item[] {
+  let kept: { item: Item; value: number }[] = [];
+  let floor = Number.NEGATIVE_INFINITY;
+  const keepBest = (): void => {
+    kept = kept.sort((a, b) => b.value - a.value).slice(0, count);
+    floor = kept.at(-1)?.value ?? floor;
+  };
+  for (const item of items) {
+    const value = measure(item);
+    if (value > floor && kept.push({ item, value }) >= 2 * count) keepBest();
+  }
+  keepBest();
+  return kept.map(({ item }) => item);
 }

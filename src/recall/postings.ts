@@ -1,88 +1,58 @@
-import { entriesOf } from '../text/search-index.js';
-import { KEYS_PER_TURN, lengthOfKey, turnOfKey } from '../text/turn-key.js';
-import { rarity, strength } from './bm25.js';
-import type { Corpus } from './corpus.js';
+/** Turns in ascending order, each with a score. They are two flat arrays, since a search makes tens of thousands. */
+export class Postings {
+  length = 0;
+  private readonly turns: Float64Array;
+  private readonly scores: Float64Array;
 
-/** One message that holds a term. */
-export interface Posting {
-  turn: number;
-  strength: number;
-}
-
-export interface TermCount {
-  term: string;
-  /** How much it counts in the query. */
-  share: number;
-  /** Its share, times its rarity. */
-  weight: number;
-  messages: number;
-  mentions: number;
-}
-
-export interface TermMatches extends TermCount {
-  /** In the order of their turns. */
-  postings: Posting[];
-}
-
-export function countTerms({ db, scope, size }: Corpus, terms: Map<string, number>): TermCount[] {
-  return [...terms].map(([term, share]) => {
-    const { messages = 0, mentions = 0 } =
-      db.get<Partial<TermCount>>(
-        'SELECT total(doc) AS messages, total(cnt) AS mentions FROM search_counts WHERE term BETWEEN ? AND ?',
-        ...entriesOf(term, scope),
-      ) ?? {};
-    return { term, share, weight: share * rarity(messages, size), messages, mentions };
-  });
-}
-
-const MENTIONS = 'SELECT doc FROM search_places WHERE term BETWEEN ? AND ?';
-const IN_WINDOW = `AND (SELECT saidAt FROM turns WHERE turn = doc / ${KEYS_PER_TURN}) BETWEEN ? AND ?`;
-
-function postingsOf({ db, scope, window, admits, averageLength }: Corpus, term: string, limit: number): Posting[] {
-  // One JSON text crosses into JavaScript many times faster than one row for each mention.
-  const keys: number[] = JSON.parse(
-    db.value<string>(
-      `SELECT json_group_array(doc) FROM (${MENTIONS} ${window ? IN_WINDOW : ''} LIMIT ?)`,
-      ...[...entriesOf(term, scope), ...(window ?? []), limit],
-    ) ?? '[]',
-  );
-  const postings: Posting[] = [];
-  let repeats = 0;
-  keys.forEach((key, at) => {
-    repeats++;
-    if (keys[at + 1] === key) return;
-    const turn = turnOfKey(key);
-    if (admits(turn)) postings.push({ turn, strength: strength(repeats, lengthOfKey(key) / averageLength) });
-    repeats = 0;
-  });
-  return scope === undefined ? postings.sort((a, b) => a.turn - b.turn) : postings;
-}
-
-/**
- * Reads at most `budget` mentions in all, which bounds the time of a search. Rare terms are read in full. The
- * commonest share what is left, and are read for the newest sessions only.
- */
-export function readMatches(corpus: Corpus, counts: TermCount[], budget: number): TermMatches[] {
-  const limits = new Map<TermCount, number>();
-  let left = budget;
-  for (const count of counts.toSorted((a, b) => a.mentions - b.mentions)) {
-    const limit = Math.min(count.mentions, Math.floor(left / (counts.length - limits.size)));
-    limits.set(count, limit);
-    left -= limit;
+  constructor(capacity: number) {
+    this.turns = new Float64Array(capacity);
+    this.scores = new Float64Array(capacity);
   }
-  return counts.map((count) => ({ ...count, postings: postingsOf(corpus, count.term, limits.get(count) ?? 0) }));
-}
 
-/** Where the first posting at or after a turn stands. */
-function indexFrom(postings: Posting[], turn: number): number {
-  let [low, high] = [0, postings.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((postings[middle] as Posting).turn < turn) low = middle + 1;
-    else high = middle;
+  /** One list of all the turns, with the sum of their scores. */
+  static merge(lists: Postings[]): Postings {
+    if (lists.length <= 1) return lists[0] ?? new Postings(0);
+    const half = lists.length >> 1;
+    const [a, b] = [Postings.merge(lists.slice(0, half)), Postings.merge(lists.slice(half))];
+    const merged = new Postings(a.length + b.length);
+    for (let inA = 0, inB = 0; inA < a.length || inB < b.length; ) {
+      const turn = Math.min(a.turnAt(inA), b.turnAt(inB));
+      merged.push(
+        turn,
+        (a.turnAt(inA) === turn ? a.scoreAt(inA++) : 0) + (b.turnAt(inB) === turn ? b.scoreAt(inB++) : 0),
+      );
+    }
+    return merged;
   }
-  return low;
-}
 
-export const postingsBetween = (postings: Posting[], first: number, last: number): Posting[] =>
-  postings.slice(indexFrom(postings, first), indexFrom(postings, last + 1));
+  push(turn: number, score: number): void {
+    this.turns[this.length] = turn;
+    this.scores[this.length++] = score;
+  }
+
+  /** Infinity past the end. */
+  turnAt(index: number): number {
+    return index < this.length ? (this.turns[index] as number) : Number.POSITIVE_INFINITY;
+  }
+
+  scoreAt(index: number): number {
+    return this.scores[index] as number;
+  }
+
+  /** Where the first turn at or after this one stands. */
+  indexFrom(turn: number): number {
+    let low = 0;
+    for (let high = this.length; low < high; ) {
+      const middle = (low + high) >>> 1;
+      if (this.turnAt(middle) < turn) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  /** 0 for a turn that is not in the list. */
+  scoreOf(turn: number): number {
+    const index = this.indexFrom(turn);
+    return this.turnAt(index) === turn ? this.scoreAt(index) : 0;
+  }
+}

@@ -1,47 +1,44 @@
-import { sessionOfTurn } from '../text/turn-key.js';
-import type { TermMatches } from './postings.js';
+import { isToolTurn, sessionOfTurn } from '../text/turn-key.js';
+import { best, most } from './numbers.js';
+import { Postings } from './postings.js';
+import type { TermMatches } from './term-matches.js';
 
-/** BM25 for each message that holds a term, and the best of these in each session. */
+const SESSION_SHARE = 0.5;
+const TOOL_SHARE = 0.5;
+
+/** BM25 for each message that holds a term. */
 export class Scores {
-  readonly turns: { turn: number; session: number; score: number }[] = [];
   readonly top: number;
-  private readonly bySession = new Map<number, { top: number; turns: Map<number, { score: number }> }>();
+  private readonly all: Postings;
+  private readonly topBySession = new Map<number, number>();
 
   constructor(matches: TermMatches[]) {
-    let top = 0;
-    for (const { weight, postings } of matches) {
-      for (const { turn, strength } of postings) top = Math.max(top, this.add(turn, weight * strength));
+    this.all = Postings.merge(matches.map(({ postings }) => postings));
+    for (let at = 0; at < this.all.length; at++) {
+      const session = sessionOfTurn(this.all.turnAt(at));
+      const score = this.all.scoreAt(at);
+      if (score > (this.topBySession.get(session) ?? 0)) this.topBySession.set(session, score);
     }
-    this.top = top;
-  }
-
-  private add(turn: number, gain: number): number {
-    const session = sessionOfTurn(turn);
-    let group = this.bySession.get(session);
-    if (!group) {
-      group = { top: 0, turns: new Map() };
-      this.bySession.set(session, group);
-    }
-    // The low bits tell the turns of a session apart, and small integers are the fastest keys.
-    let scored = group.turns.get(turn | 0);
-    if (!scored) {
-      const added = { turn, session, score: 0 };
-      this.turns.push(added);
-      group.turns.set(turn | 0, added);
-      scored = added;
-    }
-    scored.score += gain;
-    group.top = Math.max(group.top, scored.score);
-    return scored.score;
+    this.top = most(this.topBySession.values(), (score) => score);
   }
 
   /** As a share of the best score. */
   of(turn: number): number {
-    return (this.bySession.get(sessionOfTurn(turn))?.turns.get(turn | 0)?.score ?? 0) / (this.top || 1);
+    return this.all.scoreOf(turn) / (this.top || 1);
   }
 
-  /** As a share of the best score. */
-  bestIn(session: number): number {
-    return (this.bySession.get(session)?.top ?? 0) / (this.top || 1);
+  /** The best score in the session of a turn, as a share of the best of all. */
+  ofSession(turn: number): number {
+    return (this.topBySession.get(sessionOfTurn(turn)) ?? 0) / (this.top || 1);
+  }
+
+  /** The turns that match best, helped by the best match of their session. */
+  bestTurns(count: number): number[] {
+    const { all, top } = this;
+    const promise = (at: number): number => {
+      const turn = all.turnAt(at);
+      return (all.scoreAt(at) / top + SESSION_SHARE * this.ofSession(turn)) * (isToolTurn(turn) ? TOOL_SHARE : 1);
+    };
+    return best(new Array(all.length).keys(), count, promise).map((at) => all.turnAt(at));
   }
 }

@@ -6,7 +6,6 @@ import { firstTurn, isToolTurn, lastTurn, positionOf, sessionOfTurn } from '../t
 import type { Turn } from './candidates.js';
 import type { Findings } from './findings.js';
 import { most, sum } from './numbers.js';
-import { postingsBetween } from './postings.js';
 
 /** How many turns away, and how much less with each turn, a term still counts. */
 const NEARBY = { turns: 8, fading: 0.85 };
@@ -15,17 +14,23 @@ const ASKS_WHEN =
   /\b(?:when|how long|(?:what|which) (?:date|day|time|month|year)|how many (?:days|weeks|months|years))\b|什么时候|何时|时间|多久/i;
 const ASKS_NAME = /\b(?:where|which|who|name[sd]?)\b/i;
 
+/** Keeps a bare "ok", or a log of megabytes, from winning by its length alone. */
+const bounded = (logRatio: number): number => Math.min(1, Math.max(0, logRatio));
+
 /** How the query's terms stand in and around one turn. */
 function termsAround({ matches }: Findings, turn: number) {
-  const found = { share: 0, nearby: 0, before: 0, fresh: 0 };
+  const found = { share: 0, nearby: 0, before: 0 };
   for (const { share, weight, postings } of matches) {
-    const around = postingsBetween(postings, turn - NEARBY.turns, turn + NEARBY.turns);
-    if (around.length === 0) continue;
-    const fading = (other: number): number => NEARBY.fading ** Math.abs(other - turn);
-    if (around.some((posting) => posting.turn === turn)) found.share += share;
-    if (around[0]?.turn === turn) found.fresh += weight;
-    found.nearby += weight * most(around, (posting) => posting.strength * fading(posting.turn));
-    found.before += weight * most(around, (posting) => (posting.turn <= turn ? fading(posting.turn) : 0));
+    let [nearby, before] = [0, 0];
+    for (let at = postings.indexFrom(turn - NEARBY.turns); postings.turnAt(at) <= turn + NEARBY.turns; at++) {
+      const step = postings.turnAt(at) - turn;
+      const faded = NEARBY.fading ** Math.abs(step);
+      nearby = Math.max(nearby, postings.scoreAt(at) * faded);
+      if (step <= 0) before = weight * faded;
+      if (step === 0) found.share += share;
+    }
+    found.nearby += nearby;
+    found.before += before;
   }
   return found;
 }
@@ -35,7 +40,7 @@ function sessionScores({ matches, candidates }: Findings): Map<number, number> {
   const sessions = unique(candidates.map(({ turn }) => sessionOfTurn(turn)));
   const scores = sessions.map((session) =>
     sum(matches, ({ weight, postings }) => {
-      const turns = postingsBetween(postings, firstTurn(session, false), lastTurn(session, false)).length;
+      const turns = postings.indexFrom(lastTurn(session, false)) - postings.indexFrom(firstTurn(session, false));
       return (weight * turns) / (turns + 1.5);
     }),
   );
@@ -43,7 +48,7 @@ function sessionScores({ matches, candidates }: Findings): Map<number, number> {
   return new Map(sessions.map((session, at) => [session, (scores[at] ?? 0) / top]));
 }
 
-/** Returns the function that measures a candidate. Most signals lie between 0 and 1. */
+/** Returns the function that measures a candidate. Each signal runs from 0 to about 1; docs/search.md explains them. */
 export function signalsFor(findings: Findings) {
   const { corpus, query, matches, scores, periods, namedSpeakers, candidates } = findings;
   const byTurn = new Map(candidates.map((candidate) => [candidate.turn, candidate]));
@@ -64,21 +69,19 @@ export function signalsFor(findings: Findings) {
     return {
       match: Math.sqrt(scores.of(turn)),
       coverage: terms.share / allShares,
-      bringsUp: terms.fresh / top,
       nearby: terms.nearby / top,
       leadUp: terms.before / top,
       answersMatch: previous && hasTrait(previous.traits, 'endsAsking') ? scores.of(turn - 1) : 0,
-      followsMatch: previous ? scores.of(turn - 1) : 0,
       replyMatches: next && !hasTrait(next.traits, 'aboutSelf') ? scores.of(turn + 1) : 0,
-      sessionBest: scores.bestIn(sessionOfTurn(turn)),
+      sessionBest: scores.ofSession(turn),
       sessionTopic: sessions.get(sessionOfTurn(turn)) ?? 0,
       namedSpeaker: Number(namedSpeakers.includes(speaker)),
       inPeriod: Number(isDuring(periods, saidAt)),
       afterPeriod: most(periods, ({ to }) => (saidAt >= to ? Math.exp((to - saidAt) / REPORT_DELAY) : 0)),
       byPerson: Number(byPerson),
       early: isToolTurn(turn) ? 0 : 1 / (1 + positionOf(turn) / 4),
-      longer: Math.max(0, relativeLength),
-      shorter: Math.max(0, -relativeLength),
+      longer: bounded(relativeLength),
+      shorter: bounded(-relativeLength),
       aboutSelf: has('aboutSelf'),
       instructs: has('instructs'),
       tellsWhen: asksWhen ? has('tellsTime') : 0,
