@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -236,6 +237,30 @@ describe('the index', () => {
     const d = await daemon({ home: first.home });
     expect(await d.post('/v1/search/rebuild')).toEqual({ messages: 402 });
     expect(await answers(d)).toEqual(before);
+  });
+});
+
+describe('what was recalled', () => {
+  test.each([
+    ['parsecart', 'applied'],
+    ['cart', 'proposed'],
+  ])('after a search for "%s", a merge that loses the parts of a name is %s', async (q, outcome) => {
+    const d = await daemon();
+    await d.remember('Never skip the parsecart checks');
+    await sleep(5);
+    await d.remember('Never skip the ParseCart checks');
+    await hitsOf(d, q);
+    expect(await d.dream()).toMatchObject({ outcome });
+  });
+
+  test('does not change a ranking', async () => {
+    const d = await daemon();
+    const { id } = await d.remember('The walrus eats clams at noon.');
+    await d.remember('The walrus sleeps.');
+    const before = await hitsOf(d, 'walrus');
+    await Promise.all([hitsOf(d, 'clams'), d.get(`/v1/memories/${id}`), d.context({ project: 'shop', goal: 'clams' })]);
+    await d.stop();
+    expect(await hitsOf(await daemon({ home: d.home }), 'walrus')).toEqual(before);
   });
 });
 

@@ -18,8 +18,11 @@ const MAX_QUOTES = 3;
 const MESSAGES_TRIED = 12;
 const QUOTE_CHARS = 320;
 
-/** Half of a short goal, and a falling share of a long one. Measured in words that only one message has. */
-const evidenceNeeded = (total: number): number => Math.min(total * 0.5, Math.sqrt(total) * 0.8);
+/**
+ * Half of a short goal and a falling share of a long one, but never common words alone. The unit is a word that
+ * only one message has.
+ */
+const evidenceNeeded = (total: number): number => Math.max(0.65, Math.min(total / 2, 0.8 * Math.sqrt(total)));
 
 /** Entries for a context: what people and agents said in the project's other sessions that matches a goal well. */
 export function goalQuotes(store: MemoryStore, request: GoalRequest & { session?: string | undefined }): string[] {

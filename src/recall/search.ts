@@ -17,7 +17,7 @@ export interface SearchRequest {
   since?: string | undefined;
   until?: string | undefined;
   /** The time from which "yesterday" in a query counts. */
-  now?: number;
+  now: number;
 }
 
 export interface Hit {
