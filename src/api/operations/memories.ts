@@ -123,7 +123,11 @@ export const memoryOperations = [
     summary: 'A note, with the quotes that it rests on',
     input: z.strictObject(idField),
     output: memory,
-    handle: (parts, { id }) => viewOf(current(parts, id)),
+    handle(parts, { id }) {
+      const note = current(parts, id);
+      parts.usage.noteRead(note.project);
+      return viewOf(note);
+    },
   }),
   operation({
     name: 'memories.create',

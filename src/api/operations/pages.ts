@@ -58,6 +58,7 @@ export const pageOperations = [
     handle(parts, { id }) {
       const found = parts.store.catalog.pages().find((item) => item.id === id);
       if (!found) throw notFound('page', id, '/v1/pages');
+      parts.usage.noteRead(found.project);
       return viewOf(parts, found);
     },
   }),

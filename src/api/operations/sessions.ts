@@ -129,10 +129,11 @@ export const sessionOperations = [
         timestamp: z.string(),
       }),
     ),
-    handle({ db }, { id, around, ...paging }) {
+    handle({ db, usage }, { id, around, ...paging }) {
       const row = getSession(db, id);
       const centre = around === undefined ? undefined : findMessage(db, id, around);
       if (around !== undefined && !centre) throw notFound('message', around, '/v1/sessions/{id}/messages');
+      if (centre) usage.noteRead(row.project);
       const start = centre ? positionBefore(db, row, centre, Math.floor((paging.limit - 1) / 2)) : 0;
       return pageOfRows(paging, (last = start, count) => messagesAfter(db, row, last, count));
     },
