@@ -45,7 +45,7 @@ describe('words', () => {
     const d = await daemon();
     const cases = {
       我們的緩存用Redis實現: ['缓存', 'redis', '实现', '现'],
-      数据库很慢: ['數據庫'],
+      保存数据库很慢: ['數據庫'],
       テストを削除する: ['テスト', '削除'],
       '배포는 금요일에': ['배포'],
     };
@@ -118,13 +118,16 @@ describe('ranking', () => {
     expect((await textsOf(d, 'what did we do yesterday?'))[0]).toBe('renamed the footer');
   });
 
-  test('what a person said outranks tool output, which is still found', async () => {
+  test('what a person said outranks tool output, but not an error that only a tool printed', async () => {
     const d = await daemon();
     const said = 'so the thing about that walrus timeout is that staging has a slower disk than production';
-    await d.type([...Array(150).fill(tool('walrus timeout '.repeat(5))), tool('EWALRUS42')]);
+    await d.type([...Array(150).fill(tool('walrus timeout '.repeat(5))), tool('error EWALRUS42')]);
     await d.type([...Array(20).fill('go on'), said]);
     expect((await textsOf(d, 'walrus timeout'))[0]).toBe(said);
-    expect((await textsOf(d, 'EWALRUS42'))[0]).toBe('EWALRUS42');
+    for (let n = 0; n < 20; n++) await d.type(`I saw an error in my step ${n}`);
+    for (const q of ['EWALRUS42 error', 'where did the error EWALRUS42 come from?']) {
+      expect((await textsOf(d, q))[0], q).toBe('error EWALRUS42');
+    }
   });
 
   test('a very common word does not hide an old message with a rare one, nor one within until', async () => {

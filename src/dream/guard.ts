@@ -2,10 +2,14 @@ import { groupBy } from '../base/collections.js';
 import { quoteHolds } from '../extract/verify.js';
 import { scopeFolder } from '../memory/layout.js';
 import { isProtected, type Note } from '../memory/note.js';
+import { profileOf } from '../recall/memory-search.js';
 import type { Usage } from '../recall/usage.js';
 import type { Workspace } from './orient.js';
 
 const RETIREMENT = { minNotes: 20, maxShare: 1 / 4 };
+
+const finds = (terms: string, note: Note): boolean =>
+  terms.split(' ').some((term) => profileOf(note).repeats.has(term));
 
 /** Checks a dream's result against its snapshot. Returns the reasons why a person should look before it applies. */
 export function guard(
@@ -51,7 +55,7 @@ export function guard(
     else if (!successor && removal?.op !== 'expire')
       objections.push(`Memory ${note.id} would vanish without being merged, replaced or expired.`);
     else if (successor && removal?.op === 'merge' && removals.get(note.id)?.op === 'merge') {
-      if (!usage.wouldStillFind(note, successor)) {
+      if (usage.queriesThatFound(note.id).some((terms) => finds(terms, note) && !finds(terms, successor))) {
         objections.push(`A search that found memory ${note.id} would not find its successor ${successor.id}.`);
       }
     }

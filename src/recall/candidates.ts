@@ -1,6 +1,5 @@
 import { DAY } from '../base/time.js';
 import { isDuring, type Period } from '../text/periods.js';
-import { isToolTurn } from '../text/turn-key.js';
 import type { Corpus } from './corpus.js';
 
 /** What the index knows of a message. */
@@ -18,7 +17,7 @@ const NEIGHBOURS = [-2, -1, 0, 1, 2];
 const TURNS_PER_PERIOD = 100;
 
 export const withNeighbours = (turns: number[]): number[] =>
-  turns.flatMap((turn) => (isToolTurn(turn) ? turn : NEIGHBOURS.map((step) => turn + step)));
+  turns.flatMap((turn) => NEIGHBOURS.map((step) => turn + step));
 
 /** What people said in these periods or on the day after, which may share no word with the query. */
 export const turnsDuring = ({ db, scopes }: Corpus, periods: Period[]): number[] =>

@@ -24,17 +24,18 @@ const MAX_TERMS_READ = 48;
 const MENTION_BUDGET = 24_000;
 /** More dates than this come from a pasted log, and say nothing about when to look. */
 const MAX_PERIODS = 6;
-const CANDIDATES = { best: 100, withNeighbours: 50, checkedForDate: 1000, withDate: 50 };
+const CANDIDATES = { best: 100, tool: 30, withNeighbours: 50, checkedForDate: 1000, withDate: 50 };
 
 function candidatesOf(corpus: Corpus, query: Query, scores: Scores, periods: Period[], limit: number): Turn[] {
   const wanted = Math.max(CANDIDATES.best, limit);
-  const ranked = scores.bestTurns(periods.length > 0 ? CANDIDATES.checkedForDate : wanted);
+  const ranked = scores.bestTurns(periods.length > 0 ? CANDIDATES.checkedForDate : wanted, false);
   const matching = ranked.slice(0, wanted);
   const dated = saidDuring(corpus, ranked.slice(wanted), periods).slice(0, CANDIDATES.withDate);
   const unmatched = query.isSentence
     ? [...withNeighbours(matching.slice(0, CANDIDATES.withNeighbours)), ...turnsDuring(corpus, periods)]
     : [];
-  return readTurns(corpus, [...matching, ...dated, ...unmatched]);
+  const toolOutput = scores.bestTurns(Math.max(CANDIDATES.tool, limit), true);
+  return readTurns(corpus, [...matching, ...toolOutput, ...dated, ...unmatched]);
 }
 
 /** The first stage: BM25 over the index, which yields at least `limit` candidates if so many match. */

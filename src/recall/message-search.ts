@@ -14,22 +14,37 @@ export interface FoundMessage extends Pick<Message, 'id' | 'role' | 'timestamp' 
 }
 
 const WEIGHED = Object.entries(WEIGHTS) as [keyof Signals, number][];
-/** Set, not fitted: the labelled data has no tool output. It is about what half of the query's words are worth. */
-const TOOL_PENALTY = 2;
 /** A message this many points behind the best has a third of its score. */
 const SCORE_FALL = 4;
 const LEAST_COVERAGE = 0.1;
+const TOOL_GAP = 0.1;
+
+/**
+ * Puts tool output behind each message of a person that holds as much of the query. It is a rule and not a weight,
+ * since an error that only a tool printed must still come before talk that shares a common word with it.
+ */
+function demoteToolOutput({ matches }: Findings, ranked: { item: Turn; points: number }[]): void {
+  const toolOutput = ranked.filter(({ item }) => isToolTurn(item.turn));
+  if (toolOutput.length === 0) return;
+  const heldBy = ({ turn }: Turn): number =>
+    sum(matches, ({ weight, postings }) => (postings.scoreOf(turn) ? weight : 0));
+  const said = ranked.filter(({ item }) => item.byPerson).map(({ item, points }) => ({ points, held: heldBy(item) }));
+  for (const output of toolOutput) {
+    const held = heldBy(output.item);
+    const ahead = said.filter((message) => message.held >= held).map(({ points }) => points - TOOL_GAP);
+    output.points = Math.min(output.points, ...ahead);
+  }
+}
 
 /** The second stage. The best message scores by how much of the query is matched, as a note does. */
 export function rerank(findings: Findings): Ranked<Turn>[] {
   const signalsOf = signalsFor(findings);
-  const ranked = findings.candidates
-    .map((item) => {
-      const signals = signalsOf(item);
-      const points = sum(WEIGHED, ([name, weight]) => weight * signals[name]);
-      return { item, points: isToolTurn(item.turn) ? points - TOOL_PENALTY : points };
-    })
-    .sort((a, b) => b.points - a.points || b.item.saidAt - a.item.saidAt);
+  const ranked = findings.candidates.map((item) => {
+    const signals = signalsOf(item);
+    return { item, points: sum(WEIGHED, ([name, weight]) => weight * signals[name]) };
+  });
+  demoteToolOutput(findings, ranked);
+  ranked.sort((a, b) => b.points - a.points || b.item.saidAt - a.item.saidAt);
   const coverage = Math.min(1, Math.max(LEAST_COVERAGE, findings.scores.top / (findings.queryWeight || 1)));
   const top = ranked[0]?.points ?? 0;
   return ranked.map(({ item, points }) => ({ item, score: coverage * Math.exp((points - top) / SCORE_FALL) }));

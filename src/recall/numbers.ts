@@ -11,7 +11,7 @@ export function most<Item>(items: Iterable<Item>, measure: (item: Item) => numbe
   return largest;
 }
 
-/** The items with the highest measures, highest first. Among equals the earlier comes first. */
+/** The items with the highest measures, highest first. Among equals the earlier comes first. -Infinity rules one out. */
 export function best<Item>(items: Iterable<Item>, count: number, measure: (item: Item) => number): Item[] {
   let kept: { item: Item; value: number }[] = [];
   let floor = Number.NEGATIVE_INFINITY;

@@ -29,6 +29,12 @@ export function shareOf(term: string): number {
 const ends = <Item>(items: Item[], count: number): Item[] =>
   items.length > count ? [...items.slice(0, count / 2), ...items.slice(-count / 2)] : items;
 
+/** A keyword of two characters must not find every word that has one of them. */
+function withoutLoneCharacters(terms: [string, number][]): [string, number][] {
+  const paired = new Set(terms.flatMap(([term]) => (isUnspaced(term) && shareOf(term) === 1 ? [...term] : [])));
+  return terms.filter(([term]) => !paired.has(term));
+}
+
 export function parseQuery(q: string, askedAt = 0): Query {
   const text = q.length > MAX_CHARS ? `${q.slice(0, MAX_CHARS / 2)}\n${q.slice(-MAX_CHARS / 2)}` : q;
   const hasQuestion = /[?？](?!\w)/.test(text);
@@ -43,5 +49,6 @@ export function parseQuery(q: string, askedAt = 0): Query {
     return { text, terms: new Map(functionTerms.map((term) => [term, 1])), isSentence: false, askedAt };
   const words = text.trim().split(/\s+/).length;
   const isSentence = hasQuestion || (functionTerms.length > 1 && (words > 3 || terms.size > 8));
-  return { text, terms: new Map(ends([...terms], MAX_TERMS)), isSentence, askedAt };
+  const kept = ends([...terms], MAX_TERMS);
+  return { text, terms: new Map(isSentence ? kept : withoutLoneCharacters(kept)), isSentence, askedAt };
 }

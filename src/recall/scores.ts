@@ -4,7 +4,6 @@ import { Postings } from './postings.js';
 import type { TermMatches } from './term-matches.js';
 
 const SESSION_SHARE = 0.5;
-const TOOL_SHARE = 0.5;
 
 /** BM25 for each message that holds a term. */
 export class Scores {
@@ -32,12 +31,13 @@ export class Scores {
     return (this.topBySession.get(sessionOfTurn(turn)) ?? 0) / (this.top || 1);
   }
 
-  /** The turns that match best, helped by the best match of their session. */
-  bestTurns(count: number): number[] {
+  /** The turns that match best, of tool output or of the rest, helped by the best match of their session. */
+  bestTurns(count: number, isTool: boolean): number[] {
     const { all, top } = this;
     const promise = (at: number): number => {
       const turn = all.turnAt(at);
-      return (all.scoreAt(at) / top + SESSION_SHARE * this.ofSession(turn)) * (isToolTurn(turn) ? TOOL_SHARE : 1);
+      if (isToolTurn(turn) !== isTool) return Number.NEGATIVE_INFINITY;
+      return all.scoreAt(at) / top + SESSION_SHARE * this.ofSession(turn);
     };
     return best(new Array(all.length).keys(), count, promise).map((at) => all.turnAt(at));
   }

@@ -40,7 +40,7 @@ function sessionScores({ matches, candidates }: Findings): Map<number, number> {
   const sessions = unique(candidates.map(({ turn }) => sessionOfTurn(turn)));
   const scores = sessions.map((session) =>
     sum(matches, ({ weight, postings }) => {
-      const turns = postings.indexFrom(lastTurn(session, false)) - postings.indexFrom(firstTurn(session, false));
+      const turns = postings.indexFrom(lastTurn(session, true)) - postings.indexFrom(firstTurn(session, false));
       return (weight * turns) / (turns + 1.5);
     }),
   );

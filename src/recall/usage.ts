@@ -50,12 +50,8 @@ export class Usage {
     this.recalls.length = 0;
   }
 
-  /** Whether each recorded query that found a note would find its successor. */
-  wouldStillFind(note: Note, successor: Note): boolean {
-    const findsIn = (target: Note, terms: string): boolean =>
-      terms.split(' ').some((term) => profileOf(target).repeats.has(term));
-    return this.db
-      .all<{ terms: string }>('SELECT terms FROM recalls WHERE memory = ?', note.id)
-      .every(({ terms }) => findsIn(successor, terms) || !findsIn(note, terms));
+  /** Each as the terms that it shared with the note, with spaces between. */
+  queriesThatFound(memory: string): string[] {
+    return this.db.all<{ terms: string }>('SELECT terms FROM recalls WHERE memory = ?', memory).map((row) => row.terms);
   }
 }
