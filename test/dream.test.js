@@ -5,6 +5,7 @@ import { guard } from '../src/dream/guard.js';
 import { Draft } from '../src/memory/draft.js';
 import { USER_SCOPE } from '../src/memory/layout.js';
 import { newNote, renderNote } from '../src/memory/note.js';
+import { searchTerms } from '../src/text/search-terms.js';
 import { daemon, repository, write } from './support/daemon.js';
 import { codexFile, codexPrompt } from './support/transcripts.js';
 
@@ -275,7 +276,7 @@ describe('the guard', () => {
     );
     change(draft);
     const store = { db: { get: () => undefined } };
-    expect(guard({ draft, snapshot, store }, { queriesThatFound: () => ['walrus'] })).toEqual([
+    expect(guard({ draft, snapshot, store }, { queriesThatFound: () => searchTerms('walrus') })).toEqual([
       expect.stringContaining(objection),
     ]);
   });
