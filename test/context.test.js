@@ -1,5 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { openDatabase } from '../src/base/database.js';
+import { MemoryStore } from '../src/memory/store.js';
+import { goalMatches } from '../src/recall/goal.js';
 import { daemon, newHome, write } from './support/daemon.js';
 
 /** A daemon whose project already has these notes, each given as [id, front matter, body]. */
@@ -128,6 +131,21 @@ describe('a goal', () => {
     for (const goal of ['hi', 'fix it', 'service bucket', '继续', chanceWord]) {
       expect(await contextOf(d, { goal }), goal).toEqual(plain);
     }
+  });
+
+  test('is matched in a store of one or two notes too', async () => {
+    const d = await daemon();
+    const matches = (goal) => {
+      const db = openDatabase(d.path('dreamd.db'));
+      const store = new MemoryStore(db, d.path('memory'), Date.now);
+      db.close();
+      return goalMatches(store, { goal, scope: { project: 'shop', subagent: null } }).map(({ id }) => id);
+    };
+    const walrus = await d.remember('To fix the walrus exporter, restart it.');
+    expect(matches('why is the walrus so slow on staging?')).toEqual([walrus.id]);
+    const invoices = await d.remember('发票金额用分做单位');
+    expect(matches('帮我修复發票的显示问题')).toEqual([invoices.id]);
+    for (const goal of ['hi', 'fix it', 'draw a penguin']) expect(matches(goal), goal).toEqual([]);
   });
 
   test('adds a few dated quotes after an unchanged opening, and none when it is unrelated', async () => {
