@@ -5,7 +5,6 @@ import type { Note } from './note.js';
 import { type Page, parsePage } from './page.js';
 
 export interface KnownFile {
-  pk: number;
   path: string;
   content: string;
   stamp: string | null;
@@ -68,13 +67,13 @@ export class Catalog {
   }
 
   /** The SQLite half of a change, to run in its transaction. Pass the result to `put` once that has committed. */
-  save(file: Omit<KnownFile, 'pk'>): KnownFile {
-    const pk = this.db.value<number>(
+  save(file: KnownFile): KnownFile {
+    this.db.run(
       `INSERT INTO files (path, content, stamp, note) VALUES (:path, :content, :stamp, :note)
-       ON CONFLICT (path) DO UPDATE SET content = :content, stamp = :stamp, note = :note RETURNING pk`,
+       ON CONFLICT (path) DO UPDATE SET content = :content, stamp = :stamp, note = :note`,
       { path: file.path, content: file.content, stamp: file.stamp, note: file.note ? JSON.stringify(file.note) : null },
-    ) as number;
-    return { ...file, pk };
+    );
+    return file;
   }
 
   /** Records that the file was found to hold the known content while it had this stamp. */

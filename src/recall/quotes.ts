@@ -17,6 +17,8 @@ import { snippet } from './snippet.js';
 const MAX_QUOTES = 3;
 const MESSAGES_TRIED = 12;
 const QUOTE_CHARS = 320;
+/** A quote may begin in the middle of a forgotten statement, so the text around it is checked too. */
+const CHECKED_CHARS = 2000;
 
 /**
  * Half of a short goal and a falling share of a long one, but never common words alone. The unit is a word that
@@ -51,7 +53,9 @@ export function goalQuotes(store: MemoryStore, request: GoalRequest & { session?
     if (!message) continue;
     const excerpt = oneLine(snippet(message.text, weights, QUOTE_CHARS));
     const isNews = !quotes.has(excerpt) && oneLine(message.text) !== oneLine(goal);
-    if (!isNews || !matchesWell(excerpt) || !isQuotable(message, excerpt)) continue;
+    if (!isNews || !matchesWell(excerpt)) continue;
+    const surroundings = snippet(message.text, weights, CHECKED_CHARS);
+    if (!isQuotable(message, excerpt) || !isQuotable(message, surroundings)) continue;
     quotes.set(excerpt, inert(`- [${message.timestamp.slice(0, 10)}] ${message.role}: "${excerpt}"`));
     if (quotes.size === MAX_QUOTES) break;
   }
