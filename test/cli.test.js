@@ -39,6 +39,7 @@ test('the memory commands take the project from the current folder', async () =>
   const { id } = await json('remember', 'Orders', 'are \u001b[2Jimmutable');
   expect(await text('context')).toMatch(/force push[\s\S]*pnpm[\s\S]*Orders are \uFFFD\[2Jimmutable/);
   expect((await cli(home, ['context'], { cwd: repository() })).stdout).toBe('');
+  expect(await text('reindex')).toContain('Indexed 2 messages');
   const [hit] = (await json('search', 'pnpm', '--in', 'memories')).hits;
   expect(await text('why', hit.id)).toContain('"always use pnpm"\n  2026-03-01 in session a');
 

@@ -69,6 +69,10 @@ async function onPrompt(parts: AgentParts, event: HookEvent, scope: Scope, sessi
   if (served.prompted || event.subagent || (served.started && !typed)) return '';
   const start = served.started ? { text: '', memories: served.memories } : await contextAtStart(parts, event, scope);
   const matches = promptMatches(parts.store, scope, typed, start.memories, roomAfter(event.agent, start.text));
+  parts.usage.noteRecall(
+    typed,
+    matches.memories.flatMap((id) => parts.store.catalog.note(id) ?? []),
+  );
   saveServed(
     parts.db,
     session,

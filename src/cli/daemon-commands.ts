@@ -64,6 +64,14 @@ export function addDaemonCommands(program: Command): void {
     },
   );
 
+  withJson(program.command('reindex').description('build the search index again from the stored messages')).action(
+    async (options: JsonOption) => {
+      print(options, await (await connect()).call('search.rebuild', {}), ({ messages }) => [
+        `Indexed ${plural(messages, 'message')}.`,
+      ]);
+    },
+  );
+
   withJson(program.command('confirm').description('end the pause after a mass deletion under memory/'))
     .addArgument(
       new Argument('<action>', 'write the missing files again, or forget them').choices(['restore', 'forget']),

@@ -57,7 +57,7 @@ export function purgeNote(store: MemoryStore, note: Note): string[] {
     if (kept.length < lines.length) writeSummary(store, session, kept);
   }
   db.transaction(() => purgeHistory(db, [...mergedInto(db, note.id)]));
-  eraseDeleted(db);
+  db.shrinkLog();
   return unique(note.evidence.map((item) => item.session)).filter((id) =>
     db.value('SELECT 1 FROM sessions WHERE id = ?', id),
   );

@@ -2,11 +2,32 @@ import { z } from 'zod';
 import { readTime } from '../../base/time.js';
 import { nameSchema, timeSchema } from '../../base/validate.js';
 import { USER_SCOPE } from '../../memory/layout.js';
-import { buildContext } from '../../recall/context.js';
-import { search } from '../../recall/search.js';
-import { namedScope, operation, readScopeFields } from '../operation.js';
+import { buildContext, type Context, type ContextRequest } from '../../recall/context.js';
+import { rebuildIndex } from '../../recall/rebuild.js';
+import { type Hit, type SearchRequest, search } from '../../recall/search.js';
+import { namedScope, operation, type Parts, readScopeFields } from '../operation.js';
 
 const MAX_HITS = 200;
+
+export function contextFor(
+  { store, usage, settings }: Parts,
+  request: Omit<ContextRequest, 'budget'> & { budget?: number | undefined },
+): Context {
+  const context = buildContext(store, { ...request, budget: request.budget ?? settings['context.budget'] });
+  usage.noteRead(request.scope.project);
+  usage.noteRecall(request.goal ?? '', context.matched);
+  return context;
+}
+
+export function searchAndRecord({ store, usage, clock }: Parts, request: Omit<SearchRequest, 'now'>): Hit[] {
+  const hits = search(store, { ...request, now: clock() });
+  if (request.scope) usage.noteRead(request.scope.project);
+  usage.noteRecall(
+    request.q,
+    hits.flatMap((hit) => (hit.kind === 'memory' && store.catalog.note(hit.id)) || []),
+  );
+  return hits;
+}
 
 export const recallOperations = [
   operation({
@@ -16,11 +37,16 @@ export const recallOperations = [
     summary: 'The text that a session should start with',
     input: z.strictObject({
       ...readScopeFields,
-      goal: z.string().optional().describe('What the session is about to do.'),
+      goal: z
+        .string()
+        .optional()
+        .describe('What the session is about to do. Adds the notes and past messages that match it well.'),
       budget: z.int().min(1).optional().describe('In tokens of four bytes. By default `context.budget`.'),
       maxChars: z.int().min(1).optional(),
       recent: z.int().min(0).max(100).optional().describe('Also say where this many past sessions stopped.'),
-      session: nameSchema.optional().describe('The session that asks, which `recent` leaves out.'),
+      session: nameSchema
+        .optional()
+        .describe('The session that asks, which is never quoted and is not one of the recent ones.'),
       agent: nameSchema.optional().describe('The program that asks. All agents get the same text.'),
       format: z.enum(['json', 'text']).optional().describe('Over HTTP, `text` answers with the text alone.'),
     }),
@@ -31,11 +57,7 @@ export const recallOperations = [
       omittedCount: z.int(),
       omitted: z.array(z.object({ id: z.string(), reason: z.string() })).describe('The first 100.'),
     }),
-    handle(parts, input) {
-      const scope = namedScope(parts, input) ?? USER_SCOPE;
-      parts.usage.noteRead(scope.project);
-      return buildContext(parts.store, { ...input, scope, budget: input.budget ?? parts.settings['context.budget'] });
-    },
+    handle: (parts, input) => contextFor(parts, { ...input, scope: namedScope(parts, input) ?? USER_SCOPE }),
   }),
   operation({
     name: 'search',
@@ -66,13 +88,16 @@ export const recallOperations = [
     handle(parts, input) {
       const scope = namedScope(parts, input);
       const until = readTime(input.until?.replace(/^\d{4}-\d\d-\d\d$/, '$&T23:59:59.999Z'));
-      const hits = search(parts.store, { ...input, scope, since: readTime(input.since), until });
-      if (scope) parts.usage.noteRead(scope.project);
-      parts.usage.noteRecall(
-        input.q,
-        hits.flatMap((hit) => (hit.kind === 'memory' ? hit.id : [])),
-      );
-      return { hits };
+      return { hits: searchAndRecord(parts, { ...input, scope, since: readTime(input.since), until }) };
     },
+  }),
+  operation({
+    name: 'search.rebuild',
+    methods: ['POST'],
+    path: '/v1/search/rebuild',
+    summary: 'Build the search index again from the stored messages',
+    input: z.strictObject({}),
+    output: z.object({ messages: z.int().describe('How many were indexed.') }),
+    handle: async ({ db }) => ({ messages: await rebuildIndex(db) }),
   }),
 ] as const;

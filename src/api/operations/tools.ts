@@ -5,11 +5,10 @@ import { describeHits, forget, read, remember } from '../../agents/tools.js';
 import { DreamdError } from '../../base/errors.js';
 import { type Scope, USER_SCOPE } from '../../memory/layout.js';
 import { cleanBody } from '../../memory/note.js';
-import { buildContext } from '../../recall/context.js';
-import { search } from '../../recall/search.js';
 import { redact } from '../../text/redact.js';
 import { namedScope, operation, type Parts, scopeFields } from '../operation.js';
 import { TOOLS, type ToolName } from '../tools.js';
+import { contextFor, searchAndRecord } from './recall.js';
 
 const text = z.object({ text: z.string().describe('For the model.') });
 
@@ -36,14 +35,7 @@ export const toolOperations = [
     input: z.strictObject({ ...TOOLS.context.input.shape, ...scopeFields }),
     output: text,
     handle(parts, input) {
-      const scope = scopeOf(parts, input);
-      parts.usage.noteRead(scope.project);
-      const context = buildContext(parts.store, {
-        scope,
-        goal: input.goal,
-        budget: parts.settings['context.budget'],
-        recent: 1,
-      });
+      const context = contextFor(parts, { scope: scopeOf(parts, input), goal: input.goal, recent: 1 });
       return { text: context.text || 'Nothing is remembered here yet.' };
     },
   }),
@@ -52,16 +44,12 @@ export const toolOperations = [
     input: z.strictObject({ ...TOOLS.search.input.shape, ...scopeFields }),
     output: text,
     handle(parts, input) {
-      const hits = search(parts.store, {
+      const hits = searchAndRecord(parts, {
         q: input.q,
         scope: scopeOf(parts, input),
         in: input.in ?? 'all',
         limit: HITS,
       });
-      parts.usage.noteRecall(
-        input.q,
-        hits.flatMap((hit) => (hit.kind === 'memory' ? hit.id : [])),
-      );
       return { text: describeHits(parts.store, hits) };
     },
   }),
