@@ -39,7 +39,9 @@ CREATE TABLE retired (
   memory TEXT PRIMARY KEY,
   project TEXT,
   body TEXT NOT NULL,
-  until TEXT NOT NULL
+  until TEXT NOT NULL,
+  -- Set on a statement that never became a note, since what replaced it was known first.
+  session INTEGER REFERENCES sessions ON DELETE CASCADE
 );
 
 -- "Forget ..." as typed in a session, which must also hold for older sessions that are imported later.

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { rulesEngine } from '../src/engines/rules/index.js';
-import { daemon, write } from './support/daemon.js';
+import { daemon, daemonProcess, write } from './support/daemon.js';
 
 const MINUTE = 60_000;
 const DAY = 24 * 60 * MINUTE;
@@ -109,6 +109,20 @@ describe('the schedule', () => {
     await expect.poll(() => dreamt(d)).toEqual(['schedule busy']);
     await sleep(1500);
     expect(await dreamt(d)).toEqual(['schedule busy']);
+  });
+
+  test('a run that falls while the process is suspended happens when it goes on', async () => {
+    const due = new Date(Date.now() + 6000);
+    const env = {
+      DREAMD_DREAM_SCHEDULE: `${due.getSeconds()} ${due.getMinutes()} ${due.getHours()} * * *`,
+      DREAMD_DREAM_MIN_SESSIONS: '1',
+    };
+    const d = await daemonProcess({ env });
+    await d.teach('hello');
+    process.kill(d.pid, 'SIGSTOP');
+    await sleep(due - Date.now() + 3000);
+    process.kill(d.pid, 'SIGCONT');
+    await expect.poll(() => dreamt(d)).toEqual(['schedule shop']);
   });
 
   test('a run that was missed happens on waking, busiest scope first, and a week is enough for any news', async () => {

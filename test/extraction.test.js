@@ -149,6 +149,7 @@ describe('what is learned', () => {
       const bodies = await d.bodies({ project });
       expect(bodies).toHaveLength(1);
       expect(newer).toContain(bodies[0]);
+      expect(await d.context({ project, goal: `${older}?`, recent: 5 })).not.toContain(older);
     }
   });
 

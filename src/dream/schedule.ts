@@ -8,7 +8,7 @@ const DUE_KEY = 'dream due';
 
 /**
  * Starts dreams when the schedule has come. node-cron skips a run that falls in sleep or downtime, so the next due
- * time is stored, and compared with the clock at start and every minute.
+ * time is stored, and compared with the clock at start, on waking and every minute.
  */
 export class Schedule {
   private task: ScheduledTask | undefined;
@@ -28,6 +28,7 @@ export class Schedule {
     const expression = this.parts.settings['dream.schedule'];
     if (expression === 'off') return;
     this.task = cron.schedule(expression, () => this.tick(true), { suppressMissedWarning: true });
+    this.task.on('execution:missed', () => this.tick(false));
     this.timer = setInterval(() => this.tick(false), MINUTE);
     this.tick(false);
   }

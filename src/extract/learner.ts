@@ -9,7 +9,7 @@ import { type Scope, sameScope, USER_SCOPE, visibleScopes } from '../memory/layo
 import { type Evidence, isProtected, joinEvidence, type Note, newNote } from '../memory/note.js';
 import type { MemoryStore } from '../memory/store.js';
 
-export type Outcome = { ids: string[] } | { reason: string };
+export type Outcome = { ids: string[] } | { reason: string; isReplaced?: true };
 
 const MAX_FORGOTTEN_AT_ONCE = 5;
 const MAX_REPLACEABLE_CHARS = 600;
@@ -64,7 +64,7 @@ export class Learner {
         !note.evidence.some((item) => item.session === evidence[0]?.session && item.message === statement.message),
     );
     if (!twin && rivals.some((note) => note.saidAt > at && overrides(claimOfNote(note), claim, note.revises))) {
-      return { reason: 'a later statement replaces it' };
+      return { reason: 'a later statement replaces it', isReplaced: true };
     }
     const replaced = (statement.replacesNothing ? [] : [...rivals, ...outdone]).filter(
       (note) => note.saidAt <= at && overrides(claim, claimOfNote(note), statement.revises),

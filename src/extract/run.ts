@@ -3,6 +3,7 @@ import type { Database } from '../base/database.js';
 import { breathe } from '../base/time.js';
 import type { Engine, Reading, Rejection } from '../engines/engine.js';
 import type { Draft } from '../memory/draft.js';
+import { type Disowned, recordDisowned } from '../memory/forgotten.js';
 import { visibleScopes } from '../memory/layout.js';
 import type { MemoryStore } from '../memory/store.js';
 import type { Message } from '../transcripts/message.js';
@@ -49,7 +50,7 @@ function taughtJustBefore(store: MemoryStore, draft: Draft, session: Session, me
     .map((note) => note.id);
 }
 
-/** Verifies the proposals and drafts their edits. Returns the requests to forget that must be kept on file. */
+/** Verifies the proposals and drafts their edits. Returns what must not be served or learned again. */
 function weigh(
   store: MemoryStore,
   draft: Draft,
@@ -57,11 +58,11 @@ function weigh(
   messages: Message[],
   reading: Reading,
   receipt: Receipt,
-): { about: string; at: string }[] {
+): Disowned[] {
   receipt.rejected.push(...reading.passedOver);
   if (reading.proposals.length === 0) return [];
   const learner = new Learner(store, draft, session, store.catalog.notes(visibleScopes(session)));
-  const requests: { about: string; at: string }[] = [];
+  const disowned: Disowned[] = [];
   for (const proposal of reading.proposals) {
     const message = messages.find(({ id }) => id === proposal.message);
     const objection = objectionTo(proposal.quote, message);
@@ -76,7 +77,8 @@ function weigh(
         ? learner.keep(proposal, [{ session: session.id, message: message.id, quote: proposal.quote, at, automated }])
         : learner.forget(proposal, at, proposal.about ? [] : taughtJustBefore(store, draft, session, message));
     if (proposal.op === 'forget' && proposal.about && !proposal.isCasual && session.subagent === null)
-      requests.push({ about: proposal.about, at });
+      disowned.push({ kind: 'request', text: proposal.about, at });
+    if (proposal.op === 'keep' && 'isReplaced' in outcome) disowned.push({ kind: 'replaced', text: proposal.body, at });
     if ('reason' in outcome) receipt.rejected.push({ message: message.id, reason: outcome.reason });
     else if (outcome.ids.length > 0) {
       (proposal.op === 'keep' ? receipt.kept : receipt.forgotten).push(...outcome.ids);
@@ -86,7 +88,7 @@ function weigh(
   }
   const alive = new Set(draft.applyTo(store.catalog.notes(visibleScopes(session))).map((note) => note.id));
   receipt.kept = unique(receipt.kept).filter((id) => alive.has(id));
-  return requests;
+  return disowned;
 }
 
 /** Reads a session from its watermark to its end. Each slice commits its notes, its receipt and the watermark as one. */
@@ -123,7 +125,7 @@ export async function extractSession(
       if (copied && origin === 'human') reading.passedOver.push({ message, reason: 'copied from an earlier session' });
     }
     const draft = store.draft();
-    const requests = weigh(store, draft, session, messages, reading, receipt);
+    const disowned = weigh(store, draft, session, messages, reading, receipt);
     const projectScopes = store.catalog.scopes().filter(({ project }) => project === session.project);
     const awaiting = awaitingAny(draft.applyTo(store.catalog.notes(projectScopes)), messages);
     receipt.kept = unique([...receipt.kept, ...confirmQuotes(store, draft, awaiting).map((note) => note.id)]);
@@ -133,8 +135,7 @@ export async function extractSession(
       source: id,
       alongside: (change) => {
         if (change) receipt.changes.push(change.id);
-        for (const { about, at } of requests)
-          db.run('INSERT INTO forget_requests VALUES (?, ?, ?, ?)', session.pk, session.project, about, at);
+        for (const item of disowned) recordDisowned(db, session, item);
         receiptPk = db.insert(
           'INSERT OR REPLACE INTO receipts VALUES (?, ?, ?)',
           receiptPk,

@@ -1,6 +1,6 @@
 import { unique } from '../base/collections.js';
 import type { Database } from '../base/database.js';
-import { digest } from '../base/ids.js';
+import { digest, newId } from '../base/ids.js';
 import { latest } from '../base/time.js';
 import { countShared, termsOf } from '../text/words.js';
 import type { Catalog } from './catalog.js';
@@ -50,6 +50,22 @@ export interface PastRequest {
 
 export const forgetRequests = (db: Database, project: string | null): PastRequest[] =>
   db.all('SELECT about, at FROM forget_requests WHERE project IS ? OR project IS NULL', project);
+
+/** What a session asked to forget, or said in words that a later statement had already replaced. */
+export interface Disowned {
+  kind: 'request' | 'replaced';
+  text: string;
+  at: string;
+}
+
+export function recordDisowned(
+  db: Database,
+  { pk, project }: Scope & { pk: number },
+  { kind, text, at }: Disowned,
+): void {
+  if (kind === 'request') db.run('INSERT INTO forget_requests VALUES (?, ?, ?, ?)', pk, project, text, at);
+  else db.run('INSERT INTO retired VALUES (?, ?, ?, ?, ?)', newId('r'), project, text, at, pk);
+}
 
 /** A test for whether a text repeats the gist of any of these statements. */
 export function echoOf(statements: string[]): (text: string) => boolean {

@@ -159,7 +159,7 @@ export class MemoryStore {
       const note = this.catalog.files.get(path)?.note;
       if (note && retiredUntil)
         this.db.run(
-          'INSERT OR REPLACE INTO retired VALUES (?, ?, ?, ?)',
+          'INSERT OR REPLACE INTO retired VALUES (?, ?, ?, ?, NULL)',
           memory,
           note.project,
           note.body,

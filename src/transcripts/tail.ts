@@ -115,7 +115,7 @@ export async function readOn(
   const stats = statSync(path);
   const stamp = stampOf(stats);
   const known = options.again ? undefined : sourceOf(parts.db, path);
-  if (known?.stamp === stamp) return undefined;
+  if (known?.stamp === stamp || !stats.isFile()) return undefined;
   const resumes =
     known?.format && known.offset > 0 && known.offset <= stats.size && anchorAt(path, known.offset) === known.anchor
       ? known.format
