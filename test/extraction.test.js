@@ -160,6 +160,8 @@ describe('what is learned', () => {
     ['always deploy to staging first', 'never deploy to production on Fridays'],
     ['always run check 17 before merging', 'always run check 18 before merging'],
     ['never force push', 'never force push to main'],
+    ['always run the checks before merging', 'always run the security checks before merging'],
+    ['always sync from staging to preview', 'always sync from preview to staging'],
     ['以后前端统一用两个空格缩进', '以后后端统一用四个空格缩进'],
   ])('%j and %j both hold', async (first, second) => {
     const d = await daemon();

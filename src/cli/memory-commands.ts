@@ -100,7 +100,9 @@ function addReading(program: Command): void {
     .action(async (options: Options<'memories.list', 'type'> & { all?: boolean }) => {
       const items = await listAll(await connect(), { ...(!options.all && scopeFrom(options)), type: options.type });
       print(options, { items, next: null }, () =>
-        items.length > 0 ? items.map(memoryLine) : ['No memories here yet. "dreamd list --all" shows every project.'],
+        items.length > 0
+          ? items.map(memoryLine)
+          : [options.all ? 'No memories yet.' : 'No memories here yet. "dreamd list --all" shows every project.'],
       );
     });
 

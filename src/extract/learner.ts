@@ -2,7 +2,7 @@ import { iso, latest } from '../base/time.js';
 import type { ForgetRequest, Statement } from '../engines/engine.js';
 import { type Claim, claimOf } from '../engines/rules/claim.js';
 import { ClaimIndex, claimOfNote } from '../engines/rules/claim-index.js';
-import { aboutness, lacking, overrides, restates } from '../engines/rules/relation.js';
+import { aboutness, lacking, nearlyRestates, overrides, restates } from '../engines/rules/relation.js';
 import type { Draft } from '../memory/draft.js';
 import { forgetRequests, forgottenUntil, retiredNotes } from '../memory/forgotten.js';
 import { type Scope, sameScope, USER_SCOPE, visibleScopes } from '../memory/layout.js';
@@ -122,7 +122,7 @@ export class Learner {
     const claim = claimOf(body);
     return (
       [quote, body].some((text) => forgottenUntil(this.store.catalog, this.speaker, text) >= at) ||
-      this.retired.near(claim).some((old) => old.until >= at && restates(old.claim, claim)) ||
+      this.retired.near(claim).some((old) => old.until >= at && nearlyRestates(old.claim, claim)) ||
       this.requests.some((request) => request.at >= at && aboutness(request.subject, claim) >= 0.6)
     );
   }

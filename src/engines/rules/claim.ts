@@ -24,7 +24,7 @@ export interface Claim {
 
 /** Words that make a sentence a rule, or carry its verb, without saying what it is about. */
 const EMPTY_WORDS = wordSet(
-  `always alway allways never ever not no don't dont doesn't must should shall need needs avoid stop quit instead rather over
+  `always alway allways alwyas alwasy nevr never ever not no don't dont doesn't must should shall need needs avoid stop quit instead rather over
    prefer prefers preferred like want wants use uses using used put putting add adding make making sure keep go goes going
    forward moving future henceforth remember reminder rule convention policy decided agreed chose picked went settled
    switched switching switch moved migrated longer anymore again only repo repository project codebase thing things stuff

@@ -30,34 +30,50 @@ export const lacking = (a: Iterable<string>, b: ReadonlySet<string>): string[] =
 
 const shareOf = (a: ReadonlySet<string>, b: ReadonlySet<string>): number =>
   a.size === 0 ? 0 : 1 - lacking(a, b).length / a.size;
-const tellsApart = (term: string): boolean =>
-  /\d/.test(term) || CHOICES_OF.has(term) || /^(?:before|after|befor|unless|except|without)$/.test(term);
 
-/** "The .env file" and "the main branch" are ".env" and "main". */
-const GENERIC_NOUNS = new Set(claimTerms('file branch directory command code'));
+/** "Copy from A to B" and "copy from B to A" have the same terms. */
+function swapsTwo(a: ReadonlySet<string>, b: ReadonlySet<string>): boolean {
+  const others = [...b];
+  const moved = [...a].filter((term, at) => term !== others[at]);
+  return (
+    a.size > 2 && a.size === b.size && moved.length === 2 && moved.every((term) => b.has(term) && !PADDING.has(term))
+  );
+}
+
+/** Words that narrow nothing: "the .env file" and "the main branch" are ".env" and "main". */
+const PADDING = new Set(
+  claimTerms(`file branch directory command code suite tool package manager library language style
+  mostly mainly really strictly simply seriously generally usually full whole entire first time single`),
+);
 
 /** What `a` rules out and `b` asks for. */
 const flipsOf = (a: Claim, b: Claim): string[] => [...a.rejected].filter((term) => b.wanted.has(term));
 
 const haveSamePolarity = (a: Claim, b: Claim): boolean => flipsOf(a, b).length + flipsOf(b, a).length === 0;
 
-/** Whether two statements say the same, one perhaps with a word more. */
-export function restates(a: Claim, b: Claim): boolean {
+function isSame(a: Claim, b: Claim, tellsApart: (extra: string) => boolean): boolean {
   if (a.core.size === 0 || b.core.size === 0 || !haveSamePolarity(a, b)) return false;
   // "Use pnpm, not npm" restates "use pnpm".
   const compared = (x: Claim, y: Claim): Set<string> =>
     x.wanted.size > 0 && y.wanted.size > 0 && y.rejected.size === 0 ? x.wanted : x.core;
   const [ours, theirs] = [compared(a, b), compared(b, a)];
   const [onlyOurs, onlyTheirs] = [lacking(ours, b.all), lacking(theirs, a.all)];
-  const extra = [...onlyOurs, ...onlyTheirs].filter((term) => !GENERIC_NOUNS.has(term));
-  if ((onlyOurs.length > 0 && onlyTheirs.length > 0) || extra.some(tellsApart)) return false;
+  const extra = [...onlyOurs, ...onlyTheirs].filter((term) => !PADDING.has(term));
+  if ((onlyOurs.length > 0 && onlyTheirs.length > 0) || extra.some(tellsApart) || swapsTwo(ours, theirs)) return false;
   return (
     Math.min(shareOf(ours, theirs), shareOf(theirs, ours)) >= 0.5 &&
     extra.length <= Math.max(ours.size, theirs.size) * 0.3
   );
 }
 
-/** Looser than `restates`, for one correction typed again from memory. */
+/** One more word makes another rule: "the security check" is not "the check". A Chinese pair may be a mere particle. */
+export const restates = (a: Claim, b: Claim): boolean => isSame(a, b, (extra) => !isCjk(extra));
+
+/** Allows a word more, for knowing a forgotten note again. There the costly mistake is to miss it. */
+export const nearlyRestates = (a: Claim, b: Claim): boolean =>
+  isSame(a, b, (extra) => /\d/.test(extra) || CHOICES_OF.has(extra));
+
+/** Looser still, for one correction typed again from memory. */
 export function resembles(a: Claim, b: Claim): boolean {
   if (!haveSamePolarity(a, b) || rivalsBetween(a, b).length > 0) return false;
   const differing = [...lacking(a.core, b.all), ...lacking(b.core, a.all)];
