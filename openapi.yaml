@@ -2246,8 +2246,7 @@ paths:
   /v1/tools/context:
     post:
       operationId: tools.context
-      summary:
-        The MCP tool "context". The user's standing rules and this project's notes. Call it at the start if you were
+      summary: The MCP tool "context". The user's standing rules and this project's notes. Call it at the start if you were
         given none.
       requestBody:
         required: false
@@ -2405,8 +2404,7 @@ paths:
   /v1/tools/remember:
     post:
       operationId: tools.remember
-      summary:
-        The MCP tool "remember". Keep a lasting preference, correction or decision. Not task state, nor what the code
+      summary: The MCP tool "remember". Keep a lasting preference, correction or decision. Not task state, nor what the code
         says.
       requestBody:
         required: true

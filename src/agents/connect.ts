@@ -17,7 +17,7 @@ export interface FileChange {
 }
 
 /** All files are read and edited in memory first, so that one that cannot be parsed leaves every one untouched. */
-export function planConnect(connector: Connector): FileChange[] {
+function planConnect(connector: Connector): FileChange[] {
   return connector.files
     .map(({ path, entries }) => {
       const before = readText(path);
@@ -32,7 +32,7 @@ export function planConnect(connector: Connector): FileChange[] {
     .filter((change) => change.entries.length > 0);
 }
 
-export function planDisconnect(connector: Connector, connection: Connection | undefined): FileChange[] {
+function planDisconnect(connector: Connector, connection: Connection | undefined): FileChange[] {
   return connector.files
     .map(({ path, entries }) => {
       const before = readText(path);

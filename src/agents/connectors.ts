@@ -30,7 +30,7 @@ const EVENTS = ['SessionStart', 'UserPromptSubmit', 'SubagentStart', 'Stop', 'Pr
 /** Not PreCompress: it fires before every model request, and compression takes nothing out of the transcript. */
 const GEMINI_EVENTS = ['SessionStart', 'BeforeAgent', 'AfterAgent', 'SessionEnd'];
 
-export const isOwnHookGroup = (group: unknown): boolean =>
+const isOwnHookGroup = (group: unknown): boolean =>
   asArray(asObject(group).hooks).some((hook) => isOwnHookCommand(asObject(hook).command));
 
 export function connectorOf(agent: Agent, home: Home, env: Env): Connector {

@@ -32,7 +32,7 @@ export async function readParameters(request: IncomingMessage): Promise<JsonObje
   throw new DreamdError('invalid_request', 'The body must be a JSON object.', 'Send the parameters by name.');
 }
 
-export const inputSchemaOf = memoize((operation: Operation) => z.toJSONSchema(operation.input, { io: 'input' }));
+const inputSchemaOf = memoize((operation: Operation) => z.toJSONSchema(operation.input, { io: 'input' }));
 
 const FLAGS: Record<string, boolean> = { true: true, 1: true, false: false, 0: false };
 

@@ -39,29 +39,10 @@ export function revert(store: MemoryStore, id: string, memory?: string): Change 
         'Revert the later change first, or edit the memory.',
       );
     }
-    if (after !== null)
-      return [
-        {
-          path,
-          unit,
-          before,
-          after,
-          memory: edit.memory,
-          op: isMove ? 'move' : before === null ? 'restore' : 'update',
-        },
-      ];
-    const saidAt = isMove ? undefined : store.catalog.files.get(path)?.note?.saidAt;
-    return [
-      {
-        path,
-        unit,
-        before,
-        after,
-        memory: edit.memory,
-        op: isMove ? 'move' : 'delete',
-        ...(saidAt && { retiredUntil: saidAt }),
-      },
-    ];
+    const op = isMove ? 'move' : after === null ? 'delete' : before === null ? 'restore' : 'update';
+    // A note whose learning is undone must not simply be learned again from the same words.
+    const retiredUntil = op === 'delete' ? store.catalog.files.get(path)?.note?.saidAt : undefined;
+    return [{ path, unit, before, after, memory: edit.memory, op, retiredUntil }];
   });
   if (inverse.length === 0)
     throw conflict(`Every file of change ${id} was edited since.`, 'Revert the later changes first.');

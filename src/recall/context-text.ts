@@ -13,7 +13,7 @@ export function entryOf(note: Note): string {
   return inert(`- [${note.saidAt.slice(0, 10)}] ${source}${note.body}${doubt}`).replace(/\n+/g, '\n  ');
 }
 
-export const footerOf = (omitted: number): string =>
+const footerOf = (omitted: number): string =>
   omitted > 0
     ? `${plural(omitted, 'more memory', 'more memories')} left out: ask with \`dreamd search <words>\`.\n`
     : '';

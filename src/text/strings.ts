@@ -20,8 +20,6 @@ export function clip(text: string, max: number): string {
 
 export const plural = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
 
-export const escapeRegExp = (text: string): string => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
-
 /** Joins alternatives into one group of a regular expression. */
 export const anyOf = (...alternatives: string[]): string => `(?:${alternatives.join('|')})`;
 
