@@ -172,7 +172,7 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
     const url = await listen(app, settings);
     for (const part of [extractor, dreamer, schedule, transcriptWatcher]) part.start();
     writeAtomically(home.daemonInfo, `${JSON.stringify({ pid: process.pid, url, version: VERSION })}\n`);
-    for (const mark of [home.startMark, home.stopMark]) rmSync(mark, { force: true });
+    rmSync(home.startMark, { force: true });
     log.info({ url, home: home.root, version: VERSION }, 'dreamd is ready');
     return { url, home, stop };
   } catch (error) {

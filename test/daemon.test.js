@@ -5,7 +5,7 @@ import Sqlite from 'better-sqlite3';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { homeOf } from '../src/base/home.js';
 import { loadSettings } from '../src/base/settings.js';
-import { cli, daemon, daemonProcess, newHome, write } from './support/daemon.js';
+import { BIN, cli, daemon, daemonProcess, envFor, newHome, run, write } from './support/daemon.js';
 
 describe('the home', () => {
   test('is private, with every file that the daemon writes', async () => {
@@ -33,6 +33,25 @@ describe('the home', () => {
     const second = await cli(d.home, ['serve']);
     expect(second).toMatchObject({ code: 1, stderr: expect.stringContaining('already running') });
     expect(JSON.parse(d.read('daemon.json')).pid).toBe(d.pid);
+  });
+
+  test('a stop that comes while the daemon is starting still stops it', async () => {
+    const home = newHome();
+    // It runs in the daemon's process, after that has begun and before any of dreamd has.
+    const lateStop = `data:text/javascript,import fs from 'node:fs'; await new Promise((r) => setTimeout(r, 50)); fs.writeFileSync(process.env.DREAMD_HOME + '/stopped', '')`;
+    write(join(home, 'config.yaml'), '');
+    expect(
+      (
+        await run(process.execPath, ['--import', lateStop, BIN, 'serve'], {
+          env: envFor(home),
+          timeout: 30_000,
+          killSignal: 'SIGKILL',
+        })
+      ).code,
+    ).toBe(0);
+    expect(['stopped', 'daemon.json'].map((name) => existsSync(join(home, name)))).toEqual([true, false]);
+    await daemonProcess({ home });
+    expect(existsSync(join(home, 'stopped'))).toBe(false);
   });
 
   test('a taken port is named', async () => {

@@ -1,8 +1,8 @@
-import { readFileSync, renameSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import hook from '../agents/dreamd-hook.cjs';
 import { DreamdError } from '../base/errors.js';
-import { type Home, prepareHome } from '../base/home.js';
+import { type Home, homeOf, prepareHome } from '../base/home.js';
 import { type Client, findDaemon } from '../client/client.js';
 
 const START_TIMEOUT_MS = 120_000;
@@ -16,9 +16,13 @@ export async function serve(): Promise<void> {
   const signalled = new Promise<void>((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => resolve());
   });
+  const { stopMark } = homeOf(process.env);
+  if ((statSync(stopMark, { throwIfNoEntry: false })?.mtimeMs ?? 0) < performance.timeOrigin)
+    rmSync(stopMark, { force: true });
   const { startDaemon } = await import('../main.js');
   const daemon = await startDaemon({ env: process.env });
-  await signalled;
+  // A "dreamd stop" that came while this process was starting found no daemon to signal.
+  if (!existsSync(stopMark)) await signalled;
   await daemon.stop();
 }
 
@@ -32,6 +36,8 @@ export async function startDetached(home: Home): Promise<Client> {
   for (const deadline = Date.now() + START_TIMEOUT_MS; Date.now() < deadline; await sleep(POLL_MS)) {
     const hasExited = child.exitCode !== null || child.signalCode !== null;
     const client = await findDaemon(home);
+    // A child that lost the race may be slow enough to take the home after the winner has stopped.
+    if (client && client.pid !== child.pid) child.kill('SIGKILL');
     if (client) return client;
     const output = hasExited ? readFileSync(home.log).subarray(logStart).toString().trim() : '';
     // If another start won the race, its daemon is the one to wait for.
