@@ -15,6 +15,8 @@ const USUAL_LIMIT_BYTES = 10_000;
 const MAX_MATCHES = 5;
 const MATCHES_BYTES = 4000;
 
+const limitOf = (agent: string): number => LIMIT_BYTES[agent] ?? USUAL_LIMIT_BYTES;
+
 export interface Injection {
   text: string;
   memories: string[];
@@ -31,7 +33,7 @@ export function startingContext(
   session: string | undefined,
   budget: number,
 ): Injection {
-  const bytes = Math.min(budget * 4, LIMIT_BYTES[agent] ?? USUAL_LIMIT_BYTES) - byteLength(REMEMBER_LINE) - 1;
+  const bytes = Math.min(budget * 4, limitOf(agent)) - byteLength(REMEMBER_LINE) - 1;
   const { text, included } = buildContext(store, {
     scope,
     session,
@@ -50,7 +52,7 @@ export function promptMatches(
   scope: Scope,
   prompt: string,
   served: string[],
-  room = MATCHES_BYTES,
+  room: number,
 ): Injection {
   const notes: Note[] = [];
   const textOf = (list: Note[]): string =>
@@ -63,4 +65,4 @@ export function promptMatches(
 }
 
 export const roomAfter = (agent: string, text: string): number =>
-  Math.min(MATCHES_BYTES, (LIMIT_BYTES[agent] ?? USUAL_LIMIT_BYTES) - byteLength(text) - 1);
+  Math.min(MATCHES_BYTES, limitOf(agent) - byteLength(text) - 1);

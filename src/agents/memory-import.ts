@@ -1,7 +1,7 @@
-import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { DreamdError } from '../base/errors.js';
-import { readText } from '../base/files.js';
+import { bytesAt, readText } from '../base/files.js';
 import { digest } from '../base/ids.js';
 import { asObject, asText } from '../base/json.js';
 import { iso } from '../base/time.js';
@@ -26,16 +26,6 @@ interface Found {
 const HEAD_BYTES = 256 * 1024;
 const INDEX_LINE = /^\s*[-*] \[[^\]]*\]\([^)]+\.md\).*$/gm;
 
-function headOf(path: string): string {
-  const descriptor = openSync(path, 'r');
-  try {
-    const buffer = Buffer.alloc(HEAD_BYTES);
-    return buffer.toString('utf8', 0, readSync(descriptor, buffer));
-  } finally {
-    closeSync(descriptor);
-  }
-}
-
 /** Claude Code keeps memory/ beside a project's transcripts, which name the folder exactly. */
 function claudeProjectOf(path: string): string | undefined {
   const folder = /^(.*[/\\]projects[/\\][^/\\]+)[/\\]memory[/\\]/.exec(path)?.[1];
@@ -43,7 +33,7 @@ function claudeProjectOf(path: string): string | undefined {
   for (const name of readdirSync(folder)
     .filter((file) => file.endsWith('.jsonl'))
     .slice(0, 20)) {
-    const cwd = /"cwd": ?("(?:[^"\\]|\\.)+")/.exec(headOf(join(folder, name)))?.[1];
+    const cwd = /"cwd": ?("(?:[^"\\]|\\.)+")/.exec(bytesAt(join(folder, name), 0, HEAD_BYTES).toString())?.[1];
     if (cwd) return JSON.parse(cwd);
   }
   return folderOfSlug(basename(folder)) ?? `/${basename(folder)}`;

@@ -1,5 +1,6 @@
 import { DreamdError } from '../base/errors.js';
 import { claimOf } from '../engines/rules/claim.js';
+import { claimOfNote } from '../engines/rules/claim-index.js';
 import { restates } from '../engines/rules/relation.js';
 import { Learner } from '../extract/learner.js';
 import { confirmQuotes } from '../extract/quoted.js';
@@ -99,10 +100,10 @@ export function remember(
     draft.put(newNote(scope, body, draft.now, { author: 'agent', awaits: quote ?? null, ...(type && { type }) }));
   const [confirmed] = confirmQuotes(store, draft, [observation]);
 
-  const twin =
-    confirmed ??
-    (quote ? undefined : visible.find((note) => note.author === 'person' && restates(claim, claimOf(note.body))));
-  if (twin && !confirmed) return { id: twin.id, text: `Already known, as ${twin.id}.` };
+  const twin = quote
+    ? undefined
+    : visible.find((note) => note.author === 'person' && restates(claim, claimOfNote(note)));
+  if (twin) return { id: twin.id, text: `Already known, as ${twin.id}.` };
   const statement = { quote: quote ?? body, body };
   if (!confirmed && new Learner(store, draft, scope, []).wasEverForgotten(statement)) {
     return {

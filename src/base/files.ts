@@ -1,4 +1,14 @@
-import { closeSync, fsyncSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { systemCode } from './errors.js';
 import { newId } from './ids.js';
@@ -23,6 +33,16 @@ export function readText(path: string): string | null {
   } catch (error) {
     if (isAbsent(error)) return null;
     throw error;
+  }
+}
+
+export function bytesAt(path: string, start: number, end: number): Buffer {
+  const descriptor = openSync(path, 'r');
+  try {
+    const buffer = Buffer.allocUnsafe(end - start);
+    return buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, start));
+  } finally {
+    closeSync(descriptor);
   }
 }
 

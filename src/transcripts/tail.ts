@@ -1,6 +1,7 @@
-import { closeSync, createReadStream, openSync, readSync, statSync } from 'node:fs';
+import { createReadStream, statSync } from 'node:fs';
 import type { Database } from '../base/database.js';
 import { DreamdError } from '../base/errors.js';
+import { bytesAt } from '../base/files.js';
 import { digest } from '../base/ids.js';
 import type { Bytes } from './decode.js';
 import type { SessionFacts } from './formats/format.js';
@@ -52,16 +53,6 @@ export const sourceOf = (db: Database, path: string): Source | undefined =>
   db.get('SELECT * FROM sources WHERE path = ?', path);
 
 export const stampOf = ({ size, mtimeMs }: { size: number; mtimeMs: number }): string => `${size} ${mtimeMs}`;
-
-function bytesAt(path: string, start: number, end: number): Buffer {
-  const descriptor = openSync(path, 'r');
-  try {
-    const buffer = Buffer.allocUnsafe(end - start);
-    return buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, start));
-  } finally {
-    closeSync(descriptor);
-  }
-}
 
 const anchorAt = (path: string, offset: number): string =>
   digest(
