@@ -1,5 +1,13 @@
 // Lowest first. A layer may import from itself and from the layers before it.
-const layers = ['base', 'text', 'transcripts|memory', 'engines|recall', 'extract|dream', 'agents', 'api|cli|client'];
+const layers = [
+  'base',
+  'text',
+  'transcripts|memory',
+  'engines|recall',
+  'extract|dream|fit|sync|upkeep',
+  'agents',
+  'api|cli|client|web',
+];
 
 module.exports = {
   forbidden: [

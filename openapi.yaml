@@ -2697,9 +2697,13 @@ components:
                 - unknown_format
                 - no_messages
                 - excluded
+                - cannot_fit
                 - internal
                 - cannot_start
+                - model_failed
+                - sync_failed
                 - unavailable
+                - model_unavailable
                 - storage_failed
             message:
               type: string
@@ -2968,6 +2972,7 @@ components:
             - hand-edit
             - revert
             - erase
+            - sync
         source:
           description: The session, dream or change behind it.
           type:

@@ -1,6 +1,6 @@
 // Installs and builds whatever is missing or stale, so that `npm start` and `npm test` work on a fresh clone.
 import { spawnSync } from 'node:child_process';
-import { chmodSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -24,6 +24,7 @@ const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).map((n
 if (process.argv.includes('--force') || modified('dist/.built') < Math.max(...sources.map(modified))) {
   rmSync('dist', { recursive: true, force: true });
   run('node node_modules/typescript/bin/tsc');
+  for (const prompt of sources.filter((path) => path.endsWith('.md'))) cpSync(prompt, prompt.replace('src', 'dist'));
   chmodSync('dist/cli/bin.js', 0o755);
   writeFileSync('dist/.built', '');
 }

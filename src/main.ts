@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import type { FastifyInstance } from 'fastify';
-import { destination, type Logger, pino } from 'pino';
+import type { Logger } from 'pino';
 import { Intake } from './agents/intake.js';
 import { TranscriptWatcher } from './agents/transcript-watcher.js';
 import { hostInUrl } from './api/auth.js';
@@ -12,18 +12,23 @@ import { DreamdError, messageOf, systemCode } from './base/errors.js';
 import { makeFolder, writeAtomically } from './base/files.js';
 import { type Env, ensureToken, type Home, homeOf, prepareHome } from './base/home.js';
 import { loadSettings, type Settings } from './base/settings.js';
-import { type Clock, MINUTE } from './base/time.js';
+import type { Clock } from './base/time.js';
 import { VERSION } from './base/version.js';
 import { Dreamer } from './dream/dreamer.js';
 import { Schedule } from './dream/schedule.js';
 import type { Engine } from './engines/engine.js';
+import { Spend } from './engines/model/spend.js';
 import { rulesEngine } from './engines/rules/index.js';
 import { Extractor } from './extract/worker.js';
+import { Fitter } from './fit/fitter.js';
 import { HandEdits } from './memory/hand-edits.js';
 import { Projects } from './memory/projects.js';
 import { MemoryStore } from './memory/store.js';
 import { MemoryWatcher } from './memory/watcher.js';
 import { Usage } from './recall/usage.js';
+import { Sync } from './sync/sync.js';
+import { createLog } from './upkeep/log.js';
+import { Upkeep } from './upkeep/upkeep.js';
 
 export interface DaemonOptions {
   env: Env;
@@ -65,17 +70,23 @@ function assemble(
     settings,
     clock,
     log,
+    env,
+    spend: new Spend(db, settings['model.dailyTokens'], clock),
+    model: null,
     onStored,
     tempFolder: home.temp,
   };
   const dreamer = new Dreamer({ ...shared, lockPath: home.dreamLock });
-  const intake = new Intake({ ...shared, env });
+  const intake = new Intake(shared);
   return {
     ...shared,
     watcher,
     dreamer,
     schedule: new Schedule(dreamer, shared),
     intake,
+    fitter: new Fitter(shared),
+    sync: new Sync(shared),
+    upkeep: new Upkeep(shared),
     transcriptWatcher: new TranscriptWatcher(intake, shared),
   };
 }
@@ -98,27 +109,12 @@ async function listen(app: FastifyInstance, { host, port }: Settings): Promise<s
   return `http://${hostInUrl(reachable)}:${(app.server.address() as AddressInfo).port}`;
 }
 
-function startUpkeep({ usage, db }: Parts, log: Logger): NodeJS.Timeout {
-  return setInterval(() => {
-    try {
-      usage.flush();
-      db.shrinkLog();
-    } catch (error) {
-      // The counts stay in memory for the next round.
-      log.error({ err: error }, 'upkeep failed');
-    }
-  }, MINUTE);
-}
-
 /** The composition root. Each part that starts leaves the step that stops it, and these run in reverse. */
 export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
   const home = homeOf(options.env);
   const settings = loadSettings(home, options.env);
-  const log = pino(
-    { level: settings['log.level'], base: null, timestamp: pino.stdTimeFunctions.isoTime },
-    destination({ dest: 2, sync: true }),
-  );
   prepareHome(home);
+  const log = createLog(home, settings);
   const unlock = lockExclusively(home.daemonLock);
   if (!unlock)
     throw new DreamdError(
@@ -148,29 +144,27 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
     stops.push(() => db.close());
     makeFolder(home.memory);
     const parts = assemble(home, db, settings, log, options);
-    const upkeep = startUpkeep(parts, log);
     stops.push(
-      () => clearInterval(upkeep),
       () => parts.usage.flush(),
       () => parts.watcher.stop(),
     );
     parts.handEdits.start();
     await parts.watcher.start();
 
-    const { schedule, dreamer, transcriptWatcher, intake, extractor } = parts;
+    const { schedule, dreamer, transcriptWatcher, intake, extractor, fitter, sync, upkeep } = parts;
     const app = createServer(parts, token, log);
     stops.push(async () => {
       const deadline = setTimeout(() => app.server.closeAllConnections(), STOP_GRACE_MS);
       const idle = setInterval(() => app.server.closeIdleConnections(), 20);
       await Promise.all([
-        ...[schedule, dreamer, transcriptWatcher, intake, extractor].map((part) => part.stop()),
+        ...[upkeep, sync, schedule, dreamer, transcriptWatcher, intake, fitter, extractor].map((part) => part.stop()),
         app.close(),
       ]);
       clearTimeout(deadline);
       clearInterval(idle);
     });
     const url = await listen(app, settings);
-    for (const part of [extractor, dreamer, schedule, transcriptWatcher]) part.start();
+    for (const part of [extractor, dreamer, schedule, transcriptWatcher, sync, upkeep]) part.start();
     writeAtomically(home.daemonInfo, `${JSON.stringify({ pid: process.pid, url, version: VERSION })}\n`);
     rmSync(home.startMark, { force: true });
     log.info({ url, home: home.root, version: VERSION }, 'dreamd is ready');

@@ -8,10 +8,12 @@ import { VERSION } from '../base/version.js';
 import { redact } from '../text/redact.js';
 import { checkSource, checkToken } from './auth.js';
 import { addMcpRoute } from './mcp-route.js';
+import { addMetricsRoute } from './metrics.js';
 import { invoke, type Operation, type Parts } from './operation.js';
 import { OPERATIONS } from './operations/index.js';
-import { bodyOf, readJson, readParameters, typedQuery } from './request.js';
-import { answerRpc, parseFailure, type Reporter } from './rpc.js';
+import { bodyOf, readParameters, typedQuery } from './request.js';
+import type { Reporter } from './rpc.js';
+import { addRpcRoute } from './rpc-route.js';
 
 /** A long `q` or `goal` in a GET is ordinary input. */
 const MAX_HEADER_BYTES = LIMITS.bodyBytes;
@@ -31,7 +33,7 @@ async function serve(
   reply: FastifyReply,
 ): Promise<FastifyReply> {
   const upload = operation.takesFile ? bodyOf(request.raw, 'The transcript', LIMITS.transcriptBytes) : undefined;
-  const body = upload || request.method === 'GET' ? {} : await readParameters(request.raw);
+  const body = upload || request.method === 'GET' ? {} : await readParameters(request.raw, operation.bodyLimit);
   const input = { ...body, ...typedQuery(operation, request.query), ...asObject(request.params) };
   const output = await invoke(operation, parts, input, upload);
   if (input.format === 'text') return reply.type('text/plain; charset=utf-8').send(asObject(output).text);
@@ -87,22 +89,9 @@ export function createServer(parts: Parts, token: string, log: Logger): FastifyI
     return { ok: true, version: VERSION, ...identity };
   });
 
-  app.post('/rpc', async (request, reply) => {
-    let body: unknown;
-    try {
-      body = await readJson(request.raw);
-    } catch (error) {
-      if (error instanceof DreamdError && error.code === 'invalid_json') return parseFailure(error);
-      throw error;
-    }
-    if (body === undefined)
-      return reply
-        .code(400)
-        .send(parseFailure(new DreamdError('empty_body', 'The body is empty.', 'Send a JSON-RPC 2.0 call.')));
-    return (await answerRpc(parts, body, report)) ?? reply.code(204).send();
-  });
-
   addMcpRoute(app, parts);
+  addMetricsRoute(app, parts);
+  addRpcRoute(app, parts, report);
 
   for (const operation of OPERATIONS) {
     const url = operation.path.replace(/\{(\w+)\}/g, ':$1');

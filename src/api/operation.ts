@@ -5,10 +5,14 @@ import type { Home } from '../base/home.js';
 import { folderSchema, nameSchema, validate } from '../base/validate.js';
 import type { Dreamer } from '../dream/dreamer.js';
 import type { Schedule } from '../dream/schedule.js';
+import type { Spend } from '../engines/model/spend.js';
+import type { Fitter } from '../fit/fitter.js';
 import type { HandEdits } from '../memory/hand-edits.js';
 import type { Scope } from '../memory/layout.js';
 import type { MemoryWatcher } from '../memory/watcher.js';
+import type { Sync } from '../sync/sync.js';
 import type { Bytes } from '../transcripts/decode.js';
+import type { Upkeep } from '../upkeep/upkeep.js';
 
 /** The running daemon, as operations see it. */
 export interface Parts extends AgentParts {
@@ -17,6 +21,10 @@ export interface Parts extends AgentParts {
   watcher: MemoryWatcher;
   dreamer: Dreamer;
   schedule: Schedule;
+  spend: Spend;
+  fitter: Fitter;
+  sync: Sync;
+  upkeep: Upkeep;
 }
 
 export type Method = 'GET' | 'POST' | 'PATCH' | 'DELETE';
@@ -34,6 +42,8 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output exten
   status?: 201 | 202;
   /** Over HTTP the body is a file, which `handle` gets as `upload`, and the input is the query. */
   takesFile?: boolean;
+  /** The most bytes that its body may have, if not the usual limit. */
+  bodyLimit?: number;
   handle(parts: Parts, input: z.output<Input>, upload?: Bytes): z.input<Output> | Promise<z.input<Output>>;
 }
 

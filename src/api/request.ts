@@ -14,20 +14,20 @@ export function bodyOf(request: IncomingMessage, what: string, limit: number): B
 }
 
 /** Reads a JSON body, whatever its Content-Type: curl's default is a form. An empty body is undefined. */
-export async function readJson(request: IncomingMessage): Promise<unknown> {
+export async function readJson(request: IncomingMessage, limit: number = LIMITS.bodyBytes): Promise<unknown> {
   const chunks: Uint8Array[] = [];
   let size = 0;
-  for await (const chunk of bodyOf(request, 'The body', LIMITS.bodyBytes)) {
+  for await (const chunk of bodyOf(request, 'The body', limit)) {
     size += chunk.length;
-    if (size > LIMITS.bodyBytes) throw tooLarge('The body', LIMITS.bodyBytes);
+    if (size > limit) throw tooLarge('The body', limit);
     chunks.push(chunk);
   }
   const text = Buffer.concat(chunks).toString().trim();
   return text ? parseJson(text) : undefined;
 }
 
-export async function readParameters(request: IncomingMessage): Promise<JsonObject> {
-  const body = await readJson(request);
+export async function readParameters(request: IncomingMessage, limit?: number): Promise<JsonObject> {
+  const body = await readJson(request, limit);
   if (body === undefined || isObject(body)) return body ?? {};
   throw new DreamdError('invalid_request', 'The body must be a JSON object.', 'Send the parameters by name.');
 }

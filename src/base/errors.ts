@@ -19,9 +19,13 @@ export const STATUS_OF = {
   unknown_format: 422,
   no_messages: 422,
   excluded: 422,
+  cannot_fit: 422,
   internal: 500,
   cannot_start: 500,
+  model_failed: 502,
+  sync_failed: 502,
   unavailable: 503,
+  model_unavailable: 503,
   storage_failed: 507,
 } as const;
 

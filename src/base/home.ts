@@ -18,6 +18,9 @@ export type Home = Record<
   | 'memory'
   | 'log'
   | 'temp'
+  | 'toolResults'
+  | 'sync'
+  | 'backups'
   | 'connections'
   | 'spool'
   | 'hookReports'
@@ -42,6 +45,9 @@ export function homeOf(env: Env): Home {
     memory: join(root, 'memory'),
     log: join(root, 'dreamd.log'),
     temp: join(root, 'tmp'),
+    toolResults: join(root, 'tool-results'),
+    sync: join(root, 'sync'),
+    backups: join(root, 'backups'),
     // The hook, which imports nothing, knows these names too.
     connections: join(root, 'connections.json'),
     spool: join(root, 'spool'),

@@ -5,6 +5,7 @@ const MIB = 1024 * KIB;
 
 export const LIMITS = {
   transcriptBytes: 256 * MIB,
+  fitBytes: 32 * MIB,
   bodyBytes: MIB,
   noteBytes: 64 * KIB,
   jsonDepth: 200,

@@ -13,6 +13,8 @@ const text = z.string().trim().min(1);
 const duration = text
   .regex(/^\d+(\.\d+)? ?(ms|s|m|h|d)$/)
   .transform((value) => Number.parseFloat(value) * (UNITS[value.replace(/[^a-z]/g, '')] ?? 0));
+/** Null is for ever. */
+const lifetime = z.union([z.literal('off').transform(() => null), duration]);
 const whole = (min: number, max = Number.MAX_SAFE_INTEGER): z.ZodType<number> =>
   z.union([z.number(), text.regex(/^\d+$/).transform(Number)]).pipe(z.number().int().min(min).max(max));
 const flag = z.union([z.boolean(), z.stringbool(), z.literal([0, 1]).transform(Boolean)]);
@@ -33,6 +35,8 @@ const nameList = z.preprocess(
 );
 
 const A_DURATION = 'a duration such as 500ms, 10m or 6h';
+const A_LIFETIME = 'a duration such as 90d, or off';
+const A_SCHEDULE = 'a cron line of five or six fields, or off';
 
 const KEYS = {
   host: { schema: text, fallback: '127.0.0.1', expected: 'an address' },
@@ -44,16 +48,16 @@ const KEYS = {
   },
   'extract.idle': { schema: duration, fallback: '10m', expected: A_DURATION },
   'extract.maxWait': { schema: duration, fallback: '2h', expected: A_DURATION },
-  'dream.schedule': { schema: schedule, fallback: '0 3 * * *', expected: 'a cron line of five or six fields, or off' },
+  'dream.schedule': { schema: schedule, fallback: '0 3 * * *', expected: A_SCHEDULE },
   'dream.minSessions': { schema: whole(0), fallback: 3, expected: 'a whole number' },
   'dream.lockReclaim': { schema: duration, fallback: '60m', expected: A_DURATION },
   'dream.review': { schema: flag, fallback: false, expected: 'true or false' },
   'context.budget': { schema: whole(1), fallback: 2500, expected: 'a number of tokens' },
   'agents.exclude': { schema: nameList, fallback: [], expected: 'a list of folders or project ids' },
   'model.provider': {
-    schema: z.literal('rules'),
+    schema: z.enum(['rules', 'anthropic', 'command']),
     fallback: 'rules',
-    expected: 'rules, the one engine of this version',
+    expected: 'rules, anthropic or command',
   },
   'model.baseUrl': { schema: z.url().nullable(), fallback: null, expected: 'a URL' },
   'model.apiKeyFile': { schema: text.nullable(), fallback: null, expected: 'a path' },
@@ -62,6 +66,13 @@ const KEYS = {
   'model.command': { schema: argumentList.nullable(), fallback: null, expected: 'a list such as [claude, -p]' },
   'model.dailyTokens': { schema: whole(0), fallback: 1_000_000, expected: 'a number of tokens' },
   'model.timeout': { schema: duration, fallback: '2m', expected: A_DURATION },
+  'model.choose': { schema: flag, fallback: false, expected: 'true or false' },
+  'model.chooseDeadline': { schema: duration, fallback: '1500ms', expected: A_DURATION },
+  'sync.remote': { schema: text.nullable(), fallback: null, expected: 'a git URL or path' },
+  'sync.schedule': { schema: schedule, fallback: 'off', expected: A_SCHEDULE },
+  'sync.author': { schema: text.nullable(), fallback: null, expected: 'a name' },
+  'retention.transcripts': { schema: lifetime, fallback: 'off', expected: A_LIFETIME },
+  'retention.toolResults': { schema: lifetime, fallback: 'off', expected: A_LIFETIME },
 } as const;
 
 type Key = keyof typeof KEYS;
@@ -140,7 +151,7 @@ export function nested(settings: Setting[]): Record<string, unknown> {
   const tree: Record<string, unknown> = {};
   for (const { key, value, parsed } of settings) {
     const [section = '', name] = key.split('.');
-    const shown = KEYS[key].schema === duration ? value : parsed;
+    const shown = [duration, lifetime].some((schema) => schema === KEYS[key].schema) ? value : parsed;
     tree[section] = name ? { ...(tree[section] as object), [name]: shown } : shown;
   }
   return tree;

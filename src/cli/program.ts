@@ -2,11 +2,14 @@ import { Command } from 'commander';
 import { DreamdError, messageOf, systemCode } from '../base/errors.js';
 import { VERSION } from '../base/version.js';
 import { addAgentCommands } from './agent-commands.js';
+import { addBackupCommands } from './backup-commands.js';
 import { addDaemonCommands } from './daemon-commands.js';
 import { addHistoryCommands } from './history-commands.js';
 import { addImportCommand } from './import.js';
 import { addMemoryCommands } from './memory-commands.js';
+import { addSyncCommands } from './sync-commands.js';
 import { printable } from './terminal.js';
+import { addWebCommands } from './web-commands.js';
 
 const program = new Command('dreamd')
   .description('A local memory daemon for AI coding agents.')
@@ -17,6 +20,9 @@ addAgentCommands(program);
 addImportCommand(program);
 addMemoryCommands(program);
 addHistoryCommands(program);
+addSyncCommands(program);
+addWebCommands(program);
+addBackupCommands(program);
 
 // A pager or `head` may close the pipe early.
 process.stdout.on('error', (error) => process.exit(systemCode(error) === 'EPIPE' ? 0 : 1));

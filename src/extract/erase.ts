@@ -78,7 +78,7 @@ export function eraseSession(store: MemoryStore, session: Session): string[] {
       forgotten.push(note.id);
     } else {
       const body = isItsWording && newest ? absoluteDates(newest.quote, new Date(newest.at ?? note.saidAt)) : note.body;
-      draft.put({ ...note, body, evidence, ...(isItsWording && { cues: [] }) });
+      draft.put({ ...note, body, evidence, ...(isItsWording && { cues: [], name: null, description: null }) });
     }
   }
   const tombstone = sessionTombstone(session.id);

@@ -15,8 +15,12 @@ export interface KnownFile {
 interface Shelf {
   scope: Scope;
   notes: Map<string, Note>;
+  pending: Map<string, Note>;
   pages: Map<string, Page>;
 }
+
+const rackOf = (shelf: Shelf, { note }: KnownFile): Map<string, Note | Page> =>
+  !note ? shelf.pages : note.pending ? shelf.pending : shelf.notes;
 
 /** What dreamd knows of the files under memory/: in SQLite for the next start, and in memory for reads. */
 export class Catalog {
@@ -44,9 +48,10 @@ export class Catalog {
     return this.pathsById.get(id);
   }
 
+  /** Unlike `notes`, it also finds one that waits for review. */
   note(id: string): Note | undefined {
     const note = this.files.get(this.pathsById.get(id) ?? '')?.note;
-    return note && this.shelves.get(scopeFolder(note))?.notes.get(id);
+    return note && this.shelves.get(scopeFolder(note))?.[note.pending ? 'pending' : 'notes'].get(id);
   }
 
   scopes(): Scope[] {
@@ -55,6 +60,10 @@ export class Catalog {
 
   notes(scopes: Scope[] = this.scopes()): Note[] {
     return scopes.flatMap((scope) => [...(this.shelves.get(scopeFolder(scope))?.notes.values() ?? [])]);
+  }
+
+  pendingNotes(scopes: Scope[] = this.scopes()): Note[] {
+    return scopes.flatMap((scope) => [...(this.shelves.get(scopeFolder(scope))?.pending.values() ?? [])]);
   }
 
   pages(scopes: Scope[] = this.scopes()): Page[] {
@@ -96,10 +105,12 @@ export class Catalog {
     const shelf = this.shelves.get(folder) ?? {
       scope: { project: item.project, subagent: item.subagent },
       notes: new Map(),
+      pending: new Map(),
       pages: new Map(),
     };
     this.shelves.set(folder, shelf);
-    (file.note ? shelf.notes : shelf.pages).set(item.id, item);
+    if (file.note) shelf[file.note.pending ? 'notes' : 'pending'].delete(item.id);
+    rackOf(shelf, file).set(item.id, item);
     if (file.note) this.pathsById.set(item.id, file.path);
     this.version++;
   }
@@ -109,7 +120,7 @@ export class Catalog {
     const file = this.files.get(path);
     const item = file?.note ?? file?.page;
     const shelf = item && this.shelves.get(scopeFolder(item));
-    if (item && (file?.note ? shelf?.notes : shelf?.pages)?.delete(item.id)) this.version++;
+    if (file && item && shelf && rackOf(shelf, file).delete(item.id)) this.version++;
   }
 
   drop(path: string): void {

@@ -4,7 +4,7 @@ import { newId } from '../base/ids.js';
 import type { Edit } from './draft.js';
 import { placeOf } from './layout.js';
 
-export const CAUSES = ['api', 'agent', 'import', 'extract', 'dream', 'hand-edit', 'revert', 'erase'] as const;
+export const CAUSES = ['api', 'agent', 'import', 'extract', 'dream', 'hand-edit', 'revert', 'erase', 'sync'] as const;
 export type Cause = (typeof CAUSES)[number];
 
 export interface Change {

@@ -36,6 +36,8 @@ export interface Note extends Scope {
   author: (typeof AUTHORS)[number];
   pinned: boolean;
   shared: boolean;
+  /** It waits for a person's review, and until then no agent sees it. */
+  pending?: boolean | undefined;
   /** Why a dream could not confirm it. */
   stale: string | null;
   revises: Revises;

@@ -7,7 +7,7 @@ import { readSummary } from '../memory/summary-file.js';
 import { clip, countTokens, oneLine } from '../text/strings.js';
 import type { Session } from '../transcripts/store.js';
 import { ContextText, entryOf, inert } from './context-text.js';
-import { goalMatches } from './goal.js';
+import { type GoalRequest, goalMatches } from './goal.js';
 import { goalQuotes } from './quotes.js';
 import { isRule, rankedNotes, rankOf, SECTIONS } from './ranking.js';
 
@@ -17,6 +17,7 @@ export interface ContextRequest {
   budget: number;
   maxChars?: number | undefined;
   goal?: string | undefined;
+  chosen?: GoalRequest['chosen'];
   recent?: number | undefined;
   /** The session that asks, which is never quoted and is not one of the recent ones. */
   session?: string | undefined;

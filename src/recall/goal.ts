@@ -11,6 +11,8 @@ export interface GoalRequest {
   goal: string;
   scope: Scope;
   only?: 'project' | 'user' | undefined;
+  /** The notes that a model has picked for the goal, which stand in for the lexical ranking. */
+  chosen?: Note[] | undefined;
 }
 
 /** Words that fit any task, and so point to no memory. */
@@ -32,7 +34,8 @@ const evidenceNeeded = (terms: number): number => 0.32 * Math.sqrt(terms);
 const SHARE_OF_BEST = 0.4;
 
 /** The notes that match a goal well, best first. */
-export function goalMatches(store: MemoryStore, { goal, scope, only }: GoalRequest): Note[] {
+export function goalMatches(store: MemoryStore, { goal, scope, only, chosen }: GoalRequest): Note[] {
+  if (chosen) return chosen;
   const subject = subjectOf(goal);
   if (subject.length === 0) return [];
   const notes = store.catalog.notes(visibleScopes(scope, only));

@@ -3,12 +3,16 @@ import type { Operation } from '../operation.js';
 import { agentOperations } from './agents.js';
 import { changeOperations } from './changes.js';
 import { dreamOperations } from './dreams.js';
+import { fitOperations } from './fit.js';
 import { memoryOperations } from './memories.js';
 import { pageOperations } from './pages.js';
 import { recallOperations } from './recall.js';
 import { sessionOperations } from './sessions.js';
 import { statusOperations } from './status.js';
+import { syncOperations } from './sync.js';
 import { toolOperations } from './tools.js';
+import { upkeepOperations } from './upkeep.js';
+import { webOperations } from './web.js';
 
 const table = [
   ...statusOperations,
@@ -20,6 +24,10 @@ const table = [
   ...dreamOperations,
   ...agentOperations,
   ...toolOperations,
+  ...fitOperations,
+  ...syncOperations,
+  ...webOperations,
+  ...upkeepOperations,
 ] as const;
 
 /** The one table from which the HTTP routes, the JSON-RPC methods, the MCP tools, the client's types and openapi.yaml all come. */

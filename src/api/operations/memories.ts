@@ -210,8 +210,8 @@ export const memoryOperations = [
         .optional()
         .describe('After a purge: the sessions whose transcripts still hold its quotes.'),
     }),
-    handle(parts, { id, purge }) {
-      const { store, usage } = parts;
+    async handle(parts, { id, purge }) {
+      const { store, usage, sync, upkeep } = parts;
       const gone = purge ? lastVersionOf(store, id) : undefined;
       const note = gone ?? current(parts, id);
       const draft = store.draft();
@@ -219,7 +219,9 @@ export const memoryOperations = [
       const change = store.commit(draft.edits(), { cause: 'api' })?.id ?? null;
       if (!purge) return { id, change };
       usage.flush();
-      return { id, change, quotedIn: purgeNote(store, note) };
+      const quotedIn = purgeNote(store, note);
+      await Promise.all([sync.erased(), upkeep.erased()]);
+      return { id, change, quotedIn };
     },
   }),
 ] as const;

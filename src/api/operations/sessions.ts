@@ -157,12 +157,16 @@ export const sessionOperations = [
     summary: 'Erase a session, and what only it supported. This cannot be undone',
     input: z.strictObject(idField),
     output: z.object({ id: z.string(), forgotten: z.array(z.string()) }),
-    handle: ({ db, store, extractor, handEdits }, { id }) =>
-      extractor.exclusively(() => {
+    async handle({ db, store, extractor, handEdits, fitter, sync, upkeep }, { id }) {
+      const forgotten = await extractor.exclusively(() => {
         const row = getSession(db, id);
         handEdits.checkAll();
         store.assertWritable();
-        return { id, forgotten: eraseSession(store, row) };
-      }),
+        fitter.forget(row);
+        return eraseSession(store, row);
+      });
+      await Promise.all([sync.erased(), upkeep.erased()]);
+      return { id, forgotten };
+    },
   }),
 ] as const;

@@ -50,6 +50,8 @@ function warningsOf(parts: Parts, failedSessions: number): string[] {
       : [],
     overflowWarnings(parts),
     dreamWarnings(parts),
+    parts.sync.warnings(),
+    parts.upkeep.warnings(),
   ];
   return kinds.flatMap((warnings) => {
     const rest = warnings.length - MAX_WARNINGS_OF_A_KIND;

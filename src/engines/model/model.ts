@@ -1,0 +1,1 @@
+export type Model = Record<string, never>;
