@@ -1,19 +1,20 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Home } from '../src/base/home.js';
+import type { Env, Home } from '../src/base/home.js';
 import type { Clock } from '../src/base/time.js';
 import { type Client, findDaemon } from '../src/client/client.js';
 import { startDaemon } from '../src/main.js';
 
-/** Runs `work` against a real daemon with an empty home, which is removed afterwards. */
+/** Runs `work` against a real daemon with an empty home, which is removed afterwards. `extra` adds variables. */
 export async function withDaemon<Result>(
   clock: Clock,
   work: (client: Client, home: Home) => Promise<Result>,
+  extra: Env = {},
 ): Promise<Result> {
   const root = mkdtempSync(join(tmpdir(), 'dreamd-bench-'));
   const env = { DREAMD_HOME: root, DREAMD_PORT: '0', DREAMD_DREAM_SCHEDULE: 'off', DREAMD_LOG_LEVEL: 'error' };
-  const daemon = await startDaemon({ env, clock });
+  const daemon = await startDaemon({ env: { ...env, ...extra }, clock });
   try {
     return await work((await findDaemon(daemon.home)) as Client, daemon.home);
   } finally {
