@@ -1,22 +1,11 @@
 // Times the session-start hook, as an agent runs it, beside an empty Node in the same run.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { text } from 'node:stream/consumers';
 import { hookCommand } from '../src/agents/launch.js';
+import { timeCommand } from './command.js';
 import { withDaemon } from './daemon.js';
+import { median } from './speed/figures.js';
 
 const NOTES = 1000;
 const ROUNDS = 60;
-
-async function time(command: string, input: string): Promise<{ ms: number; output: string }> {
-  const started = performance.now();
-  const child = spawn(command, { shell: true, env: { PATH: '/usr/bin:/bin' } });
-  child.stdin.on('error', () => undefined).end(input);
-  const [output] = await Promise.all([text(child.stdout), once(child, 'close')]);
-  return { ms: performance.now() - started, output };
-}
-
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
 await withDaemon(Date.now, async (client, home) => {
   const cwd = '/bench/shop';
@@ -26,8 +15,8 @@ await withDaemon(Date.now, async (client, home) => {
   const hook: number[] = [];
   for (let round = 0; round < ROUNDS; round++) {
     const event = JSON.stringify({ hook_event_name: 'SessionStart', session_id: `s${round}`, cwd });
-    empty.push((await time(`'${process.execPath}' -e 0`, event)).ms);
-    const { ms, output } = await time(hookCommand('claude-code', home, {}), event);
+    empty.push((await timeCommand(`'${process.execPath}' -e 0`, event)).ms);
+    const { ms, output } = await timeCommand(hookCommand('claude-code', home, {}), event);
     if (!output.includes('bucket')) throw new Error('The hook gave no context, so its time means nothing.');
     hook.push(ms);
   }
