@@ -38,6 +38,10 @@ export interface Note extends Scope {
   shared: boolean;
   /** It waits for a person's review, and until then no agent sees it. */
   pending?: boolean | undefined;
+  /** On a note that came through team sync: the name that its author gave. */
+  sharedBy?: string | undefined;
+  /** On a version that sync set aside: the note that it is another version of. */
+  conflictsWith?: string | undefined;
   /** Why a dream could not confirm it. */
   stale: string | null;
   revises: Revises;
@@ -76,6 +80,10 @@ export function hasExpired(note: Note, now: string): boolean {
 }
 
 export const isProtected = (note: Note): boolean => note.pinned || note.handWritten;
+
+/** Whether it may leave for a team or a committed file. What describes the person never does, however it is marked. */
+export const isForTeam = (note: Note): boolean =>
+  note.shared && !note.pending && note.project !== null && note.subagent === null && note.type !== 'user';
 
 /** In how many sessions a person has said it. */
 export const timesSaid = (note: Note): number =>

@@ -1,48 +1,15 @@
 import { z } from 'zod';
-import { DreamdError, notFound } from '../../base/errors.js';
+import { DreamdError } from '../../base/errors.js';
 import { lastVersionOf, purgeNote } from '../../extract/erase.js';
 import { findQuote } from '../../extract/verify.js';
 import { sameScope, USER_SCOPE, visibleScopes } from '../../memory/layout.js';
-import { AUTHORS, cleanBody, descriptionOf, NOTE_TYPES, type Note, nameOf, newNote } from '../../memory/note.js';
+import { cleanBody, NOTE_TYPES, type Note, newNote } from '../../memory/note.js';
+import { ACCEPTED, ADOPTED } from '../../sync/review.js';
 import { redact } from '../../text/redact.js';
 import { oneLine } from '../../text/strings.js';
-import { idField, namedScope, operation, type Parts, readScopeFields, scopeFields } from '../operation.js';
+import { idField, namedScope, operation, readScopeFields, scopeFields } from '../operation.js';
 import { listOf, mapPage, pageFields, pageOfList } from '../paging.js';
-
-const memory = z
-  .object({
-    id: z.string(),
-    project: z.string().nullable(),
-    subagent: z.string().nullable(),
-    type: z.enum(NOTE_TYPES),
-    name: z.string(),
-    description: z.string(),
-    body: z.string(),
-    author: z.enum(AUTHORS),
-    state: z.enum(['active', 'stale', 'pending']),
-    stale: z.string().nullable().describe('Why it is stale.'),
-    pinned: z.boolean(),
-    shared: z.boolean(),
-    handWritten: z.boolean(),
-    cues: z.array(z.string()),
-    revision: z.int(),
-    saidAt: z.string(),
-    createdAt: z.string(),
-    updatedAt: z.string(),
-    path: z.string().describe('Relative to the home.'),
-    evidence: z.array(
-      z.object({ session: z.string(), message: z.string(), quote: z.string(), at: z.string().optional() }),
-    ),
-  })
-  .meta({ id: 'Memory' });
-
-const viewOf = (note: Note): z.input<typeof memory> => ({
-  ...note,
-  name: nameOf(note),
-  description: descriptionOf(note),
-  state: note.stale ? 'stale' : 'active',
-  path: `memory/${note.path}`,
-});
+import { current, memory, STATES, stateOf, viewOf } from './memory-view.js';
 
 const label = z.string().max(1000).regex(/\S/, 'must not be empty');
 const editable = {
@@ -51,7 +18,7 @@ const editable = {
   name: label.optional(),
   description: label.optional(),
   pinned: z.boolean().optional(),
-  shared: z.boolean().optional(),
+  shared: z.boolean().optional().describe('A project note that is shared goes to the team.'),
   cues: z.array(label).max(100).optional().describe('Other words that one would search for it with.'),
 };
 
@@ -76,30 +43,26 @@ function fieldsOf({
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined && value !== ''));
 }
 
-/** The note as it is on disk now, so that a write starts from a hand edit that the watcher has not yet reported. */
-function current({ store, handEdits }: Parts, id: string): Note {
-  const path = store.catalog.pathOf(id);
-  if (path) handEdits.check([path]);
-  const problem = handEdits.problems.get(path ?? '');
-  if (problem) throw new DreamdError('conflict', problem, 'Mend the file, or delete it.');
-  const note = store.catalog.note(id);
-  if (!note) throw notFound('memory', id, '/v1/memories');
-  return note;
-}
-
 export const memoryOperations = [
   operation({
     name: 'memories.list',
     methods: ['GET'],
     path: '/v1/memories',
     summary: 'Notes, newest first',
-    input: z.strictObject({ ...readScopeFields, type: z.enum(NOTE_TYPES).optional(), ...pageFields }),
+    input: z.strictObject({
+      ...readScopeFields,
+      type: z.enum(NOTE_TYPES).optional(),
+      state: z.enum(STATES).optional(),
+      ...pageFields,
+    }),
     output: listOf(memory),
     handle(parts, input) {
       const scope = namedScope(parts, input);
-      const notes = parts.store.catalog
-        .notes(scope && visibleScopes(scope, input.only))
-        .filter(({ type }) => type === (input.type ?? type));
+      const { catalog } = parts.store;
+      const scopes = scope && visibleScopes(scope, input.only);
+      const notes = [...catalog.notes(scopes), ...catalog.pendingNotes(scopes)].filter(
+        (note) => (!input.type || note.type === input.type) && (!input.state || stateOf(note) === input.state),
+      );
       return mapPage(
         pageOfList(input, notes, (note) => note.createdAt + note.id, -1),
         viewOf,
@@ -159,10 +122,11 @@ export const memoryOperations = [
       project: scopeFields.project.nullable().describe("Moves it to this project, or with null to the user's scope."),
       cwd: scopeFields.cwd,
       subagent: scopeFields.subagent.nullable(),
+      state: z.literal('active').optional().describe('Accepts a note that waits for review.'),
       ifRevision: z.union([z.int(), z.string()]).optional().describe('Refuse with 409 unless this is its revision.'),
     }),
     output: memory,
-    handle(parts, { id, ifRevision, project, cwd, subagent, ...input }) {
+    handle(parts, { id, ifRevision, project, cwd, subagent, state, ...input }) {
       const { store, projects } = parts;
       const note = current(parts, id);
       if (ifRevision !== undefined && String(ifRevision) !== String(note.revision)) {
@@ -176,6 +140,8 @@ export const memoryOperations = [
       const body = input.body === undefined ? note.body : cleanBody(input.body);
       const updated = {
         ...note,
+        ...(state && note.pending && ACCEPTED),
+        ...(body !== note.body && note.author === 'team' && ADOPTED),
         ...fieldsOf(input),
         ...(body !== note.body && { body, author: 'person' as const, awaits: null, learned: false, saidAt: draft.now }),
       };

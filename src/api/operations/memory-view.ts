@@ -1,0 +1,59 @@
+import { z } from 'zod';
+import { DreamdError, notFound } from '../../base/errors.js';
+import { AUTHORS, descriptionOf, NOTE_TYPES, type Note, nameOf } from '../../memory/note.js';
+import type { Parts } from '../operation.js';
+
+export const STATES = ['active', 'stale', 'pending'] as const;
+
+export const stateOf = (note: Note): (typeof STATES)[number] =>
+  note.pending ? 'pending' : note.stale ? 'stale' : 'active';
+
+export const memory = z
+  .object({
+    id: z.string(),
+    project: z.string().nullable(),
+    subagent: z.string().nullable(),
+    type: z.enum(NOTE_TYPES),
+    name: z.string(),
+    description: z.string(),
+    body: z.string(),
+    author: z.enum(AUTHORS),
+    state: z.enum(STATES).describe('A pending note waits for review, and no agent sees it.'),
+    stale: z.string().nullable().describe('Why it is stale.'),
+    pinned: z.boolean(),
+    shared: z.boolean(),
+    sharedBy: z.string().nullable().describe("The author of a teammate's note."),
+    conflictsWith: z.string().nullable().describe('The note that this is another version of. It may be forgotten.'),
+    handWritten: z.boolean(),
+    cues: z.array(z.string()),
+    revision: z.int(),
+    saidAt: z.string(),
+    createdAt: z.string(),
+    updatedAt: z.string(),
+    path: z.string().describe('Relative to the home.'),
+    evidence: z.array(
+      z.object({ session: z.string(), message: z.string(), quote: z.string(), at: z.string().optional() }),
+    ),
+  })
+  .meta({ id: 'Memory' });
+
+export const viewOf = (note: Note): z.input<typeof memory> => ({
+  ...note,
+  name: nameOf(note),
+  description: descriptionOf(note),
+  state: stateOf(note),
+  sharedBy: note.sharedBy ?? null,
+  conflictsWith: note.conflictsWith ?? null,
+  path: `memory/${note.path}`,
+});
+
+/** The note as it is on disk now, so that a write starts from a hand edit that the watcher has not yet reported. */
+export function current({ store, handEdits }: Parts, id: string): Note {
+  const path = store.catalog.pathOf(id);
+  if (path) handEdits.check([path]);
+  const problem = handEdits.problems.get(path ?? '');
+  if (problem) throw new DreamdError('conflict', problem, 'Mend the file, or delete it.');
+  const note = store.catalog.note(id);
+  if (!note) throw notFound('memory', id, '/v1/memories');
+  return note;
+}

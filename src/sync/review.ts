@@ -1,0 +1,42 @@
+import { DreamdError } from '../base/errors.js';
+import type { Note } from '../memory/note.js';
+import type { MemoryStore } from '../memory/store.js';
+
+export const ACCEPTED = { pending: undefined, conflictsWith: undefined } as const;
+
+/** A teammate's note that the person has made their own. It stays private until they share it. */
+export const ADOPTED = { author: 'person', shared: false, sharedBy: undefined } as const;
+
+export const CHOICES = ['this', 'other', 'both'] as const;
+export type Choice = (typeof CHOICES)[number];
+
+/** What a note says, and what goes with its wording when one version is chosen over another. */
+export function wordingOf({ body, name, description, learned, handWritten, awaits }: Note): Partial<Note> {
+  return { body, name, description, learned, handWritten, awaits };
+}
+
+export const sameWords = (a: Note, b: Note): boolean =>
+  a.body === b.body && a.name === b.name && a.description === b.description;
+
+/** Settles a note that waits. Returns the ids of the notes that are left, and the changeset. */
+export function settle(store: MemoryStore, note: Note, keep: Choice): { kept: string[]; change: string | null } {
+  if (!note.pending)
+    throw new DreamdError(
+      'conflict',
+      `Memory ${note.id} does not wait for review.`,
+      '"dreamd review" lists what does.',
+    );
+  const draft = store.draft();
+  const other = store.catalog.note(note.conflictsWith ?? '');
+  let kept = other ? [other.id] : [];
+  if (keep === 'other') draft.forget(note);
+  else if (keep === 'both' || !other) kept = [...kept, draft.put({ ...note, ...ACCEPTED }).id];
+  else {
+    // The first id stays, since links and the team know the note by it.
+    const { type, evidence, saidAt } = note;
+    const owner = other.author === 'team' && note.author !== 'team' && ADOPTED;
+    const chosen = draft.put({ ...other, ...wordingOf(note), type, evidence, saidAt, ...ACCEPTED, ...owner }, note.id);
+    draft.merge(note, chosen, note.id);
+  }
+  return { kept, change: store.commit(draft.edits(), { cause: 'api' })?.id ?? null };
+}
