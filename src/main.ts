@@ -17,6 +17,7 @@ import { VERSION } from './base/version.js';
 import { Dreamer } from './dream/dreamer.js';
 import { Schedule } from './dream/schedule.js';
 import type { Engine } from './engines/engine.js';
+import { modelFor } from './engines/model/model.js';
 import { Spend } from './engines/model/spend.js';
 import { rulesEngine } from './engines/rules/index.js';
 import { Extractor } from './extract/worker.js';
@@ -57,6 +58,8 @@ function assemble(
   const handEdits = new HandEdits(store);
   const watcher = new MemoryWatcher(home.memory, handEdits, log);
   const usage = new Usage(db);
+  const spend = new Spend(db, settings['model.dailyTokens'], clock);
+  const model = modelFor(settings, env, spend, clock);
   const extractor = new Extractor(store, engine, settings, clock, log);
   const onStored = extractor.noteStored.bind(extractor);
   const shared = {
@@ -71,8 +74,8 @@ function assemble(
     clock,
     log,
     env,
-    spend: new Spend(db, settings['model.dailyTokens'], clock),
-    model: null,
+    spend,
+    model,
     onStored,
     tempFolder: home.temp,
   };

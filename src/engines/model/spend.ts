@@ -12,6 +12,8 @@ export interface JobUsage extends TokenUsage {
   calls: number;
 }
 
+export const NO_USAGE: TokenUsage = { inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0 };
+
 export const totalOf = (usage: TokenUsage): number =>
   usage.inputTokens + usage.outputTokens + usage.cacheReadTokens + usage.cacheWriteTokens;
 
@@ -46,9 +48,12 @@ export class Spend {
     return this.db.get(`SELECT count(*) AS calls, ${SUMS} FROM model_calls WHERE job = ?`, job) as JobUsage;
   }
 
-  /** Returns the reservation, or undefined if it would pass the cap. */
-  reserve(job: string, purpose: string, tokens: number): number | undefined {
-    if (this.today() + tokens > this.dailyTokens) return undefined;
+  hasRoomFor(tokens: number): boolean {
+    return this.today() + tokens <= this.dailyTokens;
+  }
+
+  /** Call it in the same tick as `hasRoomFor`, so that no other job comes between the two. */
+  reserve(job: string, purpose: string, tokens: number): number {
     const sql = 'INSERT INTO model_calls (day, job, purpose, counted) VALUES (?, ?, ?, ?)';
     return this.db.insert(sql, this.day(), job, purpose, tokens);
   }

@@ -1,0 +1,56 @@
+import { type Clock, HOUR, iso } from '../../base/time.js';
+import { ModelFailure } from './failure.js';
+
+const FAILURES_TO_OPEN = 3;
+const FIRST_PAUSE_MS = 30_000;
+const LONGEST_PAUSE_MS = HOUR;
+
+/** Leaves a failing model alone: after three failures in a row, or for as long as the server asks. */
+export class Breaker {
+  private failures = 0;
+  private last: ModelFailure | undefined;
+  private failedAt = 0;
+  private pauseMs = 0;
+
+  constructor(private readonly clock: Clock) {}
+
+  get isOpen(): boolean {
+    return this.failures >= FAILURES_TO_OPEN;
+  }
+
+  /** A clock that is set back cannot stretch the pause. */
+  waitMs(): number {
+    this.failedAt = Math.min(this.failedAt, this.clock());
+    return Math.max(0, this.failedAt + this.pauseMs - this.clock());
+  }
+
+  /** Throws during a pause. After it, one call goes through to find out, and the next pause starts at once. */
+  admit(): void {
+    if (this.waitMs() > 0)
+      throw new ModelFailure('breaker', this.warning() ?? '', { waitMs: Math.min(this.waitMs(), FIRST_PAUSE_MS) });
+    if (this.isOpen) this.failedAt = this.clock();
+  }
+
+  succeeded(): void {
+    this.failures = 0;
+    this.pauseMs = 0;
+    this.last = undefined;
+  }
+
+  failed(failure: ModelFailure): void {
+    this.failures++;
+    const pause = this.isOpen ? FIRST_PAUSE_MS * 2 ** (this.failures - FAILURES_TO_OPEN) : 0;
+    this.pauseMs = Math.min(LONGEST_PAUSE_MS, Math.max(pause, failure.details.waitMs ?? 0));
+    this.failedAt = this.clock();
+    this.last = failure;
+  }
+
+  warning(): string | undefined {
+    if (!this.last) return undefined;
+    const until = this.waitMs() > 0 ? ` Model calls are paused until ${iso(this.clock() + this.waitMs())}.` : '';
+    const opening = this.isOpen
+      ? `The breaker is open after ${this.failures} model failures in a row.`
+      : 'The last model call failed.';
+    return `${opening} ${this.last.message}${until}`;
+  }
+}
