@@ -1,25 +1,39 @@
-import { closeSync, openSync, readdirSync, readFileSync } from 'node:fs';
-import Sqlite from 'better-sqlite3';
-import { DreamdError, messageOf, systemCode } from './errors.js';
-import { PACKAGE_ROOT } from './version.js';
+import { existsSync, statSync } from 'node:fs';
+import type Sqlite from 'better-sqlite3';
+import { damaged, isDamage, messageOf, systemCode } from './errors.js';
+import { touch } from './files.js';
+import { migrate, schemaOf } from './migrations.js';
+import { connect, createDatabase, inspect } from './sqlite.js';
 
 type Param = string | number | null;
 type Params = Param[] | [Record<string, Param>];
 
+const BUSY_TIMEOUT_MS = 5000;
+
 /** SQLite with prepared statements cached by their text. */
 export class Database {
+  /** What SQLite said when it last came upon a damaged page. */
+  damage: string | undefined;
   private readonly statements = new Map<string, Sqlite.Statement>();
 
   constructor(private readonly sqlite: Sqlite.Database) {}
 
-  private prepared(sql: string): Sqlite.Statement {
-    const statement = this.statements.get(sql) ?? this.sqlite.prepare(sql);
-    this.statements.set(sql, statement);
-    return statement;
+  private execute(method: 'run' | 'get' | 'all', sql: string, params: Params): unknown {
+    try {
+      let statement = this.statements.get(sql);
+      if (!statement) {
+        statement = this.sqlite.prepare(sql);
+        this.statements.set(sql, statement);
+      }
+      return statement[method](...params);
+    } catch (error) {
+      if (isDamage(error)) this.damage = messageOf(error);
+      throw error;
+    }
   }
 
   run(sql: string, ...params: Params): Sqlite.RunResult {
-    return this.prepared(sql).run(...params);
+    return this.execute('run', sql, params) as Sqlite.RunResult;
   }
 
   insert(sql: string, ...params: Params): number {
@@ -27,11 +41,11 @@ export class Database {
   }
 
   get<Row>(sql: string, ...params: Params): Row | undefined {
-    return this.prepared(sql).get(...params) as Row | undefined;
+    return this.execute('get', sql, params) as Row | undefined;
   }
 
   all<Row>(sql: string, ...params: Params): Row[] {
-    return this.prepared(sql).all(...params) as Row[];
+    return this.execute('all', sql, params) as Row[];
   }
 
   /** The first column of the first row. */
@@ -51,9 +65,17 @@ export class Database {
     this.run('INSERT OR REPLACE INTO state VALUES (?, ?)', key, value);
   }
 
-  /** Empties the write-ahead log, which otherwise keeps its largest size and old copies of erased pages. */
-  shrinkLog(): void {
-    this.sqlite.pragma('wal_checkpoint(TRUNCATE)');
+  /**
+   * Empties the write-ahead log, which otherwise keeps its largest size and old copies of erased pages.
+   * Returns false, without waiting, while another program such as a backup is reading.
+   */
+  shrinkLog(): boolean {
+    this.sqlite.pragma('busy_timeout = 0');
+    try {
+      return this.sqlite.pragma('wal_checkpoint(TRUNCATE)', { simple: true }) === 0;
+    } finally {
+      this.sqlite.pragma(`busy_timeout = ${BUSY_TIMEOUT_MS}`);
+    }
   }
 
   close(): void {
@@ -61,63 +83,32 @@ export class Database {
   }
 }
 
-function connect(path: string, timeout: number): Sqlite.Database {
+function openExisting(path: string): Sqlite.Database {
+  // SQLite would take it for a new database, and delete its log.
+  if (statSync(path).size === 0) throw damaged(path, 'the file is empty');
+  // Closing a connection that can write moves the log into the file, which a refused database must be spared.
+  if (existsSync(`${path}-wal`)) inspect(path, schemaOf);
+  const sqlite = connect(path, { timeout: BUSY_TIMEOUT_MS });
   try {
-    // SQLite gives its -wal and -shm files the mode of the main file.
-    closeSync(openSync(path, 'wx', 0o600));
+    const schema = schemaOf(sqlite);
+    for (const pragma of ['journal_mode = WAL', 'synchronous = FULL', 'foreign_keys = ON', 'secure_delete = ON']) {
+      sqlite.pragma(pragma);
+    }
+    migrate(sqlite, schema);
+    return sqlite;
   } catch (error) {
-    if (systemCode(error) !== 'EEXIST') throw error;
-  }
-  try {
-    return new Sqlite(path, { timeout });
-  } catch (error) {
-    if (systemCode(error)?.startsWith('SQLITE')) throw error;
-    throw new DreamdError(
-      'cannot_start',
-      `The SQLite binding does not load on Node ${process.version}: ${messageOf(error)}`,
-      'Run "npm rebuild better-sqlite3" in the dreamd folder.',
-    );
-  }
-}
-
-function migrate(sqlite: Sqlite.Database): void {
-  const folder = new URL('migrations/', PACKAGE_ROOT);
-  const scripts = readdirSync(folder)
-    .filter((name) => /^\d+-.*\.sql$/.test(name))
-    .sort();
-  const version = Number(sqlite.pragma('user_version', { simple: true }));
-  if (version > scripts.length) {
-    throw new DreamdError(
-      'cannot_start',
-      `${sqlite.name} has schema ${version}, from a newer dreamd. This one reads up to ${scripts.length}.`,
-      'Upgrade dreamd. The database was not changed.',
-    );
-  }
-  for (const pragma of ['journal_mode = WAL', 'synchronous = FULL', 'foreign_keys = ON', 'secure_delete = ON']) {
-    sqlite.pragma(pragma);
-  }
-  for (const name of scripts.slice(version)) {
-    sqlite.transaction(() => {
-      sqlite.exec(readFileSync(new URL(name, folder), 'utf8'));
-      sqlite.pragma(`user_version = ${Number.parseInt(name, 10)}`);
-    })();
+    sqlite.close();
+    throw error;
   }
 }
 
 export function openDatabase(path: string): Database {
-  const sqlite = connect(path, 5000);
+  if (!existsSync(path)) createDatabase(path);
   try {
-    migrate(sqlite);
+    return new Database(openExisting(path));
   } catch (error) {
-    sqlite.close();
-    if (!/^SQLITE_(NOTADB|CORRUPT)/.test(systemCode(error) ?? '')) throw error;
-    throw new DreamdError(
-      'cannot_start',
-      `${path} is damaged: ${messageOf(error)}.`,
-      'Move it aside and start again. The notes in memory/ do not depend on it.',
-    );
+    throw isDamage(error) ? damaged(path, messageOf(error)) : error;
   }
-  return new Database(sqlite);
 }
 
 /**
@@ -125,7 +116,8 @@ export function openDatabase(path: string): Database {
  * Returns the function that releases it, or null while another process holds it.
  */
 export function lockExclusively(path: string): (() => void) | null {
-  const sqlite = connect(path, 300);
+  touch(path);
+  const sqlite = connect(path, { timeout: 300 });
   try {
     sqlite.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
     return () => void sqlite.close();

@@ -51,15 +51,40 @@ export function systemCode(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
 
+export const isDamage = (error: unknown): boolean => /^SQLITE_(NOTADB|CORRUPT)/.test(systemCode(error) ?? '');
+
+export const DAMAGE_HINT =
+  'Stop dreamd and run "dreamd restore <backup>". With no backup, move dreamd.db aside: the notes in memory/ do not depend on it.';
+
+export const damaged = (path: string, cause: string): DreamdError =>
+  new DreamdError('cannot_start', `${path} is damaged: ${cause}.`, DAMAGE_HINT);
+
+const STORAGE_FAULTS: [code: RegExp, cause: string, hint: string][] = [
+  [/^(ENOSPC|EDQUOT|SQLITE_FULL)/, 'The disk is full', 'Free some space, then try again. What was stored is safe.'],
+  [
+    /^(EROFS|EACCES|EPERM|SQLITE_READONLY)/,
+    'A file or folder is read-only, or belongs to another user',
+    'Check its owner and permissions, then try again.',
+  ],
+  [
+    /^(EIO|EFBIG|SQLITE_(IOERR|CANTOPEN))/,
+    'Could not write to disk',
+    'Check the free space and the permissions of the dreamd home, then try again.',
+  ],
+  [/^SQLITE_(NOTADB|CORRUPT)/, 'The database is damaged', DAMAGE_HINT],
+  [/^SQLITE_BUSY/, 'Another program is writing to the database', 'Close it, then try again.'],
+];
+
 /** Gives any thrown value a code and a hint. */
 export function explain(error: unknown): DreamdError {
   if (error instanceof DreamdError) return error;
-  if (/^(ENOSPC|EDQUOT|EROFS|EACCES|EPERM|SQLITE_(FULL|IOERR|READONLY))/.test(systemCode(error) ?? '')) {
-    return new DreamdError(
-      'storage_failed',
-      `Could not write to disk: ${messageOf(error)}`,
-      'Check the free space and the permissions of the dreamd home, then try again.',
-    );
-  }
+  const fault = STORAGE_FAULTS.find(([code]) => code.test(systemCode(error) ?? ''));
+  if (fault) return new DreamdError('storage_failed', `${fault[1]} (${messageOf(error)}).`, fault[2]);
   return new DreamdError('internal', messageOf(error), "This is a fault in dreamd. The daemon's log has the details.");
+}
+
+/** For a command: storage faults get their cause and hint, and anything else stays as it is. */
+export function throwExplained(error: unknown): never {
+  const explained = explain(error);
+  throw explained.code === 'internal' ? error : explained;
 }

@@ -7,6 +7,7 @@ import {
   readSync,
   renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -16,6 +17,17 @@ import { newId } from './ids.js';
 export const TEMP_FILE = /^\.dreamd-[0-9a-f]{12}\.tmp$/;
 
 export const makeFolder = (path: string): void => void mkdirSync(path, { recursive: true, mode: 0o700 });
+
+/** Makes a private empty file, unless there is one. It never opens one that exists, which would drop this process's locks on it. */
+export function touch(path: string): void {
+  try {
+    closeSync(openSync(path, 'wx', 0o600));
+  } catch (error) {
+    if (systemCode(error) !== 'EEXIST') throw error;
+  }
+}
+
+export const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 
 export const isAbsent = (error: unknown): boolean => /^(ENOENT|ENOTDIR|ENAMETOOLONG)$/.test(systemCode(error) ?? '');
 
@@ -72,13 +84,16 @@ export function writeAtomically(path: string, content: string, flush = true): vo
   renameSync(stage(path, content, flush), path);
 }
 
-/** Makes the renames in a folder survive a power cut. Windows cannot open folders. */
-export function flushFolder(path: string): void {
-  if (process.platform === 'win32') return;
-  const descriptor = openSync(path, 'r');
+export function flushFile(path: string, flags = 'r+'): void {
+  const descriptor = openSync(path, flags);
   try {
     fsyncSync(descriptor);
   } finally {
     closeSync(descriptor);
   }
+}
+
+/** Makes the renames in a folder survive a power cut. Windows cannot open folders. */
+export function flushFolder(path: string): void {
+  if (process.platform !== 'win32') flushFile(path, 'r');
 }

@@ -1,7 +1,8 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { chmodSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
+import { DreamdError } from './errors.js';
 import { makeFolder, readText, writeAtomically } from './files.js';
 
 export type Env = Record<string, string | undefined>;
@@ -25,11 +26,15 @@ export type Home = Record<
   | 'spool'
   | 'hookReports'
   | 'stopMark'
-  | 'startMark',
+  | 'startMark'
+  | 'restoreMark',
   string
 >;
 
 export const expandTilde = (path: string, env: Env): string => path.replace(/^~(?=$|\/)/, () => env.HOME || homedir());
+
+/** Holds the copy of a database that is made before it is migrated. */
+export const backupsBeside = (database: string): string => join(dirname(database), 'backups');
 
 export function homeOf(env: Env): Home {
   const root = resolve(expandTilde(env.DREAMD_HOME || '~/.dreamd', env));
@@ -47,7 +52,8 @@ export function homeOf(env: Env): Home {
     temp: join(root, 'tmp'),
     toolResults: join(root, 'tool-results'),
     sync: join(root, 'sync'),
-    backups: join(root, 'backups'),
+    backups: backupsBeside(join(root, 'dreamd.db')),
+    restoreMark: join(root, 'restoring'),
     // The hook, which imports nothing, knows these names too.
     connections: join(root, 'connections.json'),
     spool: join(root, 'spool'),
@@ -58,6 +64,14 @@ export function homeOf(env: Env): Home {
 }
 
 export function prepareHome(home: Home): void {
+  const restoring = readText(home.restoreMark);
+  if (restoring !== null) {
+    throw new DreamdError(
+      'cannot_start',
+      `A restore into ${home.root} has not finished.`,
+      `Run "dreamd restore" again. What the home held before is in ${restoring}.`,
+    );
+  }
   makeFolder(home.root);
   chmodSync(home.root, 0o700);
 }
@@ -68,7 +82,8 @@ export function ensureToken(home: Home): string {
   const stored = readToken(home);
   const token = stored ?? randomBytes(32).toString('hex');
   if (!stored) writeAtomically(home.token, token);
-  writeAtomically(home.curlrc, `header = ${JSON.stringify(`Authorization: Bearer ${token}`)}\n`);
+  const curlrc = `header = ${JSON.stringify(`Authorization: Bearer ${token}`)}\n`;
+  if (readText(home.curlrc) !== curlrc) writeAtomically(home.curlrc, curlrc);
   return token;
 }
 
