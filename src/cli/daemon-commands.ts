@@ -1,10 +1,9 @@
 import { Argument, type Command } from 'commander';
-import { writeAtomically } from '../base/files.js';
 import { homeOf } from '../base/home.js';
 import { findDaemon } from '../client/client.js';
 import { plural } from '../text/strings.js';
-import { serve, startDetached, stopDaemon } from './process.js';
-import { installService, systemdUnit } from './service.js';
+import { markStopped, serve, startDetached, stopDaemon } from './process.js';
+import { installService, serviceFor } from './service.js';
 import { connect, type JsonOption, print, say, withJson } from './terminal.js';
 
 export function addDaemonCommands(program: Command): void {
@@ -26,7 +25,7 @@ export function addDaemonCommands(program: Command): void {
     async (options: JsonOption) => {
       const running = await findDaemon(home);
       // First, so that no hook starts it again behind this command.
-      writeAtomically(home.stopMark, '');
+      markStopped(home);
       if (running) await stopDaemon(home, running);
       print(options, { stopped: Boolean(running) }, () => [running ? 'dreamd has stopped.' : 'dreamd is not running.']);
     },
@@ -87,16 +86,16 @@ export function addDaemonCommands(program: Command): void {
     .command('service')
     .description('run the daemon as a service')
     .command('install')
-    .description('write a systemd user unit')
-    .option('--dry-run', 'print the unit instead')
+    .description('write a systemd user unit, or on macOS a launchd agent')
+    .option('--dry-run', 'print it instead')
     .action(({ dryRun }: { dryRun?: boolean }) => {
-      if (dryRun) return say(systemdUnit(home, process.env).trimEnd());
+      const service = serviceFor(home, process.env);
+      if (dryRun) return say(service.content.trimEnd());
+      installService(home, service);
       say(
-        `Wrote ${installService(home, process.env)}`,
+        `Wrote ${service.path}`,
         'To start it now and at every login:',
-        '  dreamd stop',
-        '  systemctl --user daemon-reload',
-        '  systemctl --user enable --now dreamd',
+        ...['dreamd stop', ...service.commands].map((command) => `  ${command}`),
       );
     });
 

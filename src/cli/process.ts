@@ -1,14 +1,15 @@
-import { existsSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import hook from '../agents/dreamd-hook.cjs';
-import { DreamdError } from '../base/errors.js';
+import { DreamdError, explain, throwExplained } from '../base/errors.js';
+import { sizeOf, writeAtomically } from '../base/files.js';
 import { type Home, homeOf, prepareHome } from '../base/home.js';
 import { type Client, findDaemon } from '../client/client.js';
+import { rotateLog } from '../upkeep/log-file.js';
 
 const START_TIMEOUT_MS = 120_000;
 const STOP_TIMEOUT_MS = 30_000;
 const POLL_MS = 50;
-const MAX_LOG_BYTES = 5 * 1024 * 1024;
 
 /** Runs in the foreground until a signal asks it to stop. */
 export async function serve(): Promise<void> {
@@ -16,11 +17,16 @@ export async function serve(): Promise<void> {
   const signalled = new Promise<void>((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => resolve());
   });
-  const { stopMark } = homeOf(process.env);
+  const home = homeOf(process.env);
+  const { stopMark } = home;
+  // A daemon that never gets to start also writes to the log, each time a hook tries.
+  rotateLog(home);
+  // SQLite's scratch files hold transcripts too, and a service may not write anywhere else.
+  process.env.SQLITE_TMPDIR = home.root;
   if ((statSync(stopMark, { throwIfNoEntry: false })?.mtimeMs ?? 0) < performance.timeOrigin)
     rmSync(stopMark, { force: true });
   const { startDaemon } = await import('../main.js');
-  const daemon = await startDaemon({ env: process.env });
+  const daemon = await startDaemon({ env: process.env }).catch(throwExplained);
   // A "dreamd stop" that came while this process was starting found no daemon to signal.
   if (!existsSync(stopMark)) await signalled;
   await daemon.stop();
@@ -28,9 +34,8 @@ export async function serve(): Promise<void> {
 
 export async function startDetached(home: Home): Promise<Client> {
   prepareHome(home);
-  const logSize = (): number => statSync(home.log, { throwIfNoEntry: false })?.size ?? 0;
-  if (logSize() > MAX_LOG_BYTES) renameSync(home.log, `${home.log}.1`);
-  const logStart = logSize();
+  rotateLog(home);
+  const logStart = sizeOf(home.log);
   const child = hook.spawnDaemon(home.root);
 
   for (const deadline = Date.now() + START_TIMEOUT_MS; Date.now() < deadline; await sleep(POLL_MS)) {
@@ -45,6 +50,15 @@ export async function startDetached(home: Home): Promise<Client> {
       throw new DreamdError('cannot_start', 'The daemon did not start.', output.replace(/^dreamd: /, ''));
   }
   throw new DreamdError('cannot_start', 'The daemon did not answer in two minutes.', `See ${home.log}.`);
+}
+
+/** Keeps hooks from starting the daemon. A disk that takes no mark must not keep it from being stopped. */
+export function markStopped(home: Home): void {
+  try {
+    writeAtomically(home.stopMark, '');
+  } catch (error) {
+    console.error(`dreamd: a hook may start the daemon again. ${explain(error).message}`);
+  }
 }
 
 export async function stopDaemon(home: Home, { pid }: Client): Promise<void> {

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
-import { BIN_PATH, durableNode } from '../agents/launch.js';
+import { dirname, join } from 'node:path';
+import { BIN_PATH, durableNode, shellLine } from '../agents/launch.js';
 import { DreamdError } from '../base/errors.js';
 import { type Env, type Home, prepareHome } from '../base/home.js';
 import { PACKAGE_ROOT } from '../base/version.js';
@@ -11,7 +11,7 @@ const quoted = (text: string): string =>
   `"${text.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n').replaceAll('%', '%%')}"`;
 
 /** The packaged unit, with this installation's paths. Node is named in full, since systemd has no version manager's PATH. */
-export function systemdUnit(home: Home, env: Env): string {
+function systemdUnit(home: Home, env: Env): string {
   const lines: Record<string, string> = {
     ExecStart: `${quoted(durableNode(env))} ${quoted(BIN_PATH).replaceAll('$', '$$$$')} serve`,
     Environment: quoted(`DREAMD_HOME=${home.root}`),
@@ -21,20 +21,55 @@ export function systemdUnit(home: Home, env: Env): string {
   return template.replace(/^(ExecStart|Environment|ReadWritePaths)=.*$/gm, (_, key: string) => `${key}=${lines[key]}`);
 }
 
-/** Writes the unit and returns its path. Starting it is left to the person. */
-export function installService(home: Home, env: Env): string {
+const xml = (text: string): string => text.replace(/[&<>\r]/g, (char) => `&#${char.charCodeAt(0)};`);
+
+/** launchd gives an agent a bare PATH, on which git or a model's command may be missing. */
+function launchdAgent(home: Home, env: Env): string {
+  const values: Record<string, string> = {
+    NODE: durableNode(env),
+    BIN: BIN_PATH,
+    HOME: home.root,
+    LOG: home.log,
+    PATH: env.PATH ?? '/usr/bin:/bin',
+  };
+  const template = readFileSync(new URL('systemd/dreamd.plist', PACKAGE_ROOT), 'utf8');
+  return template.replace(/@([A-Z]+)@/g, (_, key: string) => xml(values[key] ?? ''));
+}
+
+export interface Service {
+  path: string;
+  content: string;
+  /** Starting it is left to the person. */
+  commands: string[];
+}
+
+export function serviceFor(home: Home, env: Env): Service {
+  const userHome = env.HOME || homedir();
+  if (process.platform === 'darwin') {
+    const path = join(userHome, 'Library', 'LaunchAgents', 'dreamd.plist');
+    return {
+      path,
+      content: launchdAgent(home, env),
+      commands: [`launchctl bootstrap gui/$(id -u) ${shellLine([path])}`],
+    };
+  }
   if (process.platform !== 'linux') {
     throw new DreamdError(
       'invalid_request',
-      'service install writes a systemd unit, which needs Linux.',
+      'service install needs systemd on Linux, or launchd on macOS.',
       'Use "dreamd start".',
     );
   }
-  // The unit cannot start while its writable folder is missing.
+  return {
+    path: join(env.XDG_CONFIG_HOME || join(userHome, '.config'), 'systemd', 'user', 'dreamd.service'),
+    content: systemdUnit(home, env),
+    commands: ['systemctl --user daemon-reload', 'systemctl --user enable --now dreamd'],
+  };
+}
+
+export function installService(home: Home, { path, content }: Service): void {
+  // Neither kind can start while the home is missing.
   prepareHome(home);
-  const folder = join(env.XDG_CONFIG_HOME || join(env.HOME || homedir(), '.config'), 'systemd', 'user');
-  mkdirSync(folder, { recursive: true });
-  const path = join(folder, 'dreamd.service');
-  writeFileSync(path, systemdUnit(home, env));
-  return path;
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, content, { mode: 0o644 });
 }

@@ -1,9 +1,24 @@
-import { destination, type Logger, pino } from 'pino';
+import { writeSync } from 'node:fs';
+import { type Logger, pino } from 'pino';
 import type { Home } from '../base/home.js';
 import type { Settings } from '../base/settings.js';
+import { rotateLog } from './log-file.js';
 
-export const createLog = (_home: Home, settings: Settings): Logger =>
-  pino(
-    { level: settings['log.level'], base: null, timestamp: pino.stdTimeFunctions.isoTime },
-    destination({ dest: 2, sync: true }),
-  );
+const STDERR = 2;
+
+/** Writes to stderr, which for a background daemon is the home's log file. */
+export function createLog(home: Home, settings: Settings): Logger {
+  let lost = 0;
+  const write = (line: string): void => {
+    rotateLog(home);
+    try {
+      writeSync(STDERR, line);
+      lost = 0;
+    } catch {
+      // A full disk or a closed terminal must not end the daemon, nor pile up lines in its memory.
+      lost++;
+    }
+  };
+  const mixin = (): object => (lost > 0 ? { linesLost: lost } : {});
+  return pino({ level: settings['log.level'], base: null, timestamp: pino.stdTimeFunctions.isoTime, mixin }, { write });
+}
