@@ -4,7 +4,7 @@ import { memoize } from '../base/collections.js';
 import { DreamdError } from '../base/errors.js';
 import { asObject, isObject, type JsonObject, parseJson } from '../base/json.js';
 import { LIMITS, tooLarge } from '../base/limits.js';
-import type { Bytes } from '../transcripts/decode.js';
+import { type Bytes, decompressed, limited } from '../transcripts/compression.js';
 import type { Operation } from './operation.js';
 
 /** The body as it arrives. Giving up on it leaves the connection open, so that the error can be sent. */
@@ -13,16 +13,17 @@ export function bodyOf(request: IncomingMessage, what: string, limit: number): B
   return request.iterator({ destroyOnReturn: false });
 }
 
-/** Reads a JSON body, whatever its Content-Type: curl's default is a form. An empty body is undefined. */
-export async function readJson(request: IncomingMessage, limit: number = LIMITS.bodyBytes): Promise<unknown> {
+/** The text of a plain, gzip or zstd body, whatever its Content-Type: curl's default is a form. */
+export async function readBody(request: IncomingMessage, limit: number): Promise<string> {
   const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of bodyOf(request, 'The body', limit)) {
-    size += chunk.length;
-    if (size > limit) throw tooLarge('The body', limit);
-    chunks.push(chunk);
-  }
-  const text = Buffer.concat(chunks).toString().trim();
+  const body = limited(bodyOf(request, 'The body', limit), 'The body', limit);
+  for await (const chunk of decompressed(body, 'The body', limit)) chunks.push(chunk);
+  return Buffer.concat(chunks).toString().trim();
+}
+
+/** An empty body is undefined. */
+export async function readJson(request: IncomingMessage, limit: number = LIMITS.bodyBytes): Promise<unknown> {
+  const text = await readBody(request, limit);
   return text ? parseJson(text) : undefined;
 }
 

@@ -1,14 +1,41 @@
+import type { IncomingMessage } from 'node:http';
 import type { FastifyInstance } from 'fastify';
+import { groupBy } from '../base/collections.js';
 import { DreamdError } from '../base/errors.js';
+import { asObject, asText, parseJson } from '../base/json.js';
+import { LIMITS, tooLarge } from '../base/limits.js';
+import { byteLength } from '../text/strings.js';
 import type { Parts } from './operation.js';
-import { readJson } from './request.js';
+import { OPERATIONS } from './operations/index.js';
+import { readBody } from './request.js';
 import { answerRpc, parseFailure, type Reporter } from './rpc.js';
+
+/** The methods whose calls may be larger than other bodies. */
+const OWN_LIMITS = new Map(OPERATIONS.flatMap(({ name, bodyLimit }) => (bodyLimit ? [[name, bodyLimit]] : [])));
+const LARGEST = Math.max(LIMITS.bodyBytes, ...OWN_LIMITS.values());
+
+/** A method may stand last in its call, so which limit holds is known only once all of the body is here. */
+async function readCalls(request: IncomingMessage): Promise<unknown> {
+  const text = await readBody(request, LARGEST).catch((error: unknown) => {
+    if (!(error instanceof DreamdError) || error.code !== 'too_large') throw error;
+    const usual = tooLarge('For most methods, it', LIMITS.bodyBytes);
+    throw new DreamdError(error.code, `${error.message} ${usual.message}`, error.hint);
+  });
+  if (byteLength(text) <= LIMITS.bodyBytes) return text ? parseJson(text) : undefined;
+  if (![...OWN_LIMITS.keys()].some((name) => text.includes(`"${name}"`))) throw tooLarge('The body', LIMITS.bodyBytes);
+  const body = parseJson(text);
+  for (const [limit, calls] of groupBy([body].flat(), (call) => OWN_LIMITS.get(asText(asObject(call).method) ?? ''))) {
+    if (limit !== LARGEST && byteLength(JSON.stringify(calls)) > (limit ?? LIMITS.bodyBytes))
+      throw tooLarge('The body', limit ?? LIMITS.bodyBytes);
+  }
+  return body;
+}
 
 export function addRpcRoute(app: FastifyInstance, parts: Parts, report: Reporter): void {
   app.post('/rpc', async (request, reply) => {
     let body: unknown;
     try {
-      body = await readJson(request.raw);
+      body = await readCalls(request.raw);
     } catch (error) {
       if (error instanceof DreamdError && error.code === 'invalid_json') return parseFailure(error);
       throw error;
