@@ -13,6 +13,12 @@ const errorBody = z
   .object({ error: z.object({ code: z.enum(Object.keys(STATUS_OF)), message: z.string(), hint: z.string() }) })
   .meta({ id: 'Error' });
 
+const rpcEnvelope = z.object({ jsonrpc: z.literal('2.0'), id: z.union([z.string(), z.number(), z.null()]) });
+const rpcError = z.object({ code: z.int(), message: z.string(), data: z.unknown().optional() });
+const rpcAnswer = z
+  .union([rpcEnvelope.extend({ result: z.looseObject({}) }), rpcEnvelope.extend({ error: rpcError })])
+  .meta({ id: 'RpcAnswer' });
+
 const json = (schema: JsonObject): JsonObject => ({ 'application/json': { schema } });
 
 /** Builds the OpenAPI document from the operation table. */
@@ -37,6 +43,7 @@ class Document {
     return {
       [status]: { description: 'Success', content },
       '4XX': { description: 'A refused request', content: error },
+      '5XX': { description: 'A fault of the daemon, its disk or a service that it calls', content: error },
     };
   }
 
@@ -89,7 +96,7 @@ class Document {
   }
 }
 
-export function openApiYaml(): string {
+export function openApiDocument(): JsonObject {
   const document = new Document();
   const health = z.object({
     ok: z.boolean(),
@@ -114,6 +121,13 @@ export function openApiYaml(): string {
         responses: document.responses(200, json(document.schema(health))),
       },
     },
+    '/metrics': {
+      get: {
+        operationId: 'metrics',
+        summary: 'Latency, queues, dreams and spend, for Prometheus',
+        responses: document.responses(200, { 'text/plain': { schema: { type: 'string' } } }),
+      },
+    },
     '/mcp': {
       post: {
         operationId: 'mcp',
@@ -128,7 +142,14 @@ export function openApiYaml(): string {
         operationId: 'rpc',
         summary: 'JSON-RPC 2.0. A method is an operationId of this file, with its parameters by name',
         requestBody: { required: true, content: anyCalls },
-        responses: { ...document.responses(200, anyCalls), 204: { description: 'Only notifications were sent' } },
+        responses: {
+          ...document.responses(200, json(document.schema(z.union([rpcAnswer, z.array(rpcAnswer)])))),
+          204: { description: 'Only notifications were sent' },
+          400: {
+            description: 'An empty or unreadable body',
+            content: json(document.schema(z.union([rpcAnswer, errorBody]))),
+          },
+        },
       },
     },
   };
@@ -140,7 +161,7 @@ export function openApiYaml(): string {
       };
     }
   }
-  const openApi = {
+  return {
     openapi: '3.1.0',
     info: { title: 'dreamd', version: VERSION, description: 'A local memory daemon for AI coding agents.' },
     servers: [{ url: 'http://127.0.0.1:7627' }],
@@ -148,5 +169,8 @@ export function openApiYaml(): string {
     paths,
     components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } }, schemas: document.components },
   };
-  return `# Generated from src/api/operations by "npm run generate".\n${stringify(openApi, { aliasDuplicateObjects: false, lineWidth: 120 })}`;
+}
+
+export function openApiYaml(): string {
+  return `# Generated from src/api/operations by "npm run generate".\n${stringify(openApiDocument(), { aliasDuplicateObjects: false, lineWidth: 120 })}`;
 }

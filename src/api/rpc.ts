@@ -1,4 +1,4 @@
-import { type DreamdError, type ErrorCode, STATUS_OF } from '../base/errors.js';
+import { DreamdError, type ErrorCode, STATUS_OF } from '../base/errors.js';
 import { isObject } from '../base/json.js';
 import { LIMITS } from '../base/limits.js';
 import { invoke, type Parts } from './operation.js';
@@ -29,7 +29,8 @@ const failure = (id: Id, code: number, message: string, data?: unknown): RpcResp
 const failureFrom = (id: Id, rpcCode: number, { code, message, hint }: DreamdError): RpcResponse =>
   failure(id, rpcCode, message, { code, status: STATUS_OF[code], hint });
 
-export const parseFailure = (error: DreamdError): RpcResponse => failureFrom(null, PARSE_ERROR, error);
+export const parseFailure = ({ code, message, hint }: DreamdError): RpcResponse =>
+  failureFrom(null, PARSE_ERROR, new DreamdError(code, `Parse error: ${message}`, hint));
 
 const isId = (value: unknown): value is Id => value === null || typeof value === 'string' || typeof value === 'number';
 

@@ -16,6 +16,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
 import { startDaemon } from '../../src/main.js';
+import { assertDescribed } from './openapi.js';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const BIN = join(ROOT, 'dist/cli/bin.js');
@@ -61,16 +62,16 @@ function clientFor(home) {
 
   async function send(method, path, body, headers = {}) {
     const raw = typeof body === 'string' || body instanceof Uint8Array || body === undefined;
+    const request = raw ? body : JSON.stringify(body);
     const response = await fetch(url + path, {
       method,
-      body: raw ? body : JSON.stringify(body),
+      body: request,
       headers: { authorization: `Bearer ${token}`, ...headers },
     });
-    const text = await response.text();
-    return {
-      status: response.status,
-      body: response.headers.get('content-type')?.includes('json') ? JSON.parse(text) : text,
-    };
+    const [text, type] = [await response.text(), response.headers.get('content-type')];
+    const answer = { status: response.status, body: type?.includes('json') ? JSON.parse(text) : text };
+    assertDescribed({ method, url: path, request }, { ...answer, type });
+    return answer;
   }
   async function ok(method, path, body) {
     const response = await send(method, path, body);
@@ -137,9 +138,10 @@ export async function daemon({ home = newHome(), env, ...options } = {}) {
   return { ...clientFor(home), stop };
 }
 
-/** A daemon in a process of its own, from the build. */
-export async function daemonProcess({ home = newHome(), env, nodeArguments = [] } = {}) {
-  const child = spawn(process.execPath, [...nodeArguments, BIN, 'serve'], { env: envFor(home, env) });
+/** A daemon in a process of its own, from the build. `launcher` is a command that ends by becoming its arguments. */
+export async function daemonProcess({ home = newHome(), env, nodeArguments = [], launcher = [] } = {}) {
+  const [program, ...args] = [...launcher, process.execPath, ...nodeArguments, BIN, 'serve'];
+  const child = spawn(program, args, { env: envFor(home, env) });
   const exited = once(child, 'exit');
   let output = '';
   for (const stream of [child.stdout, child.stderr]) {
