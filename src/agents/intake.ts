@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { createReadStream, existsSync, readdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Logger } from 'pino';
 import { DreamdError, messageOf } from '../base/errors.js';
@@ -7,6 +7,7 @@ import { type Env, expandTilde, type Home } from '../base/home.js';
 import type { Settings } from '../base/settings.js';
 import type { SessionFacts } from '../transcripts/formats/format.js';
 import type { IngestOptions, IngestParts, IngestResult } from '../transcripts/ingest.js';
+import { isModelFolder } from '../transcripts/model-folder.js';
 import { findSession } from '../transcripts/store.js';
 import { isFileFault, readOn, sourceOf } from '../transcripts/tail.js';
 import { readSpool } from './connections.js';
@@ -39,6 +40,7 @@ export class Intake {
 
   /** An excluded folder takes in what lies under it, and the other checkouts of its project. */
   isExcluded({ project, cwd, remote }: SessionFacts): boolean {
+    if (isModelFolder(cwd)) return true;
     const { settings, projects, env } = this.parts;
     return settings['agents.exclude'].some((name) => {
       const id = projects.find({ project, cwd, remote });
@@ -81,7 +83,7 @@ export class Intake {
       // A session's file may be empty or half written for a moment, and may be cleaned away.
       if (isAbsent(error) || code === 'excluded' || code === 'no_messages' || code === 'empty_body') return true;
       if (code === 'unavailable') return false;
-      if (code !== 'unknown_format' || hasConversation(path))
+      if (code !== 'unknown_format' || (await hasConversation(path)))
         this.failures.set(path, `Cannot read ${path}: ${messageOf(error)}`);
       if (!code) this.parts.log.warn({ err: error }, 'cannot read a transcript');
       return isFileFault(error);
@@ -125,6 +127,7 @@ export class Intake {
     if (this.parts.db.value('SELECT 1 FROM kept_out WHERE name IN (SELECT value FROM json_each(?))', names)) {
       throw excluded('It is from a run with DREAMD_DISABLE=1.');
     }
+    if (isModelFolder(facts.cwd)) throw excluded("It is a session of dreamd's own model.command.");
     const guess = facts.cwdHash
       ? this.parts.projects.folderWithHash(facts.cwdHash, facts.defaultCwd)
       : facts.defaultCwd;
@@ -133,7 +136,19 @@ export class Intake {
 }
 
 /** A file that only holds an agent's bookkeeping so far is no failure. */
-const hasConversation = (path: string): boolean => /"(?:role|type)": ?"(?:user|assistant)"/.test(readText(path) ?? '');
+async function hasConversation(path: string): Promise<boolean> {
+  let recent = '';
+  try {
+    for await (const chunk of createReadStream(path, 'latin1')) {
+      // With the end of the last chunk, and without the zero bytes of UTF-16.
+      recent = recent.slice(-32) + chunk.replaceAll('\0', '');
+      if (/"(?:role|type)": ?"(?:user|assistant)"/.test(recent)) return true;
+    }
+  } catch (error) {
+    if (!isAbsent(error)) throw error;
+  }
+  return false;
+}
 
 function subagentFilesOf(path: string): string[] {
   const folder = join(path.replace(/\.jsonl$/, ''), 'subagents');

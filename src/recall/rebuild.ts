@@ -1,6 +1,6 @@
 import type { Database } from '../base/database.js';
 import { breathe } from '../base/time.js';
-import { addToIndex, type Indexable, removeFromIndex } from '../text/search-index.js';
+import { addTurns, type Indexable, removeFromIndex } from '../text/search-index.js';
 import { firstTurn, lastTurn } from '../text/turn-key.js';
 
 const SLICE_MESSAGES = 100;
@@ -18,8 +18,9 @@ async function rebuildTurns(db: Database, session: number, isTool: boolean): Pro
     const isLast = messages.length < SLICE_MESSAGES;
     db.transaction(() => {
       removeFromIndex(db, first + done, isLast ? lastTurn(session, isTool) : first + done + SLICE_MESSAGES - 1);
-      for (const message of messages) addToIndex(db, message, first + done++);
+      addTurns(db, messages, first + done);
     });
+    done += messages.length;
     await breathe();
     after = isLast ? 0 : (messages.at(-1)?.pk ?? 0);
     // The session may have been erased in the meantime, and its number given to another.

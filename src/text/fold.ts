@@ -1,4 +1,4 @@
-import { Converter } from 'opencc-js/t2cn';
+import { createRequire } from 'node:module';
 
 export const HAN = /\p{Script=Han}/u;
 
@@ -6,10 +6,16 @@ export const HAN = /\p{Script=Han}/u;
 const simplified = new Map([['著', '着']]);
 let convert: ((text: string) => string) | undefined;
 
+/** Its tables are loaded with the first Chinese text. */
+function loadConverter(): (text: string) => string {
+  const { Converter }: typeof import('opencc-js/t2cn') = createRequire(import.meta.url)('opencc-js/t2cn');
+  return Converter({ from: 't', to: 'cn' }) as (text: string) => string;
+}
+
 function simplify(char: string): string {
   let result = simplified.get(char);
   if (result === undefined) {
-    convert ??= Converter({ from: 't', to: 'cn' }) as (text: string) => string;
+    convert ??= loadConverter();
     result = convert(char);
     if (result.length !== char.length) result = char;
     simplified.set(char, result);
@@ -17,11 +23,14 @@ function simplify(char: string): string {
   return result;
 }
 
+const NEEDS_MORE_THAN_CASE = /[\r\u00a0-\uffff]/;
+
 /**
  * Lower case, Simplified Chinese, straight apostrophes and plain spaces. The length does not change, so a match
  * in the folded text has the same offsets in the original, from which quotes are taken.
  */
 export function fold(text: string): string {
+  if (!NEEDS_MORE_THAN_CASE.test(text)) return text.toLowerCase();
   return text
     .replaceAll('İ', 'I')
     .toLowerCase()

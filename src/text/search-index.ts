@@ -1,6 +1,7 @@
+import { groupBy } from '../base/collections.js';
 import type { Database } from '../base/database.js';
 import { digest } from '../base/ids.js';
-import { isFunctionTerm, searchTerms } from './search-terms.js';
+import { indexedTerms } from './search-terms.js';
 import { traitsOf } from './traits.js';
 import { firstTurn, keyOf, lastTurn } from './turn-key.js';
 
@@ -14,9 +15,6 @@ export interface Indexable {
   text: string;
 }
 
-/** BM25 gains next to nothing from more, and a log can repeat a word thousands of times. */
-const MAX_REPEATS = 8;
-
 /** Stands for a project, or for the user's scope, in the index. */
 export const scopeMark = (project: string | null): string => digest(project ?? '', 8);
 
@@ -24,28 +22,8 @@ export const scopeMark = (project: string | null): string => digest(project ?? '
 export const entriesOf = (term: string, scope: string | undefined): [string, string] =>
   scope === undefined ? [`${term}|`, `${term}|~`] : [`${term}|${scope}`, `${term}|${scope}`];
 
-/** Function words go last and once, so that they do not come between the words that they join. */
-function indexedTerms(text: string): { terms: string[]; length: number } {
-  const counts = new Map<string, number>();
-  const functionTerms = new Set<string>();
-  const terms: string[] = [];
-  let length = 0;
-  for (const term of searchTerms(text)) {
-    if (isFunctionTerm(term)) {
-      functionTerms.add(term);
-      continue;
-    }
-    const count = (counts.get(term) ?? 0) + 1;
-    counts.set(term, count);
-    if (count <= MAX_REPEATS) terms.push(term);
-    length++;
-  }
-  return { terms: terms.concat([...functionTerms]), length };
-}
-
 /** The turn after the last one of its kind in the session. */
-function nextTurn(db: Database, { session, origin }: Indexable): number {
-  const isTool = origin === 'tool';
+function nextTurn(db: Database, session: number, isTool: boolean): number {
   const first = firstTurn(session, isTool);
   const last = db.value<number>(
     'SELECT turn FROM turns WHERE turn BETWEEN ? AND ? ORDER BY turn DESC LIMIT 1',
@@ -54,22 +32,43 @@ function nextTurn(db: Database, { session, origin }: Indexable): number {
   return last === undefined ? first : last + 1;
 }
 
-export function addToIndex(db: Database, message: Indexable, turn = nextTurn(db, message)): void {
-  const { pk, speaker, text } = message;
-  const scope = scopeMark(message.project);
-  const { terms, length } = indexedTerms(speaker ? `${speaker}: ${text}` : text);
-  const entries = terms.map((term) => entriesOf(term, scope)[0]).join(' ');
-  db.run('INSERT OR REPLACE INTO search (rowid, entries) VALUES (?, ?)', keyOf(turn, length), entries);
-  db.run(
-    'INSERT INTO turns (turn, message, scope, saidAt, speaker, byPerson, length, traits) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
-    ...[turn, pk, scope, Date.parse(message.timestamp), speaker ?? '', Number(message.origin === 'human'), length],
-    traitsOf(text),
-  );
-  db.run(
-    `INSERT INTO speakers (scope, speaker, turns, length) VALUES (?, ?, 1, ?)
-     ON CONFLICT DO UPDATE SET turns = turns + 1, length = length + excluded.length`,
-    ...[scope, speaker ?? '', length],
-  );
+/** Indexes messages of one project as the turns from `first` on. */
+export function addTurns(db: Database, messages: Indexable[], first: number): void {
+  const scope = scopeMark(messages[0]?.project ?? null);
+  const [ending] = entriesOf('', scope);
+  const turns = messages.map((message, nth) => {
+    const speaker = message.speaker ?? '';
+    return {
+      message,
+      speaker,
+      turn: first + nth,
+      ...indexedTerms(speaker ? `${speaker}: ${message.text}` : message.text),
+    };
+  });
+  for (const { message, speaker, turn, length } of turns)
+    db.run(
+      'INSERT INTO turns (turn, message, scope, saidAt, speaker, byPerson, length, traits) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
+      ...[turn, message.pk, scope, Date.parse(message.timestamp), speaker, Number(message.origin === 'human'), length],
+      traitsOf(message.text),
+    );
+  for (const [speaker, own] of groupBy(turns, (turn) => turn.speaker))
+    db.run(
+      `INSERT INTO speakers (scope, speaker, turns, length) VALUES (?, ?, ?, ?)
+       ON CONFLICT DO UPDATE SET turns = turns + excluded.turns, length = length + excluded.length`,
+      ...[scope, speaker, own.length, own.reduce((total, { length }) => total + length, 0)],
+    );
+  for (const { turn, terms, length } of turns) {
+    const entries = terms.length > 0 ? terms.join(`${ending} `) + ending : '';
+    db.run('INSERT OR REPLACE INTO search (rowid, entries) VALUES (?, ?)', keyOf(turn, length), entries);
+  }
+}
+
+/** Indexes new messages of one session. They go in by rising key, since FTS5 writes a segment each time the key falls. */
+export function addToIndex(db: Database, messages: Indexable[]): void {
+  for (const isTool of [false, true]) {
+    const ofKind = messages.filter(({ origin }) => origin !== 'harness' && (origin === 'tool') === isTool);
+    if (ofKind[0]) addTurns(db, ofKind, nextTurn(db, ofKind[0].session, isTool));
+  }
 }
 
 /** Removes the turns from `first` to `last`. */

@@ -3,13 +3,13 @@ import { fold } from './fold.js';
 import { wordSet } from './strings.js';
 
 const CJK = '\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af';
-const CJK_RUN = new RegExp(`[${CJK}]+`, 'g');
+const STARTS_CJK = new RegExp(`^[${CJK}]`);
 const WORD = new RegExp(
   `[${CJK}]+|(?:(?![${CJK}])[\\p{L}\\p{N}])+(?:'[a-z]{1,2}\\b|(?<=\\d)(?:\\.\\d+)+|\\+\\+|#)?`,
   'gu',
 );
 
-export const isCjk = (word: string): boolean => word.search(CJK_RUN) === 0;
+export const isCjk = (word: string): boolean => STARTS_CJK.test(word);
 
 function bigrams(run: string): string[] {
   if (run.length === 1) return [run];

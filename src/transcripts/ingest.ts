@@ -12,7 +12,7 @@ import type { IncomingMessage, Skipped } from './message.js';
 import { type ParseOptions, parseTranscript } from './parse.js';
 import { Spool } from './spool.js';
 import {
-  addMessage,
+  addMessages,
   digestOf,
   findSession,
   getSession,
@@ -103,21 +103,16 @@ async function storeMessages(
     const erased = erasedMessages(parts.store.catalog, description.id);
     db.transaction(() => {
       const session = saveSession(db, description, now);
-      const added = batch.filter((message) => {
-        if (erased.size > 0 && erased.has(messageMark(digestOf(message), message.id))) {
-          spool.skip(message.line, 'this message was erased with its session');
-          return false;
-        }
-        const outcome = addMessage(db, session, message, now);
-        if (outcome !== 'clash') return outcome === 'added';
+      const wanted = batch.filter((message) => {
+        const isErased = erased.size > 0 && erased.has(messageMark(digestOf(message), message.id));
+        if (isErased) spool.skip(message.line, 'this message was erased with its session');
+        return !isErased;
+      });
+      const added = addMessages(db, session, wanted, now, ({ id, text, line }) => {
         // Agents' ids are not always unique. In dreamd's own form, the caller vouches for them.
-        if (description.format !== 'dreamd') {
-          return (
-            addMessage(db, session, { ...message, id: `${message.id}~${digest(message.text, 8)}` }, now) === 'added'
-          );
-        }
-        spool.skip(message.line, `a message with id "${message.id}" is already stored, with other text`);
-        return false;
+        if (description.format !== 'dreamd') return `${id}~${digest(text, 8)}`;
+        spool.skip(line, `a message with id "${id}" is already stored, with other text`);
+        return undefined;
       });
       count += added.length;
       parts.onStored(session, added, ended);

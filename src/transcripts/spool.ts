@@ -9,9 +9,10 @@ import type { SessionFacts, Sink } from './formats/format.js';
 import type { IncomingMessage, Origin, Skipped } from './message.js';
 import { OWN_CONTEXT_OPENING } from './origin.js';
 
-const BATCH_CHARS = 256 * 1024;
-const BATCH_MESSAGES = 500;
-const BATCHES_IN_MEMORY = 32;
+/** A batch is stored in one transaction, during which no request is answered. */
+const BATCH_CHARS = 64 * 1024;
+const BATCH_MESSAGES = 200;
+const BATCHES_IN_MEMORY = 64;
 const OPENING_MESSAGES = 20;
 const MAX_UNKNOWN_TYPES = 50;
 const ASKS_DREAMD = /^\[call mcp_+dreamd|(?:^|[\s;&|"'])dreamd (?:search|context|list|why|log)\b/;

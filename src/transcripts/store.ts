@@ -1,7 +1,8 @@
 import type { Database } from '../base/database.js';
 import { notFound } from '../base/errors.js';
 import { digest } from '../base/ids.js';
-import { addToIndex, removeFromIndex } from '../text/search-index.js';
+import { latest } from '../base/time.js';
+import { addToIndex, type Indexable, removeFromIndex } from '../text/search-index.js';
 import { firstTurn, lastTurn } from '../text/turn-key.js';
 import type { IncomingMessage, Message } from './message.js';
 
@@ -72,40 +73,50 @@ const isHeldElsewhere = (db: Database, session: Session, message: IncomingMessag
     session.project,
   ) !== undefined;
 
-/** `clash`: the id is taken by a message with other text. Call it inside a transaction. */
-export function addMessage(
+/** `clash`: the id is taken by a message with other text. */
+function insertMessage(
   db: Database,
   session: Session,
   message: IncomingMessage,
   now: string,
-): 'added' | 'known' | 'clash' {
-  const { id, role, origin, speaker, text } = message;
+): Indexable | 'known' | 'clash' {
+  const { id, role, origin, speaker = null, timestamp = now, text } = message;
   const textDigest = digestOf(message);
   const stored = db.value<string>('SELECT digest FROM messages WHERE session = ? AND id = ?', session.pk, id);
   if (stored) return stored === textDigest ? 'known' : 'clash';
-  const timestamp = message.timestamp ?? now;
   const copied = message.copied || isHeldElsewhere(db, session, message, textDigest);
   const pk = db.insert(
     'INSERT INTO messages (session, id, role, origin, speaker, timestamp, copied, digest, text) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)',
-    ...[session.pk, id, role, origin, speaker ?? null, timestamp, Number(copied), textDigest, text],
+    ...[session.pk, id, role, origin, speaker, timestamp, Number(copied), textDigest, text],
   );
-  if (origin !== 'harness')
-    addToIndex(db, {
-      pk,
-      session: session.pk,
-      project: session.project,
-      origin,
-      speaker: speaker ?? null,
-      timestamp,
-      text,
-    });
+  return { pk, session: session.pk, project: session.project, origin, speaker, timestamp, text };
+}
+
+/**
+ * Stores and indexes the messages that are new, and returns them. For one whose id is taken by other text,
+ * `onClash` may give another id. Call it inside a transaction.
+ */
+export function addMessages(
+  db: Database,
+  session: Session,
+  messages: IncomingMessage[],
+  now: string,
+  onClash: (message: IncomingMessage) => string | undefined,
+): IncomingMessage[] {
+  const rows: Indexable[] = [];
+  const added = messages.filter((message) => {
+    let row = insertMessage(db, session, message, now);
+    const id = row === 'clash' && onClash(message);
+    if (id) row = insertMessage(db, session, { ...message, id }, now);
+    return typeof row === 'object' && rows.push(row);
+  });
+  if (added.length === 0) return added;
   db.run(
-    "UPDATE sessions SET total = total + 1, receivedAt = ?, lastSaidAt = max(coalesce(lastSaidAt, ''), ?) WHERE pk = ?",
-    now,
-    timestamp,
-    session.pk,
+    "UPDATE sessions SET total = total + ?, receivedAt = ?, lastSaidAt = max(coalesce(lastSaidAt, ''), ?) WHERE pk = ?",
+    ...[added.length, now, latest(rows.map((row) => row.timestamp)), session.pk],
   );
-  return 'added';
+  addToIndex(db, rows);
+  return added;
 }
 
 export function deleteSession(db: Database, session: Session): void {

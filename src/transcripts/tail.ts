@@ -32,6 +32,7 @@ const RESUMABLE: Record<string, { marker?: string; header: boolean }> = {
 };
 
 const ANCHOR_BYTES = 256;
+const GLANCE_BYTES = 32 * 1024;
 const WINDOW_BYTES = 1024 * 1024;
 
 const FILE_FAULTS = new Set([
@@ -75,7 +76,8 @@ function lastIndexIn(path: string, needle: string, from: number, to: number): nu
 
 /** The first line, if the file is plain JSON Lines. */
 function headerOf(path: string, size: number): Buffer | undefined {
-  const head = bytesAt(path, 0, Math.min(size, WINDOW_BYTES));
+  const start = bytesAt(path, 0, Math.min(size, GLANCE_BYTES));
+  const head = start.includes('\n') ? start : bytesAt(path, 0, Math.min(size, WINDOW_BYTES));
   const line = head.subarray(0, head.indexOf('\n') + 1);
   return /^\uFEFF?\{.*\}\s*$/s.test(line.toString()) ? line : undefined;
 }
