@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join, relative, sep } from 'node:path';
-import { type FSWatcher, watch } from 'chokidar';
 import { messageOf } from '../base/errors.js';
-import { asObject, asText } from '../base/json.js';
+import { FolderWatch } from '../base/folder-watch.js';
 import { MINUTE } from '../base/time.js';
 import { sourceOf, stampOf } from '../transcripts/tail.js';
 import { readConnections } from './connections.js';
@@ -26,7 +25,7 @@ interface Watched {
   layout: Layout;
   /** Files last written before the agent was connected are left to `dreamd import`. */
   since: number;
-  watcher?: FSWatcher;
+  watcher?: FolderWatch;
 }
 
 /** An agent writes a turn in several steps. */
@@ -58,7 +57,7 @@ export class TranscriptWatcher {
   async stop(): Promise<void> {
     this.isStopped = true;
     for (const timer of [this.settleTimer, this.syncTimer, this.sweepTimer]) clearTimeout(timer);
-    await Promise.all([...this.watched.values()].map(({ watcher }) => watcher?.close()));
+    for (const { watcher } of this.watched.values()) watcher?.close();
   }
 
   /** Brings the watches in line with connections.json. Returns the watched folders. */
@@ -68,9 +67,9 @@ export class TranscriptWatcher {
     try {
       const connections = readConnections(this.parts.home);
       for (const [agent, { root, watcher }] of this.watched) {
-        if (connections[agent]?.transcripts === root && existsSync(root)) continue;
+        if (connections[agent]?.transcripts === root && watcher?.isAlive && existsSync(root)) continue;
         this.watched.delete(agent);
-        this.inBackground(watcher?.close());
+        watcher?.close();
       }
       for (const [agent, { transcripts: root, since }] of Object.entries(connections)) {
         const layout = LAYOUTS[agent];
@@ -99,21 +98,19 @@ export class TranscriptWatcher {
   }
 
   private watch(folder: Watched): Watched {
-    const isWanted = (path: string): boolean =>
-      path === folder.root || folder.layout.folders.test(within(folder, path));
-    folder.watcher = watch(folder.root, {
-      ignoreInitial: true,
-      ignored: (path, stats) => stats?.isFile() === true || !isWanted(path),
-    })
-      .on('raw', (_event, name, details) =>
-        this.touch(folder, join(asText(asObject(details).watchedPath) ?? '', name ?? '')),
-      )
+    folder.watcher = new FolderWatch(folder.root, {
+      wants: (path) => folder.layout.folders.test(within(folder, path)),
+      followsLinks: true,
+      onFile: (path) => this.touch(folder, path),
       // Files may arrive in a new folder before its watch stands.
-      .on('addDir', (path) => setTimeout(() => this.inBackground(this.sweep(folder, path)), SETTLE_MS).unref())
-      .on('ready', () => this.inBackground(this.sweep(folder, folder.root)))
-      .on('error', (error) =>
-        this.parts.log.warn({ err: error }, 'cannot watch a transcript folder; it is still swept'),
-      );
+      onFolder: (path) =>
+        setTimeout(
+          () => (folder.watcher?.isAlive ? this.inBackground(this.sweep(folder, path)) : this.sync()),
+          SETTLE_MS,
+        ).unref(),
+      onError: (error) => this.parts.log.warn({ err: error }, 'cannot watch a transcript folder; it is still swept'),
+    });
+    this.inBackground(this.sweep(folder, folder.root));
     return folder;
   }
 
@@ -145,9 +142,9 @@ export class TranscriptWatcher {
     if (sourceOf(this.parts.db, path)?.stamp !== stampOf(stats)) await this.intake.follow(path, {});
   }
 
-  private inBackground(work: Promise<unknown> | undefined): void {
+  private inBackground(work: Promise<unknown>): void {
     // Offsets and the spool are on disk, so the next change or sweep does what this could not.
-    work?.catch(
+    work.catch(
       (error: unknown) => !this.isStopped && this.parts.log.error({ err: error }, 'cannot follow transcripts'),
     );
   }

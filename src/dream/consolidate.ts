@@ -1,4 +1,4 @@
-import { groupBy, unique } from '../base/collections.js';
+import { groupBy, memoize, unique } from '../base/collections.js';
 import { latest } from '../base/time.js';
 import { ClaimIndex, claimOfNote } from '../engines/rules/claim-index.js';
 import { lacking, overrides, restates } from '../engines/rules/relation.js';
@@ -14,6 +14,8 @@ import { REPEATS_NEEDED } from './repetition.js';
 import { writeWiki } from './wiki.js';
 
 const MAX_CUES = 30;
+
+const revisesOfNote = memoize((note: Note) => note.revises ?? revisesIn(note.body));
 
 async function makeDatesAbsolute(work: Workspace): Promise<number> {
   let dated = 0;
@@ -77,7 +79,7 @@ async function settle(work: Workspace, notes: Note[], counts: { merged: number; 
       } else if (
         other.saidAt < note.saidAt &&
         note.author === 'person' &&
-        overrides(claim, claimOfNote(other), note.revises ?? revisesIn(note.body))
+        overrides(claim, claimOfNote(other), revisesOfNote(note))
       ) {
         if (!isReplaceable(other)) {
           work.dream.warnings.push(

@@ -13,6 +13,7 @@ import type { Workspace } from './orient.js';
 import { covers } from './records.js';
 
 const MAX_MESSAGES = 20_000;
+const PAGE_MESSAGES = 500;
 export const REPEATS_NEEDED = 3;
 
 /** A sentence that says how to do something, though not in words that extraction would keep. */
@@ -22,18 +23,37 @@ export interface Remark extends Scope {
   evidence: Evidence & { at: string };
 }
 
+interface Typed extends Pick<Message, 'pk' | 'timestamp' | 'digest'> {
+  isWanted: 0 | 1;
+}
+
+/** The newest messages that a person typed in the dream's scope, read a page at a time. */
+async function newestTyped(work: Workspace): Promise<number[]> {
+  const { scope } = work.dream;
+  const found: number[] = [];
+  let last: Omit<Typed, 'isWanted'> | undefined = { pk: 0, timestamp: '~', digest: '' };
+  while (last && found.length < MAX_MESSAGES) {
+    await work.pace();
+    const page: Typed[] = work.store.db.all(
+      `SELECT m.pk, m.timestamp, m.digest,
+         NOT m.copied AND s.learn AND NOT s.scripted AND m.pk <= s.watermark AND (:all OR s.project IS :project) AS isWanted
+       FROM messages m INDEXED BY messages_typed_by_time JOIN sessions s ON s.pk = m.session
+       WHERE m.origin = 'human' AND m.timestamp <= :timestamp AND (m.timestamp < :timestamp OR (m.digest, m.pk) > (:digest, :pk))
+       ORDER BY m.timestamp DESC, m.digest, m.pk LIMIT ${PAGE_MESSAGES}`,
+      { ...last, all: Number(scope === null), project: scope?.project ?? null },
+    );
+    for (const { pk, isWanted } of page) if (isWanted) found.push(pk);
+    last = page.at(-1);
+  }
+  return found.slice(0, MAX_MESSAGES);
+}
+
 /** From the newest messages that a person typed in the dream's scope, oldest first. */
 export async function findRemarks(work: Workspace): Promise<Remark[]> {
   const { db } = work.store;
-  const { scope, sessions } = work.dream;
-  const rows = db.all<{ pk: number }>(
-    `SELECT m.pk FROM messages m INDEXED BY messages_typed JOIN sessions s ON s.pk = m.session
-     WHERE m.origin = 'human' AND NOT m.copied AND s.learn AND NOT s.scripted AND m.pk <= s.watermark
-       AND (:all OR s.project IS :project) ORDER BY m.timestamp DESC LIMIT ${MAX_MESSAGES}`,
-    { all: Number(scope === null), project: scope?.project ?? null },
-  );
+  const { sessions } = work.dream;
   const remarks: Remark[] = [];
-  for (const { pk } of rows) {
+  for (const pk of await newestTyped(work)) {
     await work.pace();
     const message = db.get<Message & Scope & { sessionId: string }>(
       `SELECT m.*, s.id AS sessionId, s.project, s.subagent FROM messages m JOIN sessions s ON s.pk = m.session

@@ -1,4 +1,4 @@
-import { groupBy, memoize } from '../base/collections.js';
+import { groupBy, memoize, unique } from '../base/collections.js';
 import { claimOfNote } from '../engines/rules/claim-index.js';
 import type { Note } from '../memory/note.js';
 import { fold } from '../text/fold.js';
@@ -66,19 +66,24 @@ export const MIN_NOTES_PER_PAGE = 2;
 const MIN_NOTES_PER_WORD = 3;
 const MAX_WORD_TOPICS = 12;
 
-export const subjectsOf = memoize((note: Note): Topic[] => {
+/** All that sorting needs to know of a note. It is found in one step, which a caller can take ahead, note by note. */
+const traitsOf = memoize((note: Note) => {
   const text = fold(note.body);
-  return SUBJECTS.filter(([, pattern]) => pattern.test(text)).map(([topic]) => topic);
+  return {
+    subjects: SUBJECTS.filter(([, pattern]) => pattern.test(text)).map(([topic]) => topic),
+    uses: unique(contentWords(note.body))
+      .filter((word) => /^\p{L}{4,30}$/u.test(word))
+      .map((word) => ({ note, word, term: stem(word) }))
+      .filter(({ term }) => claimOfNote(note).core.has(term)),
+  };
 });
+
+export const subjectsOf = (note: Note): Topic[] => traitsOf(note).subjects;
 
 /** The words of the project's own that many notes share, such as "billing". */
 function wordTopics(notes: Note[]): Map<Note, Topic> {
-  const uses = notes.flatMap((note) =>
-    [...new Set(contentWords(note.body))]
-      .filter((word) => /^\p{L}{4,30}$/u.test(word) && claimOfNote(note).core.has(stem(word)))
-      .map((word) => ({ note, word })),
-  );
-  const ranked = [...groupBy(uses, ({ word }) => stem(word))].sort(
+  const uses = notes.flatMap((note) => traitsOf(note).uses);
+  const ranked = [...groupBy(uses, ({ term }) => term)].sort(
     ([a, x], [b, y]) => y.length - x.length || (a < b ? -1 : 1),
   );
   const topics = new Map<Note, Topic>();

@@ -58,16 +58,22 @@ export class Catalog {
     return [...this.shelves.values()].map((shelf) => shelf.scope);
   }
 
-  notes(scopes: Scope[] = this.scopes()): Note[] {
-    return scopes.flatMap((scope) => [...(this.shelves.get(scopeFolder(scope))?.notes.values() ?? [])]);
+  notes(scopes?: Scope[]): Note[] {
+    return this.gather(scopes, (shelf) => shelf.notes);
   }
 
-  pendingNotes(scopes: Scope[] = this.scopes()): Note[] {
-    return scopes.flatMap((scope) => [...(this.shelves.get(scopeFolder(scope))?.pending.values() ?? [])]);
+  pendingNotes(scopes?: Scope[]): Note[] {
+    return this.gather(scopes, (shelf) => shelf.pending);
   }
 
-  pages(scopes: Scope[] = this.scopes()): Page[] {
-    return scopes.flatMap((scope) => [...(this.shelves.get(scopeFolder(scope))?.pages.values() ?? [])]);
+  pages(scopes?: Scope[]): Page[] {
+    return this.gather(scopes, (shelf) => shelf.pages);
+  }
+
+  private gather<Item>(scopes = this.scopes(), rack: (shelf: Shelf) => Map<string, Item>): Item[] {
+    const shelves = scopes.flatMap((scope) => this.shelves.get(scopeFolder(scope)) ?? []);
+    // `flatMap` is slow over this many.
+    return ([] as Item[]).concat(...shelves.map((shelf) => [...rack(shelf).values()]));
   }
 
   /** A note's id is its file's name, unless a note in another folder already has that name. */

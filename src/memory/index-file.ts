@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { compare, groupBy, memoize } from '../base/collections.js';
+import { compare, memoize } from '../base/collections.js';
 import { plainLines } from '../base/files.js';
 import { LIMITS } from '../base/limits.js';
 import { byteLength, clip, linkLabel, linkTarget, percentDecode } from '../text/strings.js';
@@ -18,35 +18,51 @@ export const indexDescription = (note: Note): string => clip(descriptionOf(note)
 const labelOf = (note: Note): string =>
   `${note.name === null ? note.type : clip(nameOf(note), 60)}${note.author === 'agent' ? ', observed by an agent' : ''}`;
 
-const lineOf = memoize((note: Note): string => {
-  const target = linkTarget(posix.relative(scopeFolder(note), note.path));
-  return `- [${linkLabel(labelOf(note))}](${target}) — ${indexDescription(note)}`;
-});
-const rankOf = memoize(
-  (note: Note): number => (note.pinned ? 1000 : 0) + (note.type === 'feedback' ? 100 : 0) + timesSaid(note),
-);
-const byAge = (a: Note, b: Note): number => compare(a.createdAt, b.createdAt) || compare(a.id, b.id);
+function lineOf(note: Note): string {
+  const folder = `${scopeFolder(note)}/`;
+  const path = note.path.startsWith(folder) ? note.path.slice(folder.length) : posix.relative(folder, note.path);
+  return `- [${linkLabel(labelOf(note))}](${linkTarget(path)}) — ${indexDescription(note)}`;
+}
 
-/** How many of the lines, from `start`, fit beside `others`. */
-function countFitting(lines: string[], start: number, others: string[]): number {
+/** Each commit lays out all the notes of its scope again, so what that needs is kept ready. */
+interface Entry {
+  note: Note;
+  rank: number;
+  /** Its line in a topic index, which lies one folder down. */
+  line: string;
+  bytes: number;
+}
+
+const entryOf = memoize((note: Note): Entry => {
+  const rank = (note.pinned ? 1000 : 0) + (note.type === 'feedback' ? 100 : 0) + timesSaid(note);
+  const line = lineOf(note).replace('](notes/', '](../notes/');
+  return { note, rank, line, bytes: byteLength(line) };
+});
+const byAge = ({ note: a }: Entry, { note: b }: Entry): number =>
+  compare(a.createdAt, b.createdAt) || compare(a.id, b.id);
+
+/** How many lines of these sizes, from `start`, fit beside `others`. */
+function countFitting(sizes: number[], start: number, others: string[]): number {
   let bytes = FRAME.bytes + byteLength(others.join('\n'));
   let count = 0;
-  for (const line of lines.slice(start, start + LIMITS.indexLines - FRAME.lines - others.length)) {
-    bytes += byteLength(line) + 1;
+  for (const size of sizes.slice(start, start + LIMITS.indexLines - FRAME.lines - others.length)) {
+    bytes += size + 1;
     if (bytes > LIMITS.indexBytes) break;
     count++;
   }
   return count;
 }
 
-function topicIndexes(notes: Note[]): Map<string, string[]> {
-  const indexes = new Map<string, string[]>();
-  const byType = groupBy(notes.toSorted(byAge), (note) => note.type);
+/** `entries` are oldest first. */
+function topicIndexes(entries: Entry[], shown: Entry[]): Map<string, Entry[]> {
+  const indexes = new Map<string, Entry[]>();
+  const inMain = new Set(shown);
   for (const type of NOTE_TYPES) {
-    const lines = (byType.get(type) ?? []).map((note) => lineOf(note).replace('](notes/', '](../notes/'));
-    for (let start = 0, part = 1; start < lines.length; part++) {
-      const count = countFitting(lines, start, []);
-      indexes.set(`${type}-${part}`, lines.slice(start, start + count));
+    const ofType = entries.filter((entry) => entry.note.type === type && !inMain.has(entry));
+    const sizes = ofType.map((entry) => entry.bytes);
+    for (let start = 0, part = 1; start < ofType.length; part++) {
+      const count = countFitting(sizes, start, []);
+      indexes.set(`${type}-${part}`, ofType.slice(start, start + count));
       start += count;
     }
   }
@@ -55,23 +71,25 @@ function topicIndexes(notes: Note[]): Map<string, string[]> {
 
 /** MEMORY.md and the topic indexes that hold what does not fit into it, by path within the scope's folder. */
 export function renderIndexes(scope: Scope, notes: Note[], pages: Page[]): Map<string, string> {
-  const ranked = notes.toSorted((a, b) => rankOf(b) - rankOf(a) || byAge(a, b));
-  const lines = ranked.map(lineOf);
+  const entries = notes.map(entryOf).sort(byAge);
+  const ranked = entries.toSorted((a, b) => b.rank - a.rank);
+  const lines = ranked.slice(0, LIMITS.indexLines).map(({ note }) => lineOf(note));
+  const sizes = lines.map(byteLength);
   const pageLinks = pages
     .toSorted((a, b) => compare(a.path, b.path))
     .slice(0, MAX_LINKED_PAGES)
     .map((page) => `- [${linkLabel(clip(page.title, 60))}](wiki/${linkTarget(posix.basename(page.path))})`);
-  const linksTo = (indexes: Map<string, string[]>): string[] =>
+  const linksTo = (indexes: Map<string, Entry[]>): string[] =>
     [...indexes]
       .slice(0, MAX_LINKED_INDEXES)
       .map(([name, items]) => `- [${name}](indexes/${name}.md) — ${items.length} more`);
 
   // The links to the overflow take room themselves, which can lengthen the overflow.
-  let shown = countFitting(lines, 0, pageLinks);
-  let overflow = topicIndexes(ranked.slice(shown));
-  while (shown > countFitting(lines, 0, [...pageLinks, ...linksTo(overflow)])) {
-    shown = countFitting(lines, 0, [...pageLinks, ...linksTo(overflow)]);
-    overflow = topicIndexes(ranked.slice(shown));
+  let shown = countFitting(sizes, 0, pageLinks);
+  let overflow = topicIndexes(entries, ranked.slice(0, shown));
+  while (shown > countFitting(sizes, 0, [...pageLinks, ...linksTo(overflow)])) {
+    shown = countFitting(sizes, 0, [...pageLinks, ...linksTo(overflow)]);
+    overflow = topicIndexes(entries, ranked.slice(0, shown));
   }
 
   const section = (title: string, items: string[]): string[] => (items.length > 0 ? ['', title, ...items] : []);
@@ -89,10 +107,8 @@ export function renderIndexes(scope: Scope, notes: Note[], pages: Page[]): Map<s
   for (const [at, name] of names.entries()) {
     const next = names[at + 1] ? ['', `[Next](${names[at + 1]}.md)`] : [];
     const notice = '<!-- Generated by dreamd. Edit the notes, not this file. -->';
-    files.set(
-      `indexes/${name}.md`,
-      `${[`# ${name}`, notice, '', ...(overflow.get(name) ?? []), ...next].join('\n')}\n`,
-    );
+    const listed = (overflow.get(name) ?? []).map((entry) => entry.line);
+    files.set(`indexes/${name}.md`, `${[`# ${name}`, notice, '', ...listed, ...next].join('\n')}\n`);
   }
   return files;
 }

@@ -1,4 +1,4 @@
-import { compare } from '../base/collections.js';
+import { compare, memoize } from '../base/collections.js';
 import { forgottenEcho } from '../memory/forgotten.js';
 import { type Scope, visibleScopes } from '../memory/layout.js';
 import type { Note } from '../memory/note.js';
@@ -34,6 +34,7 @@ export interface Context {
 }
 
 const MAX_LISTED_OMISSIONS = 100;
+const MAX_KEPT_SIZES = 4;
 const MAX_GOAL_MATCHES = 5;
 const GOAL_SHARE = 1 / 3;
 const RECENT_SHARE = 1 / 5;
@@ -124,8 +125,7 @@ function fill(store: MemoryStore, request: ContextRequest, notes: Note[], matche
   return standing;
 }
 
-export function buildContext(store: MemoryStore, request: ContextRequest): Context {
-  const notes = rankedNotes(store.catalog, visibleScopes(request.scope, request.only));
+function compose(store: MemoryStore, request: ContextRequest, notes: Note[]): Context {
   const aim = { ...request, goal: request.goal ?? '' };
   const matches = goalMatches(store, aim);
   const { text: page, included } = fill(store, request, notes, matches, goalQuotes(store, aim));
@@ -146,6 +146,19 @@ export function buildContext(store: MemoryStore, request: ContextRequest): Conte
     omitted,
     matched,
   };
+}
+
+/** By the ranked list, which is made anew when any note or page changes. */
+const keptFor = memoize((_: Note[]) => new Map<string, Context>());
+
+/** The result may be shared between callers, so it must not be changed. */
+export function buildContext(store: MemoryStore, request: ContextRequest): Context {
+  const notes = rankedNotes(store.catalog, visibleScopes(request.scope, request.only));
+  if (request.goal || request.chosen || request.recent) return compose(store, request, notes);
+  const [kept, room] = [keptFor(notes), `${request.budget} ${request.maxChars}`];
+  const context = kept.get(room) ?? compose(store, request, notes);
+  if (kept.size < MAX_KEPT_SIZES) kept.set(room, context);
+  return context;
 }
 
 /** How many pinned notes and standing rules a context of this budget has no room for. */

@@ -4,7 +4,7 @@ import { type Sentence, sentencesOf } from '../../text/sentences.js';
 import type { Span } from '../../text/strings.js';
 import { chinese } from './chinese.js';
 import { english } from './english/index.js';
-import type { Language } from './language.js';
+import { compiled, type Language } from './language.js';
 
 /** Its span and text leave out the filler words before it. */
 export interface Clause extends Span {
@@ -23,8 +23,8 @@ export interface ParsedSentence extends Sentence {
 const MAX_SENTENCE_CHARS = 1000;
 
 export function languageOf(text: string): Language {
-  const han = [...text].filter((char) => HAN.test(char)).length;
-  return han > 0 && han >= (text.match(/[a-z]+/g)?.length ?? 0) / 2 ? chinese : english;
+  const han = HAN.test(text) ? [...text].filter((char) => HAN.test(char)).length : 0;
+  return compiled(han > 0 && han >= (text.match(/[a-z]+/g)?.length ?? 0) / 2 ? chinese : english);
 }
 
 function clausesOf(text: string, offset: number, language: Language): Clause[] {

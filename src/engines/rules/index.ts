@@ -1,3 +1,4 @@
+import { pacer } from '../../base/pace.js';
 import { absoluteDates } from '../../text/dates.js';
 import { fold } from '../../text/fold.js';
 import type { Message } from '../../transcripts/message.js';
@@ -52,7 +53,11 @@ export const rulesEngine: Engine = {
   name: 'rules',
   async read(messages) {
     const reading: Reading = { proposals: [], passedOver: [] };
-    for (const message of messages) if (message.origin === 'human') readMessage(message, reading);
+    const pace = pacer();
+    for (const message of messages) {
+      if (message.origin === 'human') readMessage(message, reading);
+      await pace();
+    }
     return reading;
   },
 };

@@ -1,3 +1,4 @@
+import { memoize } from '../../base/collections.js';
 import type { NoteType } from '../../memory/note.js';
 import { anyOf } from '../../text/strings.js';
 
@@ -70,3 +71,15 @@ export const pattern = (...alternatives: string[]): RegExp => new RegExp(anyOf(.
 
 /** Matches at the start only. */
 export const opening = (...alternatives: string[]): RegExp => new RegExp(`^${anyOf(...alternatives)}`);
+
+const LONG_TEXT = '\n'.repeat(1000);
+
+/**
+ * V8 first compiles a pattern to bytecode, which for these holds up the daemon for a fifth of a second. For a text of
+ * 1,000 characters it goes straight to machine code, which takes a tenth as long.
+ */
+export const compiled = memoize((language: Language): Language => {
+  const parts = [...Object.values(language).flat(), ...language.openers.flatMap((opener) => Object.values(opener))];
+  for (const part of parts) if (part instanceof RegExp) LONG_TEXT.search(part);
+  return language;
+});

@@ -18,7 +18,10 @@ function isTypo(a: string, b: string): boolean {
 
 function has(terms: ReadonlySet<string>, term: string): boolean {
   if (terms.has(term)) return true;
-  if (!isCjk(term)) return [...terms].some((other) => isTypo(term, other));
+  if (!isCjk(term)) {
+    for (const other of terms) if (isTypo(term, other)) return true;
+    return false;
+  }
   // Bigrams across a word boundary change with word order, while their characters stay.
   const characters = [...terms].join('');
   return [...term].every((char) => characters.includes(char));
