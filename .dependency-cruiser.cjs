@@ -18,6 +18,12 @@ module.exports = {
       from: { path: `^src/(${layer})/` },
       to: { path: `^src/(${layers.slice(index + 1).join('|')}|main)\\b` },
     })),
+    {
+      name: 'the-page-takes-only-types-from-the-daemon',
+      severity: 'error',
+      from: { path: '^src/web/' },
+      to: { path: '^src/(?!web/)', dependencyTypesNot: ['type-only'] },
+    },
   ],
   options: { doNotFollow: { path: 'node_modules' }, tsPreCompilationDeps: true },
 };

@@ -1,1 +1,5 @@
-SELECT 1;
+-- How often agents and commands read memory. It holds no text.
+CREATE TABLE recall_days (
+  day TEXT PRIMARY KEY,  -- in UTC
+  recalls INTEGER NOT NULL
+) WITHOUT ROWID;

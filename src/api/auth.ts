@@ -28,8 +28,11 @@ export function checkSource({ headers, socket }: IncomingMessage, configuredHost
   }
 }
 
-export function checkToken({ headers }: IncomingMessage, token: string): void {
-  const given = /^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1];
+export const bearerOf = ({ headers }: IncomingMessage): string | undefined =>
+  /^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1];
+
+export function checkToken(request: IncomingMessage, token: string): void {
+  const given = bearerOf(request);
   if (given && timingSafeEqual(Buffer.from(digest(given)), Buffer.from(digest(token)))) return;
   throw new DreamdError(
     'unauthorized',

@@ -14,10 +14,13 @@ import { OPERATIONS } from './operations/index.js';
 import { bodyOf, readParameters, typedQuery } from './request.js';
 import type { Reporter } from './rpc.js';
 import { addRpcRoute } from './rpc-route.js';
+import { addWebRoutes, SAFETY_HEADERS, WEB_ROUTES } from './web-routes.js';
 
 /** A long `q` or `goal` in a GET is ordinary input. */
 const MAX_HEADER_BYTES = LIMITS.bodyBytes;
 const MAX_PATH_PARAMETER = 8192;
+/** The web page's routes are static files, or check a secret of their own. */
+const WITHOUT_TOKEN = new Set(['/health', ...WEB_ROUTES]);
 
 function sendError(reply: FastifyReply, { code, message, hint }: DreamdError): FastifyReply {
   if (code === 'unauthorized') reply.header('www-authenticate', 'Bearer');
@@ -60,10 +63,11 @@ export function createServer(parts: Parts, token: string, log: Logger): FastifyI
   // Routes read their own bodies, by content and never by Content-Type.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('*', (_request, _payload, done) => done(null));
-  app.addHook('onRequest', async (request) => {
+  app.addHook('onRequest', async (request, reply) => {
+    reply.headers(SAFETY_HEADERS);
     delete request.headers['content-type'];
     checkSource(request.raw, parts.settings.host);
-    if (request.routeOptions.url !== '/health') checkToken(request.raw, token);
+    if (!WITHOUT_TOKEN.has(request.routeOptions.url ?? '')) checkToken(request.raw, token);
   });
   // By route and never by URL, which may hold a user's text.
   app.addHook('onResponse', async ({ method, routeOptions }, reply) => {
@@ -92,6 +96,7 @@ export function createServer(parts: Parts, token: string, log: Logger): FastifyI
   addMcpRoute(app, parts);
   addMetricsRoute(app, parts);
   addRpcRoute(app, parts, report);
+  addWebRoutes(app, parts, report);
 
   for (const operation of OPERATIONS) {
     const url = operation.path.replace(/\{(\w+)\}/g, ':$1');

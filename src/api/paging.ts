@@ -74,3 +74,18 @@ export const mapPage = <From, To>({ items, next }: Page<From>, view: (item: From
 });
 
 export const NO_LAST_PK = Number.MAX_SAFE_INTEGER;
+
+/** For a person, who turns pages both ways and wants to know how many there are. */
+export const sliceFields = { limit: pageFields.limit, offset: z.int().min(0).default(0) };
+
+export const sliceSchema = <Item extends z.ZodType>(item: Item) =>
+  z.object({ items: z.array(item), offset: z.int(), total: z.int() });
+
+/** An offset past the end, as after the last item of a page has gone, gives the last page. */
+export const offsetWithin = ({ limit, offset }: { limit: number; offset: number }, total: number): number =>
+  offset < total ? offset : Math.max(0, Math.ceil(total / limit) - 1) * limit;
+
+export function sliceOf<From, To>(input: { limit: number; offset: number }, all: From[], view: (item: From) => To) {
+  const offset = offsetWithin(input, all.length);
+  return { items: all.slice(offset, offset + input.limit).map((item) => view(item)), offset, total: all.length };
+}

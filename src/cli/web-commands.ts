@@ -1,3 +1,51 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
+import { homeOf } from '../base/home.js';
+import { findDaemon } from '../client/client.js';
+import { startDetached } from './process.js';
+import { connect, type JsonOption, print, withJson } from './terminal.js';
 
-export function addWebCommands(_program: Command): void {}
+/** An opener that is still running after this long is the browser itself. */
+const OPENER_PATIENCE_MS = 1500;
+
+function opener(): string[] {
+  const { BROWSER, DISPLAY, WAYLAND_DISPLAY } = process.env;
+  if (BROWSER) return [BROWSER];
+  if (process.platform === 'darwin') return ['open'];
+  if (process.platform === 'win32') return ['rundll32', 'url.dll,FileProtocolHandler'];
+  // With no display, xdg-open would spend the link on a text browser.
+  return DISPLAY || WAYLAND_DISPLAY ? ['xdg-open'] : [];
+}
+
+async function openInBrowser(url: string): Promise<boolean> {
+  const [program, ...args] = opener();
+  if (!program) return false;
+  const child = spawn(program, [...args, url], { detached: true, stdio: 'ignore' });
+  const exited = once(child, 'exit').then(
+    ([code]) => code === 0,
+    () => false,
+  );
+  const opened = await Promise.race([exited, sleep(OPENER_PATIENCE_MS, true, { ref: false })]);
+  child.unref();
+  return opened;
+}
+
+export function addWebCommands(program: Command): void {
+  withJson(program.command('ui').description('open the web page, signed in through a one-time link'))
+    .option('--no-open', 'only print the link')
+    .action(async (options: JsonOption & { open: boolean }) => {
+      const home = homeOf(process.env);
+      if (!(await findDaemon(home))) await startDetached(home);
+      const client = await connect();
+      const { path, expiresAt } = await client.call('web.link', {});
+      const url = client.url + path;
+      const opened = options.open && !options.json && (await openInBrowser(url));
+      print(options, { url, expiresAt }, () => [
+        opened ? 'Opened dreamd in your browser. If nothing appeared, use this link:' : 'Open this link in a browser:',
+        url,
+        'It works once, within five minutes.',
+      ]);
+    });
+}

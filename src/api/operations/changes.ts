@@ -45,10 +45,15 @@ const change = z
     cause: z.enum(CAUSES),
     source: z.string().nullable().describe('The session, dream or change behind it.'),
     ...diff.shape,
+    editCount: z.int().describe('How many notes it changed, whatever `maxEdits` is.'),
   })
   .meta({ id: 'Change' });
 
-const viewOf = ({ db }: Parts, row: Change): z.input<typeof change> => ({ ...row, ...diffOf(editsOf(db, row)) });
+function viewOf({ db }: Parts, row: Change, maxEdits?: number, first?: string): z.input<typeof change> {
+  const { edits, pages } = diffOf(editsOf(db, row));
+  if (maxEdits !== undefined) edits.sort((a, b) => Number(b.memory === first) - Number(a.memory === first));
+  return { ...row, edits: edits.slice(0, maxEdits), pages: pages.slice(0, maxEdits), editCount: edits.length };
+}
 
 export const changeOperations = [
   operation({
@@ -56,9 +61,17 @@ export const changeOperations = [
     methods: ['GET'],
     path: '/v1/changes',
     summary: 'The journal, newest first',
-    input: z.strictObject({ memory: z.string().optional().describe('Only the changes to this note.'), ...pageFields }),
+    input: z.strictObject({
+      memory: z.string().optional().describe('Only the changes to this note.'),
+      maxEdits: z
+        .int()
+        .min(0)
+        .optional()
+        .describe('Give at most this many edits of each change, that of `memory` first.'),
+      ...pageFields,
+    }),
     output: listOf(change),
-    handle(parts, { memory, ...paging }) {
+    handle(parts, { memory, maxEdits, ...paging }) {
       const page = pageOfRows(paging, (last = NO_LAST_PK, count) =>
         parts.db.all<Change>(
           `SELECT * FROM changes WHERE pk < :last
@@ -66,7 +79,7 @@ export const changeOperations = [
           { last, count, memory: memory ?? null },
         ),
       );
-      return mapPage(page, (row) => viewOf(parts, row));
+      return mapPage(page, (row) => viewOf(parts, row, maxEdits, memory));
     },
   }),
   operation({

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { unique } from '../../base/collections.js';
+import { memoize, unique } from '../../base/collections.js';
 import { notFound } from '../../base/errors.js';
 import { visibleScopes } from '../../memory/layout.js';
 import { linksIn, type Page } from '../../memory/page.js';
@@ -19,14 +19,34 @@ const page = z
   })
   .meta({ id: 'Page' });
 
-function viewOf({ store }: Parts, item: Page): z.input<typeof page> {
-  const linked = linksIn(item.body, item.path).flatMap(
-    ({ targets }) => targets.map((path) => store.catalog.files.get(path)).find(Boolean) ?? [],
-  );
+const linkedPage = page
+  .extend({
+    backlinks: z.array(z.object({ id: z.string(), title: z.string() })).describe('The pages that link to it.'),
+    targets: z
+      .array(z.object({ text: z.string(), kind: z.enum(['page', 'memory']), id: z.string() }))
+      .describe('Where each working link leads, by its text in `body`.'),
+  })
+  .meta({ id: 'LinkedPage' });
+
+const linksOf = memoize((item: Page) => linksIn(item.body, item.path));
+
+function targetsOf({ store }: Parts, item: Page): z.input<typeof linkedPage>['targets'] {
+  return linksOf(item).flatMap(({ text, targets }) => {
+    const file = targets.map((path) => store.catalog.files.get(path)).find(Boolean);
+    const id = (file?.page ?? file?.note)?.id;
+    return id === undefined ? [] : { text, kind: file?.page ? 'page' : 'memory', id };
+  });
+}
+
+const leadsTo = (parts: Parts, from: Page, kind: 'page' | 'memory', id: string): boolean =>
+  targetsOf(parts, from).some((target) => target.kind === kind && target.id === id);
+
+function viewOf(parts: Parts, item: Page): z.input<typeof page> {
+  const targets = targetsOf(parts, item);
   return {
     ...item,
-    links: unique(linked.flatMap((file) => file.page?.id ?? [])),
-    memories: unique(linked.flatMap((file) => file.note?.id ?? [])),
+    links: unique(targets.flatMap(({ kind, id }) => (kind === 'page' ? id : []))),
+    memories: unique(targets.flatMap(({ kind, id }) => (kind === 'memory' ? id : []))),
     path: `memory/${item.path}`,
   };
 }
@@ -37,11 +57,17 @@ export const pageOperations = [
     methods: ['GET'],
     path: '/v1/pages',
     summary: 'Wiki pages',
-    input: z.strictObject({ ...readScopeFields, ...pageFields }),
+    input: z.strictObject({
+      ...readScopeFields,
+      memory: z.string().optional().describe('Only the pages that link to this note.'),
+      ...pageFields,
+    }),
     output: listOf(page),
     handle(parts, input) {
       const scope = namedScope(parts, input);
-      const pages = parts.store.catalog.pages(scope && visibleScopes(scope, input.only));
+      const pages = parts.store.catalog
+        .pages(scope && visibleScopes(scope, input.only))
+        .filter((item) => input.memory === undefined || leadsTo(parts, item, 'memory', input.memory));
       return mapPage(
         pageOfList(input, pages, ({ id }) => id),
         (item) => viewOf(parts, item),
@@ -52,14 +78,16 @@ export const pageOperations = [
     name: 'pages.get',
     methods: ['GET'],
     path: '/v1/pages/{id}',
-    summary: 'A wiki page',
+    summary: 'A wiki page, with its links and backlinks',
     input: z.strictObject(idField),
-    output: page,
+    output: linkedPage,
     handle(parts, { id }) {
-      const found = parts.store.catalog.pages().find((item) => item.id === id);
+      const pages = parts.store.catalog.pages();
+      const found = pages.find((item) => item.id === id);
       if (!found) throw notFound('page', id, '/v1/pages');
       parts.usage.noteRead(found.project);
-      return viewOf(parts, found);
+      const backlinks = pages.filter((item) => item !== found && leadsTo(parts, item, 'page', id));
+      return { ...viewOf(parts, found), backlinks, targets: targetsOf(parts, found) };
     },
   }),
 ] as const;

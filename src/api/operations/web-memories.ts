@@ -1,0 +1,83 @@
+import { z } from 'zod';
+import { compare, memoize, unique } from '../../base/collections.js';
+import { visibleScopes } from '../../memory/layout.js';
+import { NOTE_TYPES, type Note, searchTextOf } from '../../memory/note.js';
+import { search } from '../../recall/search.js';
+import { fold } from '../../text/fold.js';
+import { clip } from '../../text/strings.js';
+import { namedScope, operation, type Parts, readScopeFields } from '../operation.js';
+import { sliceFields, sliceOf, sliceSchema } from '../paging.js';
+
+const PREVIEW_CHARS = 240;
+
+export const notePreview = z
+  .object({
+    id: z.string(),
+    project: z.string().nullable(),
+    subagent: z.string().nullable(),
+    type: z.enum(NOTE_TYPES),
+    text: z.string().describe('The start of its body.'),
+    pinned: z.boolean(),
+    shared: z.boolean(),
+    stale: z.string().nullable(),
+    saidAt: z.string(),
+  })
+  .meta({ id: 'MemoryPreview' });
+
+export const previewOf = (note: Note): z.input<typeof notePreview> => ({
+  ...note,
+  text: clip(note.body, PREVIEW_CHARS),
+});
+
+const foldedText = memoize((note: Note) => fold(searchTextOf(note)));
+
+const pinnedThenNewest = (a: Note, b: Note): number =>
+  Number(b.pinned) - Number(a.pinned) || compare(b.saidAt, a.saidAt) || compare(a.id, b.id);
+
+/** Notes that hold every typed piece come first, so that half a word finds them too. Then the rest of what search finds. */
+function matching(parts: Parts, notes: Note[], q: string): Note[] {
+  const byId = new Map(notes.map((note) => [note.id, note]));
+  const limit = Number.MAX_SAFE_INTEGER;
+  const ranked = search(parts.store, { q, scope: undefined, in: 'memories', limit, now: parts.clock() }).flatMap(
+    ({ kind, id }) => (kind === 'memory' && byId.get(id)) || [],
+  );
+  const pieces = fold(q).split(/\s+/);
+  const holdsAll = (note: Note): boolean => note.id === q || pieces.every((piece) => foldedText(note).includes(piece));
+  return unique([...ranked.filter(holdsAll), ...notes.filter(holdsAll).sort(pinnedThenNewest), ...ranked]);
+}
+
+export const webMemoryOperations = [
+  operation({
+    name: 'web.memories',
+    methods: ['POST'],
+    path: '/v1/web/memories',
+    summary: 'Notes in brief: the best matches first, or else pinned ones and then the newest',
+    input: z.strictObject({
+      ...readScopeFields,
+      q: z.string().trim().optional(),
+      type: z.enum(NOTE_TYPES).optional(),
+      ids: z.array(z.string()).optional().describe('Only those of these notes that exist, in this order.'),
+      ...sliceFields,
+    }),
+    output: sliceSchema(notePreview).extend({
+      types: z.record(z.enum(NOTE_TYPES), z.int()).describe('How many there are of each type, whatever `type` is.'),
+    }),
+    handle(parts, input) {
+      const { catalog } = parts.store;
+      const scope = namedScope(parts, input);
+      const scopes = catalog.scopes();
+      // A person who looks at a project wants to see its sub-agents' notes too.
+      const levels = scope && visibleScopes(scope, input.only);
+      const shown = scopes.filter(
+        ({ project, subagent }) =>
+          levels?.some((level) => level.project === project && (!input.subagent || level.subagent === subagent)) ??
+          true,
+      );
+      const notes = input.ids?.flatMap((id) => catalog.note(id) ?? []) ?? catalog.notes(shown);
+      const found = input.q ? matching(parts, notes, input.q) : input.ids ? notes : notes.sort(pinnedThenNewest);
+      const ofType = (wanted?: string): Note[] => found.filter(({ type }) => type === (wanted ?? type));
+      const types = Object.fromEntries(NOTE_TYPES.map((type) => [type, ofType(type).length]));
+      return { ...sliceOf(input, ofType(input.type), previewOf), types: types as Record<Note['type'], number> };
+    },
+  }),
+] as const;

@@ -1,0 +1,136 @@
+import { z } from 'zod';
+import { unique } from '../../base/collections.js';
+import { notFound } from '../../base/errors.js';
+import { SESSION_STATES, stateOf } from '../../extract/jobs.js';
+import { clip } from '../../text/strings.js';
+import { type Message, ORIGINS } from '../../transcripts/message.js';
+import { findMessage, getSession, type Session } from '../../transcripts/store.js';
+import { idField, namedScope, operation, type Parts, readScopeFields } from '../operation.js';
+import { offsetWithin, sliceFields, sliceOf, sliceSchema } from '../paging.js';
+import { keepQuote, type Outcomes, outcomesOf, ownSentences } from '../web-transcript.js';
+import { notePreview, previewOf } from './web-memories.js';
+
+const SHOWN_CHARS = 4000;
+const MESSAGES_BEFORE_A_QUOTE = 10;
+
+const sessionPreview = z.object({
+  id: z.string(),
+  project: z.string().nullable(),
+  agent: z.string().nullable(),
+  state: z.enum(SESSION_STATES),
+  error: z.string().nullable(),
+  total: z.int(),
+  lastSaidAt: z.string().nullable(),
+  opening: z.string().nullable().describe('The start of the first message that a person typed.'),
+  kept: z.int().describe('Summed over its receipts, as is `passedOver`.'),
+  passedOver: z.int(),
+});
+
+function sessionPreviewOf({ db }: Parts, row: Session): z.input<typeof sessionPreview> {
+  const opening = db.value<string>(
+    "SELECT substr(text, 1, 1000) FROM messages WHERE session = ? AND origin = 'human' ORDER BY pk LIMIT 1",
+    row.pk,
+  );
+  const counts = db.get(
+    `SELECT total(json_array_length(receipt, '$.kept')) AS kept,
+     total(json_array_length(receipt, '$.rejected')) AS passedOver FROM receipts WHERE session = ?`,
+    row.pk,
+  ) as { kept: number; passedOver: number };
+  return { ...row, ...stateOf(db, row), ...counts, opening: opening === undefined ? null : clip(opening, 140) };
+}
+
+const annotatedMessage = z.object({
+  id: z.string(),
+  origin: z.enum(ORIGINS),
+  speaker: z.string().nullable(),
+  timestamp: z.string(),
+  text: z.string().describe(`Its first ${SHOWN_CHARS} characters, or all of it for \`around\`.`),
+  length: z.int().describe('Of the whole text.'),
+  isRead: z.boolean().describe('Whether extraction has read it.'),
+  kept: z.array(z.object({ memory: z.string(), quote: z.string() })).describe('The notes that quote it.'),
+  passedOver: z.array(z.string()).describe('The reasons that receipts give.'),
+  sentences: z.array(z.string()).describe("The person's own sentences in `text` that no note quotes."),
+});
+
+function annotate(
+  message: Message,
+  session: Session,
+  outcomes: Outcomes,
+  isWhole: boolean,
+): z.input<typeof annotatedMessage> {
+  const text = isWhole ? message.text : message.text.slice(0, SHOWN_CHARS).replace(/[\uD800-\uDBFF]$/, '');
+  const kept = (outcomes.kept.get(message.id) ?? []).map(({ note, quote }) => ({ memory: note.id, quote }));
+  const own = message.origin === 'human' ? ownSentences(text) : [];
+  // The last one may have been cut short with the text.
+  if (text !== message.text) own.pop();
+  return {
+    ...message,
+    text,
+    length: message.text.length,
+    isRead: message.pk <= session.watermark,
+    kept,
+    passedOver: unique(outcomes.passedOver.get(message.id) ?? []),
+    sentences: unique(own).filter(
+      (sentence) => !kept.some(({ quote }) => quote.includes(sentence) || sentence.includes(quote)),
+    ),
+  };
+}
+
+export const webSessionOperations = [
+  operation({
+    name: 'web.sessions',
+    methods: ['GET'],
+    path: '/v1/web/sessions',
+    summary: 'Sessions in brief, by when they were last spoken in',
+    input: z.strictObject({ ...readScopeFields, ...sliceFields }),
+    output: sliceSchema(sessionPreview),
+    handle(parts, input) {
+      const scope = namedScope(parts, input);
+      const from = 'FROM sessions WHERE :everywhere OR project IS :project';
+      const where = { everywhere: Number(!scope), project: input.only === 'user' ? null : (scope?.project ?? null) };
+      const total = parts.db.value<number>(`SELECT count(*) ${from}`, where) ?? 0;
+      const offset = offsetWithin(input, total);
+      const sql = `SELECT * ${from} ORDER BY lastSaidAt DESC, pk DESC LIMIT :limit OFFSET :offset`;
+      const rows = parts.db.all<Session>(sql, { ...where, limit: input.limit, offset });
+      return { items: rows.map((row) => sessionPreviewOf(parts, row)), offset, total };
+    },
+  }),
+  operation({
+    name: 'web.transcript',
+    methods: ['GET'],
+    path: '/v1/web/sessions/{id}',
+    summary: "A session's messages, each with what was kept of it or why it was passed over",
+    input: z.strictObject({
+      ...idField,
+      show: z.enum(['all', 'kept', 'passedOver']).default('all'),
+      around: z.string().optional().describe('Instead of `offset`: start a few messages before this one.'),
+      ...sliceFields,
+    }),
+    output: sliceSchema(annotatedMessage).extend({ session: sessionPreview }),
+    handle(parts, { id, show, around, limit, offset }) {
+      const { db, store } = parts;
+      const session = getSession(db, id);
+      const outcomes = outcomesOf(store, session);
+      const ids = db
+        .all<{ id: string }>('SELECT id FROM messages WHERE session = ? ORDER BY pk', session.pk)
+        .map((row) => row.id)
+        .filter((message) => show === 'all' || outcomes[show].has(message));
+      if (around !== undefined && !ids.includes(around))
+        throw notFound('message', around, '/v1/sessions/{id}/messages');
+      const lead = Math.min(MESSAGES_BEFORE_A_QUOTE, limit - 1);
+      const start = around === undefined ? offset : Math.max(0, ids.indexOf(around) - lead);
+      const view = (message: string) =>
+        annotate(findMessage(db, id, message) as Message, session, outcomes, message === around);
+      return { ...sliceOf({ limit, offset: start }, ids, view), session: sessionPreviewOf(parts, session) };
+    },
+  }),
+  operation({
+    name: 'web.keep',
+    methods: ['POST'],
+    path: '/v1/web/sessions/{id}/keep',
+    summary: 'Keep words that a person typed and that extraction passed over, as a note that quotes them',
+    input: z.strictObject({ ...idField, message: z.string(), quote: z.string() }),
+    output: notePreview,
+    handle: ({ db, store }, { id, message, quote }) => previewOf(keepQuote(store, getSession(db, id), message, quote)),
+  }),
+] as const;

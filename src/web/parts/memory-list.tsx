@@ -1,0 +1,68 @@
+import type { ComponentChildren } from 'preact';
+import { capitalised, scopeName } from '../format.js';
+import type { OutputOf } from '../state/api.js';
+import { useLoad } from '../state/load.js';
+import { hrefTo } from '../state/route.js';
+import { Badge, Loaded, Time } from './basics.js';
+import { Icon } from './icons.js';
+import { Row } from './layout.js';
+import { Paged } from './pager.js';
+
+export type Preview = OutputOf<'web.keep'>;
+export type Memory = OutputOf<'memories.get'>;
+
+export const TYPES: Record<Preview['type'], string> = {
+  feedback: 'A correction or a standing rule',
+  project: 'A decision, a reason or a deadline',
+  user: 'Who you are, and what you prefer',
+  reference: 'Where something lives',
+};
+
+export const Marks = ({ memory }: { memory: Preview | Memory }) => (
+  <>
+    <span class={`type ${memory.type}`}>{capitalised(memory.type)}</span>
+    <span>{scopeName(memory)}</span>
+    <Time at={memory.saidAt} />
+    {memory.pinned && (
+      <Badge tone="accent">
+        <Icon name="pin" />
+        Pinned
+      </Badge>
+    )}
+    {memory.shared && <Badge tone="good">Shared</Badge>}
+    {memory.stale && <Badge tone="warn">Stale</Badge>}
+  </>
+);
+
+interface ListProps {
+  ids: string[];
+  remark?(id: string): ComponentChildren;
+}
+
+function PageOfMemories({ ids, remark }: ListProps) {
+  const load = useLoad('web.memories', { ids });
+  return (
+    <Loaded load={load}>
+      {({ items }) => (
+        <ul class="rows boxed">
+          {items.map((memory) => (
+            <Row key={memory.id} href={hrefTo('memories', { id: memory.id })} title={memory.text}>
+              <Marks memory={memory} />
+              {remark?.(memory.id)}
+            </Row>
+          ))}
+          {!load.isBehind && items.length < ids.length && (
+            <li class="row muted">{ids.length - items.length} since forgotten, merged or replaced.</li>
+          )}
+        </ul>
+      )}
+    </Loaded>
+  );
+}
+
+/** Links to the memories with these ids. */
+export const MemoryList = ({ of, ids, remark }: ListProps & { of: string }) => (
+  <Paged of={of} items={ids} size={10}>
+    {(shown) => <PageOfMemories ids={shown} remark={remark} />}
+  </Paged>
+);

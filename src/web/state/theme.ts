@@ -1,0 +1,13 @@
+import { Cell } from './cell.js';
+
+const STORED_THEME = 'dreamd-theme';
+export const THEMES = { system: 'System', light: 'Light', dark: 'Dark' };
+
+export const theme = new Cell(localStorage.getItem(STORED_THEME) ?? 'system');
+document.documentElement.dataset.theme = theme.value;
+
+export function setTheme(value: string): void {
+  localStorage.setItem(STORED_THEME, value);
+  document.documentElement.dataset.theme = value;
+  theme.set(value);
+}

@@ -1,0 +1,110 @@
+import { useState } from 'preact/hooks';
+import { counted, number } from '../format.js';
+import { Badge, Empty, Loaded } from '../parts/basics.js';
+import { Heading } from '../parts/layout.js';
+import { MemoryList } from '../parts/memory-list.js';
+import type { OutputOf } from '../state/api.js';
+import { Cell, useCell } from '../state/cell.js';
+import { daemonState, useLoad, useSettled } from '../state/load.js';
+import { hrefTo, type Params, scopeOf } from '../state/route.js';
+
+type Answer = OutputOf<'context.get'>;
+
+const REASONS: Record<string, string> = { budget: 'No room in the budget', maxChars: 'Over the character limit' };
+
+/** Kept across views, but out of the address: a goal may be a whole pasted bug report. */
+const typedGoal = new Cell('');
+
+function Budget({ context: { tokens, included, omittedCount }, budget }: { context: Answer; budget: number }) {
+  return (
+    <div class="budget">
+      <p>
+        <span>
+          <strong>{number(tokens)}</strong> of {counted(budget, 'token')}
+        </span>
+        <span class="muted">
+          {counted(included.length, 'memory', 'memories')} included, {number(omittedCount)} left out
+        </span>
+      </p>
+      <progress aria-label="Budget used" class={omittedCount > 0 ? 'full' : ''} max={budget} value={tokens} />
+    </div>
+  );
+}
+
+function LeftOut({ omitted, omittedCount }: Answer) {
+  if (omittedCount === 0) return <p class="muted">Nothing. Every memory of this scope fits.</p>;
+  const reasons = new Map(omitted.map(({ id, reason }) => [id, REASONS[reason] ?? reason]));
+  return (
+    <>
+      <p class="muted">
+        Pinned memories go in first, then standing rules by how often you said them, then the rest. Pin one to get it
+        in, or name it in the goal. An agent can still find these by search.
+        {omittedCount > omitted.length && ` These are the first ${omitted.length} of ${number(omittedCount)}.`}
+      </p>
+      <MemoryList
+        of="memories left out"
+        ids={[...reasons.keys()]}
+        remark={(id) => <Badge tone="warn">{reasons.get(id)}</Badge>}
+      />
+    </>
+  );
+}
+
+export function Context({ params }: { params: Params }) {
+  const goal = useCell(typedGoal);
+  const [typedBudget, setTypedBudget] = useState('');
+  const configured = useCell(daemonState)?.budget;
+  const settled = Math.floor(Number(useSettled(typedBudget)));
+  const budget = settled >= 1 ? settled : undefined;
+  const load = useLoad('context.get', { ...scopeOf(params), goal: useSettled(goal) || undefined, budget });
+  const where = params.project ? `in ${params.project}` : 'outside any project. Choose a project to see its own';
+  return (
+    <div class="page">
+      <Heading title="Context" about={`What an agent would start with now, ${where}.`} />
+      <div class="card goal">
+        <label>
+          <span>Goal</span>
+          <textarea
+            rows={2}
+            placeholder="What the session is about to do, such as: fix the rounding in the checkout total"
+            value={goal}
+            onInput={(event) => typedGoal.set(event.currentTarget.value)}
+          />
+        </label>
+        <label>
+          <span>Budget in tokens</span>
+          <input
+            type="number"
+            min={1}
+            placeholder={String(configured ?? '')}
+            value={typedBudget}
+            onInput={(event) => setTypedBudget(event.currentTarget.value)}
+          />
+        </label>
+        {load.data && configured && <Budget context={load.data} budget={budget ?? configured} />}
+      </div>
+      <Loaded load={load}>
+        {(context) =>
+          !context.text && context.omittedCount === 0 ? (
+            <Empty icon="context" title="An agent would get nothing yet">
+              <p>
+                Choose a project that has memories, or <a href={hrefTo('memories', { new: '1' })}>write one</a>.
+              </p>
+            </Empty>
+          ) : (
+            <div class="columns">
+              <section aria-label="What the agent gets">
+                <h2>What the agent gets</h2>
+                <pre class="card">{context.text || 'Nothing: the budget is too small for any memory.'}</pre>
+              </section>
+              <section aria-label="Left out">
+                <h2>Left out</h2>
+                <LeftOut {...context} />
+              </section>
+            </div>
+          )
+        }
+      </Loaded>
+    </div>
+  );
+}

@@ -1,0 +1,135 @@
+import { capitalised, duration, scopeName } from '../format.js';
+import { Action, Badge, Failure, Loaded, Notice, Section, Time, type Tone } from '../parts/basics.js';
+import { Counts } from '../parts/counts.js';
+import { Diff } from '../parts/diff.js';
+import { Icon } from '../parts/icons.js';
+import { MemoryList } from '../parts/memory-list.js';
+import { toast } from '../state/actions.js';
+import { call, type OutputOf } from '../state/api.js';
+import { useLoad, usePolling } from '../state/load.js';
+import { ChangeDiff } from './history.js';
+
+type Dream = OutputOf<'dreams.get'>;
+
+const LIVE_POLL_MS = 250;
+
+const PHASES: Record<Dream['phases'][number]['name'], string> = {
+  orient: 'Reads the notes and the wiki',
+  gather: 'Looks for new evidence',
+  consolidate: 'Merges and writes pages',
+  prune: 'Retires what has expired',
+};
+
+const STATES: Record<Dream['status'] | NonNullable<Dream['outcome']>, [string, Tone]> = {
+  pending: ['Queued', 'plain'],
+  running: ['Running', 'accent'],
+  completed: ['Completed', 'good'],
+  failed: ['Failed', 'bad'],
+  canceled: ['Canceled', 'plain'],
+  applied: ['Applied', 'good'],
+  unchanged: ['Nothing to change', 'plain'],
+  proposed: ['Waits for review', 'warn'],
+  discarded: ['Discarded', 'plain'],
+};
+
+export function DreamState({ dream }: { dream: Dream }) {
+  const [label, tone] = STATES[dream.outcome ?? dream.status];
+  return <Badge tone={tone}>{label}</Badge>;
+}
+
+export const reachOf = ({ scope }: Dream): string => (scope ? scopeName(scope) : 'All projects');
+
+const isLive = (dream?: Dream): boolean => dream?.status === 'pending' || dream?.status === 'running';
+
+const Phases = ({ dream }: { dream: Dream }) => (
+  <ol class="phases" aria-label="Phases">
+    {Object.entries(PHASES).map(([name, about], at) => {
+      const done = dream.phases.find((phase) => phase.name === name);
+      const isRunning = dream.status === 'running' && at === dream.phases.length;
+      return (
+        <li key={name} class={done ? 'done' : ''} aria-current={isRunning ? 'step' : undefined}>
+          <p>
+            {done && <Icon name="check" />}
+            <strong>{capitalised(name)}</strong>
+            <span class="muted push">
+              {done ? duration(done.ms) : isRunning ? 'Running…' : isLive(dream) ? 'Waiting' : 'Not run'}
+            </span>
+          </p>
+          <Counts of={done?.counts} otherwise={done ? 'Nothing to do' : about} />
+        </li>
+      );
+    })}
+  </ol>
+);
+
+function Decision({ dream }: { dream: Dream }) {
+  const decide = (action: 'apply' | 'discard' | 'cancel', text: string) => () =>
+    call(`dreams.${action}`, { id: dream.id }).then(() => toast.set({ text }));
+  if (isLive(dream)) return <Action run={decide('cancel', 'Canceled.')}>Cancel</Action>;
+  if (dream.outcome !== 'proposed') return null;
+  return (
+    <div class="actions">
+      <Action kind="primary" run={decide('apply', 'Applied. Each fact can still be undone.')}>
+        Apply
+      </Action>
+      <Action run={decide('discard', 'Discarded. Nothing was changed.')}>Discard</Action>
+    </div>
+  );
+}
+
+const Remarks = ({ title, remarks }: { title: string; remarks: string[] }) =>
+  remarks.length === 0 ? null : (
+    <Notice tone="warn">
+      <strong>{title}</strong>
+      {remarks.map((remark) => (
+        <p key={remark}>{remark}</p>
+      ))}
+    </Notice>
+  );
+
+export function DreamDetail({ id }: { id: string }) {
+  const load = useLoad('dreams.get', { id });
+  usePolling(() => (isLive(load.data) ? load.reload() : undefined), LIVE_POLL_MS);
+  return (
+    <Loaded load={load}>
+      {(dream) => (
+        <article>
+          <div class="title">
+            <div>
+              <h2>
+                Dream of <Time at={dream.createdAt} withClock />
+              </h2>
+              <p class="meta" aria-live="polite">
+                <DreamState dream={dream} />
+                <span>{reachOf(dream)}</span>
+              </p>
+            </div>
+            <Decision dream={dream} />
+          </div>
+          <Phases dream={dream} />
+          {dream.error && <Failure error={dream.error} />}
+          <Remarks title="The guard held this dream for review." remarks={dream.guard} />
+          <Remarks title="Warnings" remarks={dream.warnings} />
+          {dream.proposal && (
+            <Section title="What it would change">
+              <Diff diff={dream.proposal} />
+            </Section>
+          )}
+          {dream.change && (
+            <Section title="What it changed">
+              <ChangeDiff id={dream.change} />
+            </Section>
+          )}
+          {dream.skipped.length > 0 && (
+            <Section title="Left alone, since they were edited in the meantime">
+              <MemoryList of="memories left alone" ids={dream.skipped} />
+            </Section>
+          )}
+          <Section title="Spend">
+            <Counts of={dream.usage} otherwise="No model was called." />
+          </Section>
+        </article>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,153 @@
+import { useRef, useState } from 'preact/hooks';
+import { asSentence } from '../format.js';
+import { Action, Button, Empty, Facts, Loaded, Notice, Section, Time } from '../parts/basics.js';
+import { CAUSES, EditCard } from '../parts/diff.js';
+import { Markdown } from '../parts/markdown.js';
+import { Marks, type Memory } from '../parts/memory-list.js';
+import { Paged, useCursor } from '../parts/pager.js';
+import { forget } from '../state/actions.js';
+import { call } from '../state/api.js';
+import { useLoad } from '../state/load.js';
+import { hrefTo } from '../state/route.js';
+import { hasDraft, MemoryEditor } from './memory-editor.js';
+
+const AUTHORS: Record<Memory['author'], string> = { person: 'You', agent: 'An agent', team: 'Your team' };
+
+/** Team sync carries only a project's own notes, and none that describe the person. */
+const mayShare = ({ author, shared, project, subagent, type, state }: Memory): boolean =>
+  author !== 'team' && state !== 'pending' && (shared || (project !== null && subagent === null && type !== 'user'));
+
+function Quotes({ memory }: { memory: Memory }) {
+  if (memory.evidence.length === 0)
+    return <p class="muted">It has no quote: it was not learned from a session here.</p>;
+  return (
+    <Paged of="quotes" items={memory.evidence.toReversed()} size={5}>
+      {(quotes) => (
+        <ul class="stack">
+          {quotes.map(({ session, message, quote, at }) => (
+            <li key={session + quote}>
+              <a class="quote" href={hrefTo('sessions', { id: session, message, memory: memory.id })}>
+                <q dir="auto">{quote}</q>
+                <span class="meta">
+                  {at && <Time at={at} withClock />}
+                  <span class="link">Open the transcript</span>
+                </span>
+              </a>
+            </li>
+          ))}
+        </ul>
+      )}
+    </Paged>
+  );
+}
+
+function Mentions({ id }: { id: string }) {
+  const pages = useLoad('pages.list', { memory: id }).data?.items ?? [];
+  return pages.length === 0 ? null : (
+    <Section title="In the wiki">
+      <p class="actions">
+        {pages.map((page) => (
+          <a key={page.id} href={hrefTo('wiki', { id: page.id })}>
+            {page.title}
+          </a>
+        ))}
+      </p>
+    </Section>
+  );
+}
+
+function Changes({ id }: { id: string }) {
+  const { cursor, pager } = useCursor('its history');
+  const { data } = useLoad('changes.list', { memory: id, maxEdits: 1, limit: 5, cursor });
+  return !data?.items.length ? null : (
+    <Section title="History">
+      <ol class="stack">
+        {data.items.map(({ id: change, cause, at, edits: [edit] }) => (
+          <li key={change}>
+            <p class="meta">
+              <a href={hrefTo('history', { id: change })}>{CAUSES[cause]}</a>
+              <Time at={at} withClock />
+            </p>
+            <ul>{edit && <EditCard edit={edit} change={change} isOpen />}</ul>
+          </li>
+        ))}
+      </ol>
+      {pager(data.next)}
+    </Section>
+  );
+}
+
+function Reading({ memory, onEdit }: { memory: Memory; onEdit(): void }) {
+  const { id, pinned, shared } = memory;
+  const facts: [string, preact.ComponentChildren][] = [
+    ['Author', memory.sharedBy ?? AUTHORS[memory.author]],
+    ['File', <code key="path">{memory.path}</code>],
+  ];
+  if (memory.cues.length > 0) facts.push(['Also found by', memory.cues.join(', ')]);
+  return (
+    <>
+      <h2 class="unseen">{memory.name}</h2>
+      <p class="meta">
+        <Marks memory={memory} />
+      </p>
+      <div class={memory.body.length < 300 ? 'statement' : ''}>
+        <Markdown text={memory.body} />
+      </div>
+      {memory.stale && <Notice tone="warn">A dream could not confirm this. {asSentence(memory.stale)}</Notice>}
+      {memory.state === 'pending' && (
+        <Notice tone="warn">
+          No agent sees this until you accept it under <a href={hrefTo('review')}>Review</a>.
+        </Notice>
+      )}
+      <div class="actions">
+        <Button onClick={onEdit}>Edit</Button>
+        <Action run={() => call('memories.update', { id, pinned: !pinned })}>{pinned ? 'Unpin' : 'Pin'}</Action>
+        {mayShare(memory) && (
+          <Action run={() => call('memories.update', { id, shared: !shared })}>
+            {shared ? 'Stop sharing' : 'Share with the team'}
+          </Action>
+        )}
+        <Action kind="danger" run={() => forget(id)}>
+          Forget
+        </Action>
+      </div>
+      <Section title="Source">
+        <Quotes memory={memory} />
+      </Section>
+      <Mentions id={id} />
+      <Section title="Details">
+        <Facts facts={facts} />
+      </Section>
+    </>
+  );
+}
+
+export function MemoryDetail({ id }: { id: string }) {
+  const load = useLoad('memories.get', { id });
+  const [isEditing, setEditing] = useState(hasDraft(id));
+  const article = useRef<HTMLElement>(null);
+  const close = async () => {
+    await load.reload();
+    setEditing(false);
+    article.current?.parentElement?.focus();
+  };
+  const missing = (
+    <Empty icon="memories" title="This memory is gone">
+      <p>It was forgotten, merged or replaced. Its history can bring it back.</p>
+    </Empty>
+  );
+  return (
+    <article ref={article}>
+      {isEditing && load.data ? (
+        <MemoryEditor memory={load.data} project={load.data.project} onClose={close} />
+      ) : (
+        <>
+          <Loaded load={load} missing={missing}>
+            {(memory) => <Reading memory={memory} onEdit={() => setEditing(true)} />}
+          </Loaded>
+          {!load.isBehind && <Changes id={id} />}
+        </>
+      )}
+    </article>
+  );
+}
