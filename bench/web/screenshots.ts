@@ -51,6 +51,7 @@ try {
         time = ms;
       });
       if (!folder) {
+        await client.call('dreams.create', { wait: true });
         const page = await signIn(client, { ...DESKTOP, deviceScaleFactor: 1.5 });
         await page.getByRole('link', { name: /prices go in cents/i }).click();
         return shoot(page, 'docs/screenshot.png');

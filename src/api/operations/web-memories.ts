@@ -60,7 +60,7 @@ export const webMemoryOperations = [
       ...sliceFields,
     }),
     output: sliceSchema(notePreview).extend({
-      types: z.record(z.enum(NOTE_TYPES), z.int()).describe('How many there are of each type, whatever `type` is.'),
+      types: z.record(z.string(), z.int()).describe('How many there are of each type, whatever `type` is.'),
     }),
     handle(parts, input) {
       const { catalog } = parts.store;
@@ -77,7 +77,7 @@ export const webMemoryOperations = [
       const found = input.q ? matching(parts, notes, input.q) : input.ids ? notes : notes.sort(pinnedThenNewest);
       const ofType = (wanted?: string): Note[] => found.filter(({ type }) => type === (wanted ?? type));
       const types = Object.fromEntries(NOTE_TYPES.map((type) => [type, ofType(type).length]));
-      return { ...sliceOf(input, ofType(input.type), previewOf), types: types as Record<Note['type'], number> };
+      return { ...sliceOf(input, ofType(input.type), previewOf), types };
     },
   }),
 ] as const;

@@ -57,7 +57,7 @@ export const webOperations = [
       days: z.array(
         z.object({
           day: z.string(),
-          memories: z.int().describe('Notes at the end of the day.'),
+          memories: z.int().describe('Notes at the end of the day, with those that wait for review.'),
           bytes: z.int().describe('Of their files.'),
           recalls: z.int().describe('Contexts, searches and reads. Those of the web page do not count.'),
           tokens: z.int().describe('Counted against `model.dailyTokens`.'),

@@ -20,10 +20,16 @@ const OPS: Record<FileEdit['op'], [string, Tone]> = {
   delete: ['Removed', 'bad'],
 };
 
-/** Keys that change with any edit, or follow from the body. */
-const BOOKKEEPING = ['name', 'description', 'updated', 'said', 'seal', 'learned'];
+/** Keys that change with any edit. */
+const BOOKKEEPING = ['updated', 'seal'];
+const FOLLOW_THE_BODY = ['name', 'description', 'said', 'learned'];
 
-function partsOf(file: string | null): { fields: Map<string, string>; lines: string[] } {
+interface FileParts {
+  fields: Map<string, string>;
+  lines: string[];
+}
+
+function partsOf(file: string | null): FileParts {
   const [, front = '', body = ''] =
     /^\s*(?:---\n([\s\S]*?)\n---(?:\n|$))?([\s\S]*)/.exec(file?.replace(/\r/g, '') ?? '') ?? [];
   const entries = [...front.matchAll(/^([\w-]+):(.*(?:\n[ -].*)*)/gm)];
@@ -35,11 +41,12 @@ function partsOf(file: string | null): { fields: Map<string, string>; lines: str
 
 export const bodyOf = (file: string | null): string => partsOf(file).lines.join(' ');
 
-function changedFields(before: Map<string, string>, after: Map<string, string>): string[] {
-  return [...new Set([...before.keys(), ...after.keys()])]
-    .filter((name) => !BOOKKEEPING.includes(name) && before.get(name) !== after.get(name))
+function changedFields(before: FileParts, after: FileParts): string[] {
+  const ignored = [...BOOKKEEPING, ...(before.lines.join() === after.lines.join() ? [] : FOLLOW_THE_BODY)];
+  return [...new Set([...before.fields.keys(), ...after.fields.keys()])]
+    .filter((name) => !ignored.includes(name) && before.fields.get(name) !== after.fields.get(name))
     .map((name) => {
-      const value = after.get(name) ?? 'none';
+      const value = (after.fields.get(name) ?? 'none').replace(/(?<=^\d{4}-\d\d-\d\d)T.*/, '');
       return value.length > 80 || value.includes('\n') ? `${name} changed` : `${name}: ${value}`;
     });
 }
@@ -76,7 +83,7 @@ interface EditProps {
 export function EditCard({ edit, change, isOpen }: EditProps) {
   const { op, memory, path, reverted, purged } = edit;
   const [before, after] = [partsOf(edit.before), partsOf(edit.after)];
-  const fields = edit.before !== null && edit.after !== null ? changedFields(before.fields, after.fields) : [];
+  const fields = edit.before !== null && edit.after !== null ? changedFields(before, after) : [];
   const [label, tone] = OPS[op];
   const exists = change && !reverted ? edit.after !== null : edit.before !== null;
   return (

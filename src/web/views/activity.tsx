@@ -39,7 +39,7 @@ const Status = ({ status }: { status: OutputOf<'status.get'> }) => (
   </>
 );
 
-const sizeOn = ({ memories, bytes }: Day): string => `${counted(memories, 'memory', 'memories')}, ${size(bytes)}`;
+const sizeOn = ({ memories, bytes }: Day): string => `${counted(memories, 'note file')}, ${size(bytes)}`;
 
 function Plots({ days, cap }: { days: Day[]; cap: number | undefined }) {
   const sumOf = (name: 'recalls' | 'tokens', unit: string) => ({
@@ -76,7 +76,7 @@ function Plots({ days, cap }: { days: Day[]; cap: number | undefined }) {
         <table>
           <thead>
             <tr>
-              {['Day', 'Memories', 'Size', 'Recalls', 'Tokens'].map((name) => (
+              {['Day', 'Note files', 'Size', 'Recalls', 'Tokens'].map((name) => (
                 <th key={name}>{name}</th>
               ))}
             </tr>

@@ -66,7 +66,7 @@ export function Context({ params }: { params: Params }) {
           <span>Goal</span>
           <textarea
             rows={2}
-            placeholder="What the session is about to do, such as: fix the rounding in the checkout total"
+            placeholder="What is the session about to do?"
             value={goal}
             onInput={(event) => typedGoal.set(event.currentTarget.value)}
           />

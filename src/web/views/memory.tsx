@@ -104,7 +104,7 @@ function Reading({ memory, onEdit }: { memory: Memory; onEdit(): void }) {
         <Action run={() => call('memories.update', { id, pinned: !pinned })}>{pinned ? 'Unpin' : 'Pin'}</Action>
         {mayShare(memory) && (
           <Action run={() => call('memories.update', { id, shared: !shared })}>
-            {shared ? 'Stop sharing' : 'Share with the team'}
+            {shared ? 'Stop sharing' : 'Share with team'}
           </Action>
         )}
         <Action kind="danger" run={() => forget(id)}>

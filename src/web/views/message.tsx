@@ -56,8 +56,8 @@ function Outcome({ session, message }: { session: string; message: Item }) {
       ))}
       {(reasons.length > 0 || kept.length === 0) && (
         <p>
-          <Badge>{reasons.length > 0 ? 'Passed over' : isRead ? 'No memory' : 'Not read yet'}</Badge>
           <span class="muted">
+            <Badge>{reasons.length > 0 ? 'Passed over' : isRead ? 'No memory' : 'Not read yet'}</Badge>{' '}
             {reasons.map(asSentence).join(' ') ||
               (isRead && 'What it taught was since forgotten or replaced, or it taught nothing.')}
           </span>

@@ -9,6 +9,10 @@ import { hrefTo, type Params, scopeOf } from '../state/route.js';
 
 const titleOf = ({ sharedBy }: Memory): string => (sharedBy ? `From ${sharedBy}` : 'From another machine');
 
+/** Its name and description, unless they merely repeat the start of its body. */
+const ownLabels = ({ name, description, body }: Memory): string[] =>
+  [...new Set([name, description])].filter((label) => !body.replace(/\s+/g, ' ').includes(label.replace(/…$/, '')));
+
 /** As plain text, so that a reviewer sees every character that an agent would. */
 const Version = ({ title, memory }: { title: string; memory: Memory }) => (
   <div class="version">
@@ -16,6 +20,11 @@ const Version = ({ title, memory }: { title: string; memory: Memory }) => (
     <div class="said" dir="auto">
       {memory.body}
     </div>
+    {ownLabels(memory).map((label) => (
+      <p key={label} class="muted">
+        {label}
+      </p>
+    ))}
     <p class="meta">
       <Marks memory={memory} />
       <a href={hrefTo('memories', { id: memory.id })}>Open</a>
