@@ -46,6 +46,9 @@ function failure(error: JsonObject): DreamdError {
   return new DreamdError(code as ErrorCode, String(error.message), String(hint));
 }
 
+type WithMessages<Shape, Message> = Omit<Shape, 'messages'> & { messages: Message[] };
+export type FitResult<Message> = WithMessages<OutputOf<'sessions.fit'>, Message>;
+
 export class Client {
   constructor(
     readonly url: string,
@@ -59,6 +62,11 @@ export class Client {
     const answer = await send(`${this.url}/rpc`, { method: 'POST', token: this.token, body });
     if (answer.error) throw failure(asObject(answer.error));
     return answer.result as OutputOf<Name>;
+  }
+
+  /** `sessions.fit`, with the messages coming back in the type that they went in, such as the SDK's `MessageParam`. */
+  fit<Message>(params: WithMessages<InputOf<'sessions.fit'>, Message>): Promise<FitResult<Message>> {
+    return this.call('sessions.fit', params) as Promise<FitResult<Message>>;
   }
 
   /** Streams a transcript file, which may be far larger than a JSON-RPC call can be. */

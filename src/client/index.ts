@@ -4,7 +4,7 @@ import type { Client } from './client.js';
 
 export type { InputOf, OperationName, OutputOf } from '../api/operations/index.js';
 export { DreamdError, type ErrorCode } from '../base/errors.js';
-export { Client, type ConnectOptions, connect } from './client.js';
+export { Client, type ConnectOptions, connect, type FitResult } from './client.js';
 
 export type MemoryToolHandlers = Record<MemoryCommand['command'], (input: MemoryCommand) => Promise<string>>;
 

@@ -1,9 +1,10 @@
 import { unique } from '../base/collections.js';
 import { claimOf } from '../engines/rules/claim.js';
 import { findStatements } from '../engines/rules/statements.js';
+import { callsIn, isOpen, todosOf } from '../fit/calls.js';
 import { echoOf, forgottenEcho, forgottenUntil } from '../memory/forgotten.js';
 import type { MemoryStore } from '../memory/store.js';
-import { type SummaryLine, writeSummary } from '../memory/summary-file.js';
+import { readSummary, type SummaryLine, writeSummary } from '../memory/summary-file.js';
 import { ownWords } from '../text/own-words.js';
 import { sentencesOf } from '../text/sentences.js';
 import { clip } from '../text/strings.js';
@@ -13,6 +14,14 @@ import type { Session } from '../transcripts/store.js';
 const READ_CHARS = 4000;
 const MESSAGES_AT_EACH_END = 20;
 const MAX_FILES = 8;
+
+export const GIST_LABEL = 'In short';
+
+/** What a model made of the session, and the statements that it kept as notes. */
+export interface Gist {
+  text: string;
+  statements: string[];
+}
 
 function texts(store: MemoryStore, session: Session, origin: string, order: 'ASC' | 'DESC', limit: number): string[] {
   const sql = `SELECT substr(text, 1, ${READ_CHARS}) AS text FROM messages WHERE session = ? AND origin = ? AND NOT copied ORDER BY pk ${order} LIMIT ?`;
@@ -33,6 +42,16 @@ function changedFiles(store: MemoryStore, session: Session): string[] {
   return unique(paths.map(([, path = '']) => path.split(/[/\\]/).slice(-2).join('/'))).slice(0, MAX_FILES);
 }
 
+function openTodos(store: MemoryStore, session: Session): string[] {
+  const calls = store.db.all<{ text: string }>(
+    `SELECT text FROM messages WHERE session = ? AND role = 'assistant' AND origin = 'tool'
+     AND (instr(text, char(10) || 'todos: [') OR instr(text, char(10) || 'plan: [')) ORDER BY pk DESC LIMIT 5`,
+    session.pk,
+  );
+  const todos = calls.map(({ text }) => callsIn(text).map(todosOf).findLast(Boolean)).find(Boolean) ?? [];
+  return todos.filter(isOpen).map(({ text }) => text);
+}
+
 /** The sentences of a text that pass `keep`, with "…" where code, pasted text or a sentence was left out. */
 function excerpt(markdown: string, keep: (sentence: string) => boolean, max: number): string {
   const text = markdown.replace(/\[([^\]\n]{1,200})\]\([^)\s]{1,500}\)/g, '$1').replaceAll('**', '');
@@ -51,12 +70,13 @@ function excerpt(markdown: string, keep: (sentence: string) => boolean, max: num
  * Writes where a session started and stopped. Rules and other lasting statements are left out, and so is the
  * agent repeating them: notes hold those, and a summary must not keep alive what is later forgotten.
  */
-export function summarize(store: MemoryStore, session: Session): void {
+export function summarize(store: MemoryStore, session: Session, gist?: Gist): void {
   const first = texts(store, session, 'human', 'ASC', MESSAGES_AT_EACH_END);
   const last = texts(store, session, 'human', 'DESC', MESSAGES_AT_EACH_END);
   const statements = unique([...first, ...last])
     .flatMap(findStatements)
-    .flatMap((finding) => (finding.kind === 'reject' ? [] : finding.quote));
+    .flatMap((finding) => (finding.kind === 'reject' ? [] : finding.quote))
+    .concat(gist?.statements ?? []);
   const subjects = new Set(statements.flatMap((quote) => [...claimOf(quote).core]));
   const [isStatement, isForgotten] = [echoOf(statements), forgottenEcho(store.db, session.project)];
   const mayStand = (sentence: string): boolean =>
@@ -69,13 +89,16 @@ export function summarize(store: MemoryStore, session: Session): void {
     messages.map((text) => excerpt(text, mayStand, 240)).find((request) => termsOf(request).size >= 2);
   const [asked, lastAsked] = [requestIn(first), requestIn(last)];
   const [reply = ''] = texts(store, session, 'assistant', 'DESC', 1);
+  const inShort = gist?.text || readSummary(store, session).find(({ label }) => label === GIST_LABEL)?.text;
   const lines: SummaryLine[] = [
+    { label: GIST_LABEL, text: excerpt(inShort ?? '', mayStand, 600) },
     { label: 'First asked', text: asked ?? '' },
     { label: 'Last asked', text: lastAsked === asked ? '' : (lastAsked ?? '') },
     {
       label: 'The agent last said',
       text: excerpt(reply, (sentence) => mayStand(sentence) && countShared(claimOf(sentence).all, subjects) === 0, 320),
     },
+    { label: 'Left to do', text: clip(openTodos(store, session).filter(mayStand).join('; '), 320) },
     { label: 'Files changed', text: changedFiles(store, session).join(', ') },
   ];
   writeSummary(

@@ -1,0 +1,114 @@
+import { digest } from '../base/ids.js';
+import type { Compaction } from './state.js';
+import { latestRequests, loopOpening, type Step, stepsOf } from './turns.js';
+import type { Gauge, ShownItem } from './view.js';
+
+/** Room for the message that may have to stand in a gap. */
+const BRIDGE_TOKENS = 32;
+
+interface Weighed extends Step {
+  tokens: number;
+  isPinned: boolean;
+}
+
+/** Where a conversation can be cut, and what each choice leaves. */
+export class Cutter {
+  private readonly steps: Weighed[];
+  private readonly requests: number[];
+  /** The messages that no cut takes. */
+  private readonly pinned: Set<ShownItem>;
+  /** What is left when all that may go has gone. */
+  readonly floor: number;
+
+  /** `keep` holds lines. */
+  constructor(
+    private readonly messages: ShownItem[],
+    private readonly keep: Set<number>,
+    private readonly gauge: Gauge,
+  ) {
+    const plain = messages.map(({ message }) => message);
+    const steps = stepsOf(plain);
+    this.requests = latestRequests(plain);
+    const needed = new Set([...this.requests, ...loopOpening(plain, steps), messages.length - 1]);
+    this.steps = steps.map((step) => {
+      const held = messages.slice(step.start, step.end);
+      const isPinned = held.some(({ item }, at) => keep.has(item.line) || needed.has(step.start + at));
+      return { ...step, isPinned, tokens: this.sum(held) };
+    });
+    this.pinned = new Set(
+      this.steps.flatMap(({ isPinned, start, end }) => (isPinned ? messages.slice(start, end) : [])),
+    );
+    this.floor = this.steps.reduce(
+      (sum, { isPinned, tokens }, at) =>
+        isPinned ? sum + tokens + (this.steps[at - 1]?.isPinned ? 0 : BRIDGE_TOKENS) : sum,
+      gauge.overhead + 2 * BRIDGE_TOKENS,
+    );
+  }
+
+  private sum(messages: ShownItem[]): number {
+    return messages.reduce((sum, shown) => sum + this.gauge.of(shown), 0);
+  }
+
+  isPinned(shown: ShownItem): boolean {
+    return this.pinned.has(shown);
+  }
+
+  /**
+   * The messages to leave out so that at most `tokens` remain, or all that may go if that is not enough. Turns go
+   * whole, except for the current one, which loses its oldest steps.
+   */
+  dropFor(tokens: number): ShownItem[] {
+    let [first, total] = [this.steps.length, this.floor];
+    for (const step of this.steps.toReversed()) {
+      if (!step.isPinned) total += step.tokens;
+      if (!step.isPinned && total > tokens) break;
+      first--;
+    }
+    const turn = this.steps.findIndex((step, at) => at >= first && step.opensTurn);
+    return this.steps
+      .slice(0, turn === -1 ? first : turn)
+      .flatMap(({ isPinned, start, end }) => (isPinned ? [] : this.messages.slice(start, end)));
+  }
+
+  /** Puts `text` in place of the dropped messages, and of all that `earlier` stood for. */
+  compaction(
+    layer: Compaction['layer'],
+    text: string,
+    dropped: ShownItem[],
+    path: number[],
+    earlier: Compaction | undefined,
+  ): Compaction {
+    const gone = new Set(dropped.map(({ item }) => item.line));
+    const covers = path.slice(
+      0,
+      Math.max(path.findLastIndex((line) => gone.has(line)) + 1, earlier?.covers.length ?? 0),
+    );
+    const covered = new Set(covers);
+    const kept = this.messages.map(({ item }) => item.line).filter((line) => covered.has(line) && !gone.has(line));
+    // What the caller keeps at the very start stays there, so that its indexes and its cached prefix hold.
+    let lead = 0;
+    for (const { start, end } of this.steps) {
+      const lines = this.messages.slice(start, end).map(({ item }) => item.line);
+      const isInPlace = lines.every((line, at) => line === covers[start + at]);
+      if (start > Math.max(...this.requests) || !isInPlace || !lines.some((line) => this.keep.has(line))) break;
+      lead = end;
+    }
+    return { id: digest(text), layer, text, covers, kept, lead };
+  }
+
+  /** What the floor is made of, for an error. */
+  explain(): string {
+    const requests = this.messages.filter((_, at) => this.requests.includes(at));
+    const kept = this.messages.filter(({ item }, at) => this.keep.has(item.line) && !this.requests.includes(at));
+    const shares: [string, number][] = [
+      ['the system prompt and tools', this.gauge.overhead],
+      ['the latest user request', this.sum(requests)],
+      ['the messages in `keep`', this.sum(kept)],
+      ['the tool calls and answers that must stay', this.sum([...this.pinned]) - this.sum([...requests, ...kept])],
+    ];
+    return shares
+      .filter(([, tokens]) => tokens >= 1)
+      .map(([what, tokens]) => `${Math.round(tokens)} for ${what}`)
+      .join(', ');
+  }
+}

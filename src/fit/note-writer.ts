@@ -1,0 +1,52 @@
+import type { Database } from '../base/database.js';
+import { ModelFailure } from '../engines/model/failure.js';
+import { Fork, type Prefix } from '../engines/model/fork.js';
+import type { Model } from '../engines/model/model.js';
+import { prompt } from '../engines/model/prompt.js';
+import { type Reply, textOf } from '../engines/model/provider.js';
+import { redact } from '../text/redact.js';
+import type { Session } from '../transcripts/store.js';
+import { sectionsIn, writtenNote } from './note.js';
+import { type Row, rowsOf, SECTIONS } from './observations.js';
+import { loadState } from './state.js';
+import { withoutAnalysis } from './summary.js';
+import { firstTokens, textTokens } from './tokens.js';
+
+const PIECE_TOKENS = 30_000;
+const TOOL_TOKENS = 400;
+const MAX_TOKENS = 4000;
+
+function noteIn(reply: Reply): string {
+  const text = withoutAnalysis(textOf(reply)).replace(/<\/?note>/g, '');
+  if (sectionsIn(text).size < SECTIONS.length / 2)
+    throw new ModelFailure('malformed', "The model's session note lacks its sections.");
+  return redact(text);
+}
+
+function entryOf({ origin, text }: Row): string {
+  const shown = firstTokens(text, origin === 'human' || origin === 'assistant' ? PIECE_TOKENS / 3 : TOOL_TOKENS);
+  const inert = shown.replace(/<(?=\/?(?:transcript|note)>)/gi, '‹');
+  return `[${origin === 'human' ? 'user' : origin}] ${inert}${shown === text ? '' : ' […]'}`;
+}
+
+/** Has the model bring the session note up to date. It reads only what is new, in pieces of a bounded size. */
+export async function updateNote(db: Database, model: Model, session: Session, signal: AbortSignal): Promise<void> {
+  const state = loadState(db, session);
+  let written = writtenNote(db, session, state);
+  const unread = rowsOf(db, session, state).filter(({ pk }) => pk > (written?.upTo ?? 0));
+  const call = { job: `session-${session.pk}`, purpose: 'note', signal } as const;
+  const prefix = { model: model.settings['model.extract'], system: prompt('note', import.meta.url), messages: [] };
+  let piece: string[] = [];
+  let tokens = 0;
+  for (const [at, row] of unread.entries()) {
+    piece.push(entryOf(row));
+    tokens += textTokens(piece.at(-1) ?? '');
+    if (tokens < PIECE_TOKENS && at < unread.length - 1) continue;
+    const question = `<note>\n${written?.text ?? ''}\n</note>\n<transcript>\n${piece.join('\n\n')}\n</transcript>`;
+    const text = await new Fork(model, call, prefix as Prefix).ask(question, { max_tokens: MAX_TOKENS }, noteIn);
+    signal.throwIfAborted();
+    written = { upTo: row.pk, line: row.line ?? state.path.at(-1) ?? 0, text };
+    db.run('INSERT OR REPLACE INTO fit_notes VALUES (?, ?, ?, ?)', session.pk, written.upTo, written.line, text);
+    [piece, tokens] = [[], 0];
+  }
+}

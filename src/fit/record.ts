@@ -1,0 +1,76 @@
+import { Readable } from 'node:stream';
+import { DreamdError } from '../base/errors.js';
+import { breathe } from '../base/time.js';
+import { redact, redactSeen } from '../text/redact.js';
+import { derivedId, partsOf } from '../transcripts/formats/content.js';
+import type { SessionFacts } from '../transcripts/formats/format.js';
+import { type IngestParts, ingest } from '../transcripts/ingest.js';
+import { findMessage, findSession } from '../transcripts/store.js';
+import type { Item } from './align.js';
+import { type Block, blocksOf, isCall, isResult, isThinking, resultText } from './conversation.js';
+import { isOversize, type ToolResults } from './tool-results.js';
+
+const MESSAGES_PER_SLICE = 50;
+
+/** The secrets that a conversation has named, which may stand bare in a later call. They are held in memory only. */
+export class Secrets {
+  private readonly seen = new Set<string>();
+  private hasReadHistory = false;
+
+  async learn(items: Item[]): Promise<void> {
+    const unread = this.hasReadHistory ? items.filter((item) => item.unstored) : items;
+    for (const [at, { message }] of unread.entries()) {
+      for (const { text } of partsOf(message.role, message.content)) redact(text, this.seen);
+      if (at % MESSAGES_PER_SLICE === MESSAGES_PER_SLICE - 1) await breathe();
+    }
+    this.hasReadHistory = true;
+  }
+
+  blank(text: string): string {
+    return redactSeen(text, this.seen);
+  }
+
+  redact(text: string): string {
+    return this.blank(redact(text, this.seen));
+  }
+}
+
+export interface Recording {
+  facts: SessionFacts & { session: string };
+  results: ToolResults;
+  secrets: Secrets;
+}
+
+/** The blocks of a message that the transcript lacks, under an id that a second attempt would give them again. */
+function unstoredPart({ db }: IngestParts, { facts, results }: Recording, item: Item) {
+  const { role } = item.message;
+  const idOf = (blocks: Block[]): string => derivedId(item.line + 1, role, partsOf(role, blocks));
+  let content = blocksOf(item.message).filter(
+    (block) => !isThinking(block) && !(isResult(block) && results.isStandIn(block)),
+  );
+  if (item.unstored === 'tools' && !findMessage(db, facts.session, idOf(content)))
+    content = content.filter((block) => isCall(block) || isResult(block));
+  return { id: idOf(content), role, content };
+}
+
+/** Stores the new messages as the session's transcript, and their large tool results as files. */
+export async function record(parts: IngestParts, recording: Recording, items: Item[]): Promise<void> {
+  const { facts, results, secrets } = recording;
+  const fresh = items.filter((item) => item.unstored);
+  if (fresh.length === 0) return;
+  await secrets.learn(items);
+  const messages = fresh.map((item) => unstoredPart(parts, recording, item));
+  const json = JSON.stringify(messages, (_key, value) => (typeof value === 'string' ? secrets.blank(value) : value));
+  try {
+    await ingest(parts, Readable.from([Buffer.from(json)]), facts, { format: 'anthropic' });
+  } catch (error) {
+    const hasNoText = error instanceof DreamdError && error.code === 'no_messages';
+    if (!hasNoText || !findSession(parts.db, facts.session)) throw error;
+  }
+  for (const { id, content } of messages) {
+    const large = content.filter(isResult).filter(isOversize);
+    // What was erased with its session is not stored again, and gets no file either.
+    if (large.length === 0 || !findMessage(parts.db, facts.session, id)) continue;
+    for (const result of large) results.save(result.tool_use_id, secrets.redact(resultText(result)));
+  }
+}

@@ -1,0 +1,90 @@
+import type { Database } from '../base/database.js';
+import type { Session } from '../transcripts/store.js';
+
+/** One message that the caller has sent at some time. Its line is its index among the entries, and never changes. */
+export interface Entry {
+  /** A hash that no layer changes, and neither does moving `cache_control`. */
+  key: string;
+  /** A hash of its tool inputs and results as they were last stored. */
+  tools?: string;
+  /** The line that it first followed, or -1. */
+  after: number;
+  /** It holds a tool result with `is_error`. */
+  failed?: true;
+  /** It has been in `keep`, and so went out whole. It stays so, or the prefix would change. */
+  whole?: true;
+  /** The tool results that `micro` cleared, and those that were persisted for lack of room. */
+  cleared?: string[];
+  squeezed?: string[];
+}
+
+/** What one result held, with its estimated size, for the `usage` that will describe it. */
+export interface Returned {
+  usable: number;
+  lastLine: number;
+  compaction: string | null;
+  overhead: number;
+  estimate: number;
+}
+
+/** The API's count of a result, as a factor on the estimate of all that was in it. */
+export interface Measure extends Returned {
+  counted: number;
+  /** The API's count of the answer to it. */
+  reply?: { line: number; tokens: number };
+}
+
+export interface FitState {
+  entries: Entry[];
+  /** The lines of the conversation as it now stands, without those that an edit or a rewind took away. */
+  path: number[];
+  compaction: string | null;
+  calledAt?: number;
+  returned?: Returned;
+  measure?: Measure;
+  /** How often in a row the model has failed to write a summary. */
+  failures: number;
+}
+
+export interface Compaction {
+  id: string;
+  layer: 'note' | 'summary' | 'snip';
+  /** Made from redacted text only. */
+  text: string;
+  /** The start of the path that it stands for. */
+  covers: number[];
+  /** Those of them that stay, of which the first `lead` come before the text. */
+  kept: number[];
+  lead: number;
+}
+
+export function loadState(db: Database, session: Session | undefined): FitState {
+  const json = session && db.value<string>('SELECT state FROM fit_states WHERE session = ?', session.pk);
+  return json ? JSON.parse(json) : { entries: [], path: [], compaction: null, failures: 0 };
+}
+
+/** An unchanged state costs no write. */
+export function saveState(db: Database, session: Session, state: FitState): void {
+  db.run(
+    'INSERT INTO fit_states VALUES (?, ?) ON CONFLICT DO UPDATE SET state = excluded.state WHERE state != excluded.state',
+    session.pk,
+    JSON.stringify(state),
+  );
+}
+
+export function findCompaction(db: Database, session: Session | undefined, id: string | null): Compaction | undefined {
+  const sql = 'SELECT compaction FROM fit_compactions WHERE session = ? AND id = ?';
+  const json = session && id && db.value<string>(sql, session.pk, id);
+  return json ? JSON.parse(json) : undefined;
+}
+
+export function saveCompaction(db: Database, session: Session, compaction: Compaction): void {
+  const json = JSON.stringify(compaction);
+  db.run('INSERT OR REPLACE INTO fit_compactions VALUES (?, ?, ?)', session.pk, compaction.id, json);
+}
+
+/** The line of a stored message, whose id opens with it, counted from 1. */
+export function lineOf(messageId: string): number | undefined {
+  const place = /^(\d+)-[0-9a-f]{8}\b/.exec(messageId)?.[1];
+  return place === undefined ? undefined : Number(place) - 1;
+}
