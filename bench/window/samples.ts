@@ -1,0 +1,69 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { asObject, asText } from '../../src/base/json.js';
+import { type ApiMessage, blocksOf, isCall, isResult } from '../../src/fit/conversation.js';
+import { claudeCode } from '../../src/transcripts/formats/claude-code.js';
+import type { Sink } from '../../src/transcripts/formats/format.js';
+
+/** One request that the session made: its first `length` messages, at the time `at`. */
+export interface ModelCall {
+  length: number;
+  at: number;
+  /** All that the person had typed by then. */
+  typed: string[];
+}
+
+export interface Sample {
+  name: string;
+  messages: ApiMessage[];
+  calls: ModelCall[];
+}
+
+/** A file may end or branch in the middle of a tool call, and writes a skill's text between parallel results. */
+function pairUp(messages: ApiMessage[]): void {
+  for (const [at, message] of messages.entries()) {
+    if (message.role !== 'user') continue;
+    const calls = blocksOf(messages[at - 1] ?? {}).filter(isCall);
+    const results = blocksOf(message).filter(isResult);
+    message.content = [
+      ...calls.map(
+        ({ id }) =>
+          results.find((result) => result.tool_use_id === id) ?? { type: 'tool_result', tool_use_id: id, content: '' },
+      ),
+      ...blocksOf(message).filter((block) => !isResult(block)),
+    ];
+  }
+}
+
+/** The main thread of a Claude Code transcript as Messages API requests, with the records of one role joined. */
+function readSample(path: string): Sample {
+  const [messages, calls, typed]: [ApiMessage[], ModelCall[], string[]] = [[], [], []];
+  const sink: Sink = {
+    facts: {},
+    add: ({ origin, text }) => void (origin === 'human' && typed.push(text)),
+    skip: () => undefined,
+    countUnknown: () => undefined,
+  };
+  const reader = claudeCode.open(sink);
+  for (const line of readFileSync(path, 'utf8').split('\n').filter(Boolean)) {
+    const record = asObject(JSON.parse(line));
+    const role = record.type;
+    if ((role !== 'user' && role !== 'assistant') || record.isSidechain) continue;
+    reader.read(record, 0);
+    const last = messages.at(-1);
+    const blocks = blocksOf(asObject(record.message));
+    if (last?.role === role) last.content = [...blocksOf(last), ...blocks];
+    else messages.push({ role, content: blocks });
+    if (role !== 'user') continue;
+    if (last?.role === role) calls.pop();
+    calls.push({ length: messages.length, at: Date.parse(asText(record.timestamp) ?? ''), typed: [...typed] });
+  }
+  pairUp(messages);
+  return { name: basename(path, '.jsonl'), messages, calls };
+}
+
+export const readSamples = (folder: string): Sample[] =>
+  readdirSync(folder)
+    .filter((name) => name.endsWith('.jsonl'))
+    .sort()
+    .map((name) => readSample(join(folder, name)));
