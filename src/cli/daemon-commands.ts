@@ -71,6 +71,14 @@ export function addDaemonCommands(program: Command): void {
     },
   );
 
+  withJson(program.command('expire').description('remove now what the retention settings no longer keep')).action(
+    async (options: JsonOption) => {
+      print(options, await (await connect()).call('retention.run', {}), ({ messages, toolResults }) => [
+        `Removed the text of ${plural(messages, 'message')}, and ${plural(toolResults, 'tool result')}.`,
+      ]);
+    },
+  );
+
   withJson(program.command('confirm').description('end the pause after a mass deletion under memory/'))
     .addArgument(
       new Argument('<action>', 'write the missing files again, or forget them').choices(['restore', 'forget']),

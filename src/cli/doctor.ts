@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { readConnections, readSpool } from '../agents/connections.js';
 import { AGENTS } from '../agents/connectors.js';
 import { type Check, checkAgent, failedCheck } from '../agents/doctor.js';
+import { DAMAGE_HINT, damaged } from '../base/errors.js';
+import { sizeOf } from '../base/files.js';
 import type { Home } from '../base/home.js';
 import { loadSettings } from '../base/settings.js';
 import { MINUTE } from '../base/time.js';
@@ -21,6 +23,19 @@ async function checkSqlite(): Promise<Check[]> {
 function checkSettings(home: Home): Check[] {
   loadSettings(home, process.env);
   return [{ subject: 'settings', finding: 'valid' }];
+}
+
+/** Reads every page, which a start has no time for. */
+async function checkDatabase(home: Home): Promise<Check[]> {
+  if (!existsSync(home.database)) return [];
+  const [{ damageIn, inspect }, { schemaOf }] = await Promise.all([
+    import('../base/sqlite.js'),
+    import('../base/migrations.js'),
+  ]);
+  if (sizeOf(home.database) === 0) throw damaged(home.database, 'the file is empty');
+  const [schema, damage] = inspect(home.database, (sqlite) => [schemaOf(sqlite), damageIn(sqlite)]);
+  if (damage) throw damaged(home.database, String(damage));
+  return [{ subject: 'database', finding: `schema ${schema}, and its integrity check passes` }];
 }
 
 async function checkDaemon(home: Home): Promise<Check[]> {
@@ -73,6 +88,7 @@ export async function doctor(home: Home, options: JsonOption): Promise<void> {
   const steps = [
     ['node', checkSqlite, 'Run "npm rebuild better-sqlite3" in the dreamd folder'],
     ['settings', checkSettings, 'dreamd config'],
+    ['database', checkDatabase, DAMAGE_HINT],
     ['daemon', checkDaemon, 'dreamd stop && dreamd start'],
     ['agents', checkAgents, 'dreamd connect <agent>'],
   ] as const;

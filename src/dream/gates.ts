@@ -27,10 +27,14 @@ export function dueScopes(db: Database, minSessions: number, now: number): Scope
        UNION ALL
        SELECT coalesce(e.project, ''), c.at, c.at, 0 FROM edits e JOIN changes c ON c.pk = e.change
        WHERE e.memory IS NOT NULL AND c.cause != 'dream'
-     )
+     ),
+     -- A dream from before the clock went back must not hold off the next until that time comes again.
+     past (scope, reads, dreamedAt) AS (SELECT scope, reads, iif(dreamedAt > :now, NULL, dreamedAt) FROM scope_activity)
      SELECT scope, sum(isSession) AS sessions, sum(1 - isSession) AS changes, coalesce(reads, 0) AS reads,
        coalesce(dreamedAt, min(first)) AS since
-     FROM news LEFT JOIN scope_activity USING (scope) WHERE at > coalesce(dreamedAt, '') GROUP BY scope`,
+     FROM news LEFT JOIN past USING (scope)
+     WHERE at > coalesce(dreamedAt, '') AND (dreamedAt IS NULL OR at <= :now) GROUP BY scope`,
+    { now: iso(now) },
   );
   const busyness = ({ sessions, changes, reads }: Activity): number => sessions + changes + reads;
   return activity

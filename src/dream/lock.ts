@@ -1,6 +1,7 @@
 import { rmSync, statSync } from 'node:fs';
 import lockfile from 'proper-lockfile';
 import type { Database } from '../base/database.js';
+import { erasureCount } from '../base/erasures.js';
 import { DreamdError, systemCode } from '../base/errors.js';
 import { readText, writeAtomically } from '../base/files.js';
 import { newId } from '../base/ids.js';
@@ -9,7 +10,7 @@ import { MINUTE } from '../base/time.js';
 const OWNER_KEY = 'dream lock owner';
 
 export interface HeldLock {
-  /** Throws if the lock has passed to another. Call it inside the transaction that commits. */
+  /** Throws if the lock has passed to another, or if text was erased since it was taken. Call it inside the transaction that commits. */
   assertHeld(): void;
   release(): void;
 }
@@ -30,12 +31,14 @@ function fingerprint(path: string): string | undefined {
   return stats && `${stats.ino} ${readText(path)?.trim()}`;
 }
 
-function assertFree(path: string, reclaimMs: number): void {
+function assertFree(db: Database, path: string, reclaimMs: number): void {
   const takenAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs;
   const pid = Number(readText(path)?.trim());
-  // The file's time is the system's, so its age is too. Our own pid is left from an earlier daemon that had it.
+  // The file's time is the system's, so its age is too. One from the far future was taken before the clock went back.
   const age = Date.now() - (takenAt ?? 0);
-  if (!(Number.isSafeInteger(pid) && pid > 0) || pid === process.pid || age > reclaimMs || !isAlive(pid)) return;
+  // One daemon runs per home, so a lock that an earlier one took is free, whichever process has its pid by now.
+  const isLeftOver = pid === process.pid || db.state(OWNER_KEY)?.startsWith(`${pid} `);
+  if (!(Number.isSafeInteger(pid) && pid > 0) || isLeftOver || Math.abs(age) > reclaimMs || !isAlive(pid)) return;
   throw new DreamdError(
     'dream_locked',
     `Process ${pid} has held the dream lock for ${Math.max(0, Math.floor(age / MINUTE))} minutes.`,
@@ -52,12 +55,12 @@ export async function takeLock(db: Database, path: string, reclaimMs: number): P
       throw new DreamdError('dream_locked', 'Another process is taking the dream lock.', 'Try again in a moment.');
     });
   try {
-    assertFree(path, reclaimMs);
+    assertFree(db, path, reclaimMs);
     // Under a stale-lock race proper-lockfile can admit two. Only the one whose token stands in SQLite can commit.
-    const token = newId('');
+    const token = newId(`${process.pid} `);
     db.setState(OWNER_KEY, token);
     writeAtomically(path, String(process.pid), false);
-    const taken = fingerprint(path);
+    const [taken, erasures] = [fingerprint(path), erasureCount(db)];
     const isHeld = (): boolean => db.state(OWNER_KEY) === token && fingerprint(path) === taken;
     return {
       assertHeld() {
@@ -65,6 +68,12 @@ export async function takeLock(db: Database, path: string, reclaimMs: number): P
           throw new DreamdError(
             'dream_locked',
             'The dream lost its lock, so it changed nothing.',
+            'Start another dream.',
+          );
+        if (erasureCount(db) !== erasures)
+          throw new DreamdError(
+            'conflict',
+            'Something was erased during the dream, which might have brought it back, so it changed nothing.',
             'Start another dream.',
           );
       },

@@ -1,17 +1,23 @@
 import { unique } from '../base/collections.js';
 import type { Database } from '../base/database.js';
+import { countErasure } from '../base/erasures.js';
+import { dreamsWhere, proposalOf } from '../dream/records.js';
 import { echoOf, messageMark, sessionTombstone, wordingsOf } from '../memory/forgotten.js';
 import { historyOf } from '../memory/journal.js';
 import { isProtected, type Note } from '../memory/note.js';
 import { parseNote } from '../memory/note-file.js';
 import type { MemoryStore } from '../memory/store.js';
 import { readSummary, removeSummary, writeSummary } from '../memory/summary-file.js';
+import { readVersion } from '../memory/version.js';
 import { absoluteDates } from '../text/dates.js';
-import { eraseDeleted } from '../text/search-index.js';
 import { deleteSession, type Session } from '../transcripts/store.js';
+
+const discardProposals = (db: Database, naming: string): unknown =>
+  db.run("UPDATE dreams SET proposal = NULL, outcome = 'discarded' WHERE instr(proposal, ?)", naming);
 
 /** Erases every earlier text of these notes from the journal, with the wiki revisions and proposals that held it. */
 function purgeHistory(db: Database, ids: string[]): void {
+  countErasure(db);
   for (const id of ids) {
     db.run(
       `UPDATE edits SET before = NULL, after = NULL, purged = 1
@@ -20,7 +26,7 @@ function purgeHistory(db: Database, ids: string[]): void {
     );
     db.run('DELETE FROM retired WHERE memory = ?', id);
     db.run('DELETE FROM recalls WHERE memory = ?', id);
-    db.run("UPDATE dreams SET proposal = NULL, outcome = 'discarded' WHERE instr(proposal, ?)", id);
+    discardProposals(db, id);
   }
 }
 
@@ -48,7 +54,10 @@ export function lastVersionOf(store: MemoryStore, id: string): Note | undefined 
 /** Erases a forgotten note's text for good. Returns the sessions whose transcripts still hold its quotes. */
 export function purgeNote(store: MemoryStore, note: Note): string[] {
   const { db } = store;
-  const repeatsIt = echoOf(wordingsOf(note));
+  const ids = [...mergedInto(db, note.id)];
+  const versions = ids.flatMap((id) => historyOf(db, id).flatMap(({ after }) => (after ? readVersion(after) : [])));
+  const wordings = unique([note, ...versions].flatMap(wordingsOf)).filter(Boolean);
+  const repeatsIt = echoOf(wordings);
   for (const session of db.all<Session>('SELECT * FROM sessions WHERE :project IS NULL OR project = :project', {
     project: note.project,
   })) {
@@ -56,11 +65,15 @@ export function purgeNote(store: MemoryStore, note: Note): string[] {
     const kept = lines.filter((line) => !repeatsIt(line.text));
     if (kept.length < lines.length) writeSummary(store, session, kept);
   }
-  db.transaction(() => purgeHistory(db, [...mergedInto(db, note.id)]));
-  db.shrinkLog();
-  return unique(note.evidence.map((item) => item.session)).filter((id) =>
-    db.value('SELECT 1 FROM sessions WHERE id = ?', id),
-  );
+  db.transaction(() => purgeHistory(db, ids));
+  // Not only those that it cites: a session may hold the words without having taught them.
+  return db
+    .all<{ id: string }>(
+      `SELECT id FROM sessions s WHERE EXISTS (
+         SELECT 1 FROM messages m, json_each(?) wording WHERE m.session = s.pk AND instr(m.text, wording.value)) ORDER BY pk`,
+      JSON.stringify(wordings),
+    )
+    .map(({ id }) => id);
 }
 
 /** Erases a session, its quotes, and the notes that had no other support. Returns those notes' ids. */
@@ -68,7 +81,7 @@ export function eraseSession(store: MemoryStore, session: Session): string[] {
   const { db } = store;
   const draft = store.draft();
   const forgotten: string[] = [];
-  for (const note of store.catalog.notes()) {
+  for (const note of [...store.catalog.notes(), ...store.catalog.pendingNotes()]) {
     const evidence = note.evidence.filter((item) => item.session !== session.id);
     if (evidence.length === note.evidence.length) continue;
     const isItsWording = note.learned && !isProtected(note);
@@ -94,19 +107,21 @@ export function eraseSession(store: MemoryStore, session: Session): string[] {
       "SELECT memory, coalesce(after, before) AS content FROM edits WHERE memory IS NOT NULL AND instr(coalesce(after, before), 'evidence:')",
     )
     .filter(({ content }) => content.includes(/^[\w-]*/.exec(session.id)?.[0] ?? ''))
-    .filter(({ memory, content }) => quotes(content, memory, session));
+    .filter(({ content }) => quotes(content, session));
   removeSummary(store, session);
   store.commit(draft.edits(), { cause: 'erase' });
   // The session goes last, so that after a crash the same request finishes the job.
   db.transaction(() => {
     purgeHistory(db, unique(quoting.map((edit) => edit.memory)));
+    // A proposal may quote the session in a note that does not exist yet.
+    for (const { id } of dreamsWhere(db, 'proposal IS NOT NULL')) {
+      const edit = proposalOf(db, id).find(({ memory, after }) => memory && after && quotes(after, session));
+      if (edit?.memory) discardProposals(db, edit.memory);
+    }
     deleteSession(db, session);
   });
-  eraseDeleted(db);
   return forgotten;
 }
 
-function quotes(content: string, id: string, session: Session): boolean {
-  const note = parseNote(content, { id, path: '', project: null, subagent: null, revision: 0 }, session.createdAt);
-  return note.evidence.some((item) => item.session === session.id);
-}
+const quotes = (content: string, session: Session): boolean =>
+  readVersion(content).evidence.some((item) => item.session === session.id);

@@ -1,8 +1,8 @@
-import { renameSync, rmSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { accessSync, constants, existsSync, renameSync, rmSync, statSync } from 'node:fs';
+import { dirname, join, posix } from 'node:path';
 import { unique } from '../base/collections.js';
 import type { Database } from '../base/database.js';
-import { DreamdError } from '../base/errors.js';
+import { DreamdError, explain } from '../base/errors.js';
 import { flushFolder, readText, stage, writeAtomically } from '../base/files.js';
 import { type Clock, iso } from '../base/time.js';
 import { Catalog, type KnownFile } from './catalog.js';
@@ -21,6 +21,13 @@ export interface CommitOptions {
   /** Runs in the changeset's transaction, also when there are no edits. If it throws, nothing is changed. */
   alongside?: (change: Change | null) => void;
 }
+
+const pausedBy = (cause: string): DreamdError =>
+  new DreamdError(
+    'memory_paused',
+    cause,
+    'Run "dreamd confirm restore" to get the files back, or "dreamd confirm forget" to let them go.',
+  );
 
 /**
  * The one way to write under memory/. A commit writes the new files beside their places, records the changeset in
@@ -55,9 +62,7 @@ export class MemoryStore {
   }
 
   assertWritable(): void {
-    if (this.paused === null) return;
-    const hint = 'Run "dreamd confirm restore" to get the files back, or "dreamd confirm forget" to let them go.';
-    throw new DreamdError('memory_paused', this.paused, hint);
+    if (this.paused !== null) throw pausedBy(this.paused);
   }
 
   commit(drafted: Edit[], { cause, source, alongside }: CommitOptions): Change | null {
@@ -67,14 +72,18 @@ export class MemoryStore {
     }
     if (cause !== 'hand-edit') this.assertWritable();
     this.recover();
+    if (cause !== 'hand-edit') this.assertFoldersRemain(drafted);
     const at = iso(this.clock());
     const notes = this.parseNotes(drafted, cause, at);
     const { edits, toWrite } = this.check(drafted, withPageUpkeep(this.catalog, drafted, notes), cause);
 
     const staged = new Map<string, string>();
     try {
-      for (const { path, after } of toWrite)
+      for (const { path, after } of toWrite) {
         if (after !== null) staged.set(path, stage(join(this.root, path), after, true));
+        // A removal that cannot be made must fail before SQLite has it.
+        else accessSync(dirname(join(this.root, path)), constants.W_OK);
+      }
       const { change, files } = this.db.transaction(() => {
         const change = recordChange(this.db, { at, cause, source: source ?? null }, edits);
         const files = this.saveFiles(edits, notes);
@@ -98,7 +107,10 @@ export class MemoryStore {
   /** Finishes changesets whose files were not all in place. A file that was edited since is left as it is. */
   recover(): void {
     for (const change of this.db.all<Change>('SELECT * FROM changes WHERE written = 0 ORDER BY pk')) {
-      const missed = editsOf(this.db, change).filter((edit) => !edit.purged && this.read(edit.path) === edit.before);
+      const missed = editsOf(this.db, change).filter(
+        ({ path, before, after, purged }) =>
+          !purged && this.catalog.content(path) === after && this.read(path) === before,
+      );
       for (const { path, after } of missed) {
         if (after === null) rmSync(join(this.root, path), { force: true });
         else writeAtomically(join(this.root, path), after);
@@ -116,7 +128,21 @@ export class MemoryStore {
 
   private finish(change: Change, written: Edit[]): void {
     for (const folder of unique(written.map(({ path }) => dirname(join(this.root, path))))) flushFolder(folder);
-    this.db.run('UPDATE changes SET written = 1 WHERE pk = ?', change.pk);
+    try {
+      this.db.run('UPDATE changes SET written = 1 WHERE written = 0 AND pk <= ?', change.pk);
+    } catch (error) {
+      // The change is whole, so a disk that has just filled up must not report it as failed. `recover` marks it later.
+      if (explain(error).code !== 'storage_failed') throw error;
+    }
+  }
+
+  /** Making a deleted folder again, before the watcher has paused writes, would turn its loss into single deletions. */
+  private assertFoldersRemain(edits: Edit[]): void {
+    for (const folder of unique(edits.map(({ path }) => posix.dirname(path)))) {
+      if (existsSync(join(this.root, folder))) continue;
+      for (const { path, page } of this.catalog.files.values())
+        if (!page && path.startsWith(`${folder}/`)) throw pausedBy(`Writes are paused: memory/${folder} is missing.`);
+    }
   }
 
   private parseNotes(edits: Edit[], cause: Cause, now: string): Map<string, Note> {

@@ -106,7 +106,7 @@ export async function restore(home: Home, from: string): Promise<Restored> {
     const replaced = ['', '-wal', '-shm'].map((ending) => home.database + ending);
     if (statSync(backup).isDirectory()) {
       await stageFolder(home, backup, staging);
-      replaced.push(home.memory, home.toolResults, home.sync, home.backups);
+      replaced.push(home.memory, home.toolResults, home.backups);
       if (existsSync(join(staging, basename(home.config)))) replaced.push(home.config);
     } else {
       if (sizeOf(`${backup}-wal`) > 0) throw unusable(backup, 'part of it is still in its -wal file');

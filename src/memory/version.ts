@@ -1,0 +1,8 @@
+import { iso } from '../base/time.js';
+import { USER_SCOPE } from './layout.js';
+import type { Note } from './note.js';
+import { parseNote } from './note-file.js';
+
+/** What a note's text from the journal or a proposal says. Its id, place and default dates mean nothing. */
+export const readVersion = (content: string): Note =>
+  parseNote(content, { id: '', path: '', ...USER_SCOPE, revision: 0 }, iso(0));
