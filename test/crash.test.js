@@ -1,7 +1,8 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
+import { crashRounds } from '../bench/crash/rounds.js';
 import { daemonProcess, newHome, ROOT, write } from './support/daemon.js';
 import { claudeFile } from './support/transcripts.js';
 
@@ -96,4 +97,53 @@ test('a dream that was killed is marked as failed, and one that was queued still
   expect((await d.get(`/v1/dreams/${running}`)).status).toBe('failed');
   await expect.poll(async () => (await d.get(`/v1/dreams/${queued}`)).status).toBe('completed');
   expect(await d.bodies()).toEqual(['always use pnpm']);
+});
+
+test('a short run of the crash harness finds nothing wrong', async () => {
+  const { acknowledged, problems } = await crashRounds({ root: newHome(), rounds: 8, seed: 7 });
+  expect(problems).toEqual([]);
+  expect(acknowledged).toBeGreaterThan(0);
+});
+
+test.each([
+  ['lost writes', 'must be one of', (home) => rmSync(`${home.database}-wal`)],
+  ['a stray note', 'hand edit', (home) => write(join(home.memory, 'user/notes/stray.md'), 'half a changeset')],
+])('the crash harness notices %s', async (_, problem, afterKill) => {
+  const { problems } = await crashRounds({ root: newHome(), rounds: 8, seed: 7, afterKill });
+  expect(problems.join('\n')).toContain(problem);
+});
+
+test('500 concurrent writes from 50 clients are all there, also after kill -9', async () => {
+  const first = await daemonProcess();
+  const counter = await first.remember('0', { project: 'counter' });
+  const expected = { notes: [], messages: [], increments: 0 };
+  async function increment() {
+    const { body, revision } = await first.get(`/v1/memories/${counter.id}`);
+    const { status } = await first.send('PATCH', `/v1/memories/${counter.id}`, {
+      body: `${Number(body) + 1}`,
+      ifRevision: revision,
+    });
+    if (status === 409) return increment();
+    expect(status).toBe(200);
+    expected.increments++;
+  }
+  await Promise.all(
+    Array.from({ length: 50 }, async (_, client) => {
+      for (let turn = 0; turn < 10; turn++) {
+        const text = `client ${client}, write ${turn}`;
+        expected.notes.push((await first.remember(text)).body);
+        await first.type([{ id: text, role: 'user', content: text }], { session: 'shared', extract: false });
+        expected.messages.push(text);
+      }
+      await increment();
+    }),
+  );
+  await first.kill();
+
+  const d = await daemonProcess({ home: first.home });
+  expect([expected.notes.length, expected.messages.length, expected.increments]).toEqual([500, 500, 50]);
+  expect(await d.bodies({ project: 'shop' })).toEqual(expected.notes.sort());
+  expect(readdirSync(d.path(NOTES))).toHaveLength(500);
+  expect((await d.messages('shared')).map(({ text }) => text).sort()).toEqual(expected.messages.sort());
+  expect(await d.bodies({ project: 'counter' })).toEqual(['50']);
 });

@@ -1,0 +1,34 @@
+/**
+ * What the daemon owes its clients. Each key has the values that it may have: one after an acknowledged write, and
+ * two while a write has had no answer. Null is "absent".
+ */
+export class Ledger {
+  acknowledged = 0;
+  cutOff = 0;
+  private readonly allowed = new Map<string, (string | null)[]>();
+
+  async write<Result>(key: string, value: string | null, request: () => Promise<Result>): Promise<Result> {
+    this.allowed.set(key, [...(this.allowed.get(key) ?? [null]), value]);
+    this.cutOff++;
+    const result = await request();
+    this.cutOff--;
+    this.acknowledged++;
+    this.allowed.set(key, [value]);
+    return result;
+  }
+
+  valueOf(key: string): string | null {
+    return this.allowed.get(key)?.at(-1) ?? null;
+  }
+
+  /** Returns what is wrong with the values that a restarted daemon has. It is held to those from now on. */
+  settle(found: Map<string, string>): string[] {
+    return [...new Set([...this.allowed.keys(), ...found.keys()])].flatMap((key) => {
+      const [value, allowed] = [found.get(key) ?? null, this.allowed.get(key) ?? [null]];
+      this.allowed.set(key, [value]);
+      return allowed.includes(value)
+        ? []
+        : `${key} is ${JSON.stringify(value)}, but must be one of ${JSON.stringify(allowed)}`;
+    });
+  }
+}
