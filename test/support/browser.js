@@ -1,0 +1,84 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import axe from 'axe-core';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { findBrowser, launchBrowser } from '../../bench/web/browser.js';
+import { fillWithSample } from '../../bench/web/sample.js';
+import { homeOf } from '../../src/base/home.js';
+import { connect } from '../../src/client/client.js';
+import { daemon } from './daemon.js';
+
+const hasBrowser = findBrowser() !== undefined;
+if (!hasBrowser)
+  console.warn('Skipped: the web page in a browser, which needs Chromium on PATH or DREAMD_TEST_BROWSER.');
+
+export const browserTest = test.skipIf(!hasBrowser);
+
+let launching;
+afterAll(async () => (await launching)?.close());
+
+/** A browser profile of its own. */
+export async function newProfile(options = {}) {
+  launching ??= launchBrowser();
+  const profile = await (await launching).newContext({ viewport: { width: 1360, height: 820 }, ...options });
+  onTestFinished(() => profile.close());
+  return profile;
+}
+
+export const linkFor = async (d) => d.url + (await d.post('/v1/web/links')).path;
+
+/** A signed-in tab. The test fails on a request to a third origin, or on a console error that `allowed` does not match. */
+export async function openPage(d, { link, allowed, elsewhere = d.url, ...options } = {}) {
+  const page = await (await newProfile(options)).newPage();
+  const faults = [];
+  page.on(
+    'console',
+    (line) => /error|warning/.test(line.type()) && !allowed?.test(line.text()) && faults.push(line.text()),
+  );
+  page.on('pageerror', (error) => faults.push(error.stack));
+  page.on(
+    'request',
+    (request) => [d.url, elsewhere].includes(new URL(request.url()).origin) || faults.push(request.url()),
+  );
+  onTestFinished(() => expect(faults).toEqual([]));
+  await page.goto(link ?? (await linkFor(d)));
+  await page.getByRole('navigation', { name: 'Main' }).waitFor();
+  return page;
+}
+
+/** A daemon with a month of work in it, and a dream that waits for review. */
+export async function sampleDaemon() {
+  let offset = 0;
+  const d = await daemon({ clock: () => Date.now() + offset });
+  await fillWithSample(await connect({ home: d.home }), homeOf({ DREAMD_HOME: d.home }), (ms) => {
+    offset = ms - Date.now();
+  });
+  return d;
+}
+
+export const openView = (page, name) => page.getByRole('navigation', { name: 'Main' }).getByText(name).click();
+export const press = (within, name) => within.getByRole('button', { name, exact: true }).click();
+export const rowsOf = (page, list) => page.getByRole('list', { name: list, exact: true }).locator('> li');
+export const sees = (within, text) => within.getByText(text).first().waitFor();
+
+/** Fails on any finding of axe, however mild. */
+export async function expectAccessible(page) {
+  await expect.poll(() => page.locator('.loading, .button[aria-disabled]:not(.pager *)').count()).toBe(0);
+  if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(axe.source);
+  const { violations, passes } = await page.evaluate(() => window.axe.run({ preload: false }));
+  const findings = violations.flatMap(({ id, impact, nodes }) => nodes.map((node) => `${impact} ${id}: ${node.html}`));
+  expect(findings, page.url()).toEqual([]);
+  expect(passes.map(({ id }) => id)).toContain('color-contrast');
+}
+
+/** Another origin on this host, which records what reaches it. */
+export async function otherSite() {
+  const requests = [];
+  const server = createServer((request, response) => {
+    requests.push({ url: request.url, headers: request.headers });
+    response.setHeader('content-type', 'text/html').end('<!doctype html><title>Another site</title>');
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  return { url: `http://127.0.0.1:${server.address().port}`, requests };
+}
