@@ -38,7 +38,7 @@ const mayMerge = (note: Note, into: Note): boolean =>
   (note.learned || lacking(claimOfNote(note).all, claimOfNote(into).all).length === 0);
 
 /** Returns the survivor, which takes the other's evidence, and as cues the words that only the other had. */
-function merge(work: Workspace, note: Note, into: Note): Note {
+export function merge(work: Workspace, note: Note, into: Note): Note {
   work.draft.merge(note, into, into.id);
   if (into.handWritten) return into;
   const known = termsOf(searchTextOf(into));

@@ -44,7 +44,8 @@ function recentEntries(store: MemoryStore, { scope, only, recent, session }: Con
   if (!recent || (only === 'user' && scope.project !== null)) return [];
   const isForgotten = forgottenEcho(store.db, scope.project);
   const sessions = store.db.all<Session>(
-    'SELECT * FROM sessions WHERE project IS ? AND subagent IS ? AND id IS NOT ? AND watermark > 0 ORDER BY lastSaidAt DESC, pk DESC LIMIT ?',
+    `SELECT * FROM sessions WHERE project IS ? AND subagent IS ? AND id IS NOT ?
+       AND (watermark > 0 OR pk IN (SELECT session FROM fit_states)) ORDER BY lastSaidAt DESC, pk DESC LIMIT ?`,
     ...[scope.project, scope.subagent, session ?? null, recent + 20],
   );
   const entries: string[] = [];

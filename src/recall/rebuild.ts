@@ -12,7 +12,8 @@ async function rebuildTurns(db: Database, session: number, isTool: boolean): Pro
   do {
     const messages = db.all<Indexable>(
       `SELECT m.*, s.project FROM messages m JOIN sessions s ON s.pk = m.session
-       WHERE m.session = ? AND m.pk > ? AND origin != 'harness' AND (origin = 'tool') = ? ORDER BY m.pk LIMIT ?`,
+       WHERE m.session = ? AND m.pk > ? AND origin != 'harness' AND (origin = 'tool') = ? AND m.text != ''
+       ORDER BY m.pk LIMIT ?`,
       ...[session, after, Number(isTool), SLICE_MESSAGES],
     );
     const isLast = messages.length < SLICE_MESSAGES;

@@ -8,6 +8,15 @@ import { DOCUMENT_FORMATS, FORMAT_NAMES, LINE_FORMATS, TEXT_FORMATS } from './fo
 
 const KNOWN_FORMATS = `Formats: ${FORMAT_NAMES.join(', ')}.`;
 
+const MAX_HELD_LINES = 2_000_000;
+
+const tooManyLines = (): DreamdError =>
+  new DreamdError(
+    'too_large',
+    `The transcript is over the limit of ${MAX_HELD_LINES.toLocaleString('en-US')} lines for one JSON value or text.`,
+    'Post it as JSON Lines, or in parts.',
+  );
+
 /** The record on a line, or why there is none. */
 function recordOn(line: string): JsonObject | string {
   const text = line.trim();
@@ -114,7 +123,7 @@ export async function parseTranscript(
         feed(stream.reader, line);
         continue;
       }
-      held.push(line);
+      if (held.push(line) > MAX_HELD_LINES) throw tooManyLines();
       const record = recordOn(line);
       const format =
         isObject(record) && !('messages' in record) && candidates.find(({ recognises }) => recognises(record));

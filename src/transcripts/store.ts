@@ -119,6 +119,10 @@ export function addMessages(
   return added;
 }
 
+/** Returns whether it was new. Call it inside a transaction. */
+export const addMessage = (db: Database, session: Session, message: IncomingMessage, now: string): boolean =>
+  addMessages(db, session, [message], now, () => undefined).length > 0;
+
 export function deleteSession(db: Database, session: Session): void {
   removeFromIndex(db, firstTurn(session.pk, false), lastTurn(session.pk, true));
   db.run('DELETE FROM sessions WHERE pk = ?', session.pk);

@@ -49,13 +49,18 @@ function readMessage(source: Message, reading: Reading): void {
   }
 }
 
+/** `reading` is what earlier messages gave. */
+export function readByRules(messages: Message[], reading: Reading = { proposals: [], passedOver: [] }): Reading {
+  for (const message of messages) if (message.origin === 'human') readMessage(message, reading);
+  return reading;
+}
+
 export const rulesEngine: Engine = {
   name: 'rules',
   async read(messages) {
-    const reading: Reading = { proposals: [], passedOver: [] };
-    const pace = pacer();
+    const [reading, pace] = [readByRules([]), pacer()];
     for (const message of messages) {
-      if (message.origin === 'human') readMessage(message, reading);
+      readByRules([message], reading);
       await pace();
     }
     return reading;
