@@ -3,8 +3,9 @@ import Sqlite from 'better-sqlite3';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { rulesEngine } from '../src/engines/rules/index.js';
-import { daemon, daemonProcess, filesUnder } from './support/daemon.js';
+import { daemon, daemonProcess, filesUnder, write } from './support/daemon.js';
 import { fixtureHome } from './support/fixtures.js';
+import { overflowing } from './support/long-conversation.js';
 
 /** The files of the home that hold a word, by their bytes. */
 const holding = (d, word) =>
@@ -59,6 +60,30 @@ test('nor is it where SQLite once had a row that it moved', async () => {
     await d.delete(`/v1/sessions/s${index}`);
     expect([word, holding(d, word)]).toEqual([word, []]);
   }
+});
+
+test('nor in what was kept to fit it into a window', async () => {
+  const d = await daemonProcess();
+  await d.post('/v1/sessions/live/fit', overflowing('quokkazilla'));
+  expect(holding(d, 'quokkazilla')).toContain('tool-results/live/t1.txt');
+  await d.delete('/v1/sessions/live');
+  await d.kill('SIGTERM');
+  expect(holding(d, 'okkazill')).toEqual([]);
+});
+
+test('a broken note that quotes the session stops the erasure, instead of outliving it', async () => {
+  const d = await daemon();
+  await d.teach('always use the quokkazilla mirror', { session: 's' });
+  const [{ path }] = await d.all('/v1/memories');
+  const content = d.read(path);
+  write(d.path(path), content.replace('---', '---\nname: ['));
+  expect(await d.send('DELETE', '/v1/sessions/s')).toMatchObject({
+    status: 409,
+    body: { error: { message: expect.stringContaining(path) } },
+  });
+  write(d.path(path), content);
+  await d.delete('/v1/sessions/s');
+  expect(holding(d, 'okkazill')).toEqual([]);
 });
 
 test('a purge erases every revision, and names each session that still holds the words', async () => {

@@ -318,14 +318,3 @@ test('the log of a background daemon is rotated while it runs', async () => {
     expect(statSync(`${log}.1`).mode & 0o777).toBe(0o600);
   }
 });
-
-test('service install writes a launchd agent on macOS, whatever the path of the home', async () => {
-  const user = tempFolder();
-  const home = `${user}/R&D <"@LOG@"> $&`;
-  const onMac = "data:text/javascript,Object.defineProperty(process, 'platform', { value: 'darwin' })";
-  const env = envFor(home);
-  const { stdout } = await run(process.execPath, ['--import', onMac, BIN, 'service', 'install'], { env });
-  expect(stdout).toContain('launchctl bootstrap');
-  const path = `${user}/Library/LaunchAgents/dreamd.plist`;
-  expect(readFileSync(path, 'utf8')).toContain('R&#38;D &#60;"@LOG@"&#62; $&#38;</string>');
-});

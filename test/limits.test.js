@@ -59,6 +59,9 @@ describe(`with a heap of ${HEAP_MIB} MiB`, () => {
         ['MCP', '/mcp', { mebibytes: 300, filler: ' ' }, '1 MiB'],
         ['JSON-RPC with no length', '/rpc', { mebibytes: 300, filler: ' ' }, '1 MiB'],
         ['a call', '/rpc', call('search', { q: 'x'.repeat(MIB) }), '1 MiB'],
+        ['a fit', '/v1/sessions/s/fit', { mebibytes: 300, filler: ' ' }, '32 MiB'],
+        ['a fit as a call', '/rpc', call('sessions.fit', { id: 's', system: 'x'.repeat(32 * MIB) }), '32 MiB'],
+        ['a call beside a fit', '/rpc', [call('sessions.fit', {}), call('search', { q: 'x'.repeat(MIB) })], '1 MiB'],
         ['a note', '/v1/memories', { body: 'x '.repeat(33_000) }, '64 KiB'],
         ['depth', '/v1/search', '['.repeat(MIB), '200'],
         ['depth in a transcript', '/v1/transcripts', '['.repeat(8 * MIB), '200'],
@@ -83,6 +86,7 @@ describe(`with a heap of ${HEAP_MIB} MiB`, () => {
           '256 MiB',
         ],
         ['tiny blocks in a large window', '/v1/transcripts', zstdRuns(27, 100_000, 1), 'too many blocks'],
+        ['a fit', '/v1/sessions/s/fit', gzipped(512, ' '), '32 MiB'],
         ['JSON as gzip', '/v1/search', gzipped(512, ' '), '1 MiB'],
         ['JSON as zstd', '/v1/search', zstdRuns(20, 100, 128 * 1024), '1 MiB'],
       ],
@@ -112,6 +116,13 @@ test('what the zstd program writes is read: checksums, several frames, a long wi
     for (const body of [frames, frames.slice(0, -1)])
       expect(await d.post('/v1/transcripts', Buffer.concat(body))).toMatchObject({ session, total: 3000, skipped: [] });
   }
+});
+
+test('a call of sessions.fit may be over 1 MiB', async () => {
+  const d = await daemon();
+  const messages = [{ role: 'user', content: 'some words '.repeat(200_000) }];
+  const { result } = await d.post('/rpc', call('sessions.fit', { id: 's', window: 2_000_000, messages }));
+  expect(result.messages).toEqual(messages);
 });
 
 test('a small JSON body may be compressed', async () => {

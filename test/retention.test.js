@@ -1,8 +1,10 @@
 import { existsSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { DAY } from '../src/base/time.js';
 import { cli, daemon, tempFolder, write } from './support/daemon.js';
+import { overflowing } from './support/long-conversation.js';
 import { claudeFile } from './support/transcripts.js';
 
 const KEEP_3_DAYS = { DREAMD_RETENTION_TRANSCRIPTS: '3d', DREAMD_RETENTION_TOOL_RESULTS: '3d' };
@@ -89,6 +91,23 @@ test('old tool results go, and with the settings off nothing does', async () => 
     expect([existsSync(d.path('tool-results/a')), existsSync(fresh)]).toEqual([!removed, true]);
     expect((await d.expireAfter(400)).messages).toBe(removed);
   }
+});
+
+test('the summaries of a fitted conversation go with it, and it can still be fitted again', async () => {
+  const d = await ageing();
+  const compactions = () => {
+    const db = new Sqlite(d.path('dreamd.db'), { readonly: true });
+    const count = db.prepare('SELECT count(*) FROM fit_compactions').pluck().get();
+    db.close();
+    return count;
+  };
+  await d.post('/v1/sessions/live/fit', overflowing('walrus'));
+  await d.extract('live');
+  expect(compactions()).toBe(1);
+  await d.expireAfter(4);
+  expect([compactions(), await found(d, 'walrus')]).toEqual([0, []]);
+  expect((await d.get('/v1/sessions/live/note')).text).not.toContain('walrus');
+  expect((await d.post('/v1/sessions/live/fit', overflowing('walrus'))).tokens.after).toBeLessThan(40_000);
 });
 
 test('it runs by itself', async () => {

@@ -3,7 +3,6 @@ import { homeOf } from '../base/home.js';
 import { findDaemon } from '../client/client.js';
 import { plural } from '../text/strings.js';
 import { markStopped, serve, startDetached, stopDaemon } from './process.js';
-import { installService, serviceFor } from './service.js';
 import { connect, type JsonOption, print, say, withJson } from './terminal.js';
 
 export function addDaemonCommands(program: Command): void {
@@ -96,7 +95,8 @@ export function addDaemonCommands(program: Command): void {
     .command('install')
     .description('write a systemd user unit, or on macOS a launchd agent')
     .option('--dry-run', 'print it instead')
-    .action(({ dryRun }: { dryRun?: boolean }) => {
+    .action(async ({ dryRun }: { dryRun?: boolean }) => {
+      const { installService, serviceFor } = await import('./service.js');
       const service = serviceFor(home, process.env);
       if (dryRun) return say(service.content.trimEnd());
       installService(home, service);

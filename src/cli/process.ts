@@ -10,6 +10,7 @@ import { rotateLog } from '../upkeep/log-file.js';
 const START_TIMEOUT_MS = 120_000;
 const STOP_TIMEOUT_MS = 30_000;
 const POLL_MS = 50;
+const NO_OUTPUT = 'Its log is empty, as on a full disk. "dreamd serve" shows the cause.';
 
 /** Runs in the foreground until a signal asks it to stop. */
 export async function serve(): Promise<void> {
@@ -47,7 +48,7 @@ export async function startDetached(home: Home): Promise<Client> {
     const output = hasExited ? readFileSync(home.log).subarray(logStart).toString().trim() : '';
     // If another start won the race, its daemon is the one to wait for.
     if (hasExited && !output.includes('already running'))
-      throw new DreamdError('cannot_start', 'The daemon did not start.', output.replace(/^dreamd: /, ''));
+      throw new DreamdError('cannot_start', 'The daemon did not start.', output.replace(/^dreamd: /, '') || NO_OUTPUT);
   }
   throw new DreamdError('cannot_start', 'The daemon did not answer in two minutes.', `See ${home.log}.`);
 }

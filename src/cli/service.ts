@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { BIN_PATH, durableNode, shellLine } from '../agents/launch.js';
 import { DreamdError } from '../base/errors.js';
 import { type Env, type Home, prepareHome } from '../base/home.js';
+import { loadSettings } from '../base/settings.js';
 import { PACKAGE_ROOT } from '../base/version.js';
 
 /** One word of a unit file. systemd expands "%" everywhere, and reads C escapes inside quotes. */
@@ -12,13 +13,20 @@ const quoted = (text: string): string =>
 
 /** The packaged unit, with this installation's paths. Node is named in full, since systemd has no version manager's PATH. */
 function systemdUnit(home: Home, env: Env): string {
+  const settings = loadSettings(home, env);
+  // A model's command keeps files of its own, and git may push to a folder or renew a credential.
+  const isOpen = settings['model.provider'] === 'command' || settings['sync.remote'] !== null;
   const lines: Record<string, string> = {
     ExecStart: `${quoted(durableNode(env))} ${quoted(BIN_PATH).replaceAll('$', '$$$$')} serve`,
     Environment: quoted(`DREAMD_HOME=${home.root}`),
-    ReadWritePaths: quoted(home.root),
+    ReadWritePaths: [quoted(home.root), ...(isOpen ? ['%h', '/tmp'] : [])].join(' '),
+    ProtectHome: isOpen ? 'no' : 'read-only',
   };
   const template = readFileSync(new URL('systemd/dreamd.service', PACKAGE_ROOT), 'utf8');
-  return template.replace(/^(ExecStart|Environment|ReadWritePaths)=.*$/gm, (_, key: string) => `${key}=${lines[key]}`);
+  return template.replace(
+    /^(ExecStart|Environment|ReadWritePaths|ProtectHome)=.*$/gm,
+    (_, key: string) => `${key}=${lines[key]}`,
+  );
 }
 
 const xml = (text: string): string => text.replace(/[&<>\r]/g, (char) => `&#${char.charCodeAt(0)};`);

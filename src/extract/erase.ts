@@ -1,6 +1,7 @@
 import { unique } from '../base/collections.js';
 import type { Database } from '../base/database.js';
 import { countErasure } from '../base/erasures.js';
+import { DreamdError } from '../base/errors.js';
 import { dreamsWhere, proposalOf } from '../dream/records.js';
 import { echoOf, messageMark, sessionTombstone, wordingsOf } from '../memory/forgotten.js';
 import { historyOf } from '../memory/journal.js';
@@ -81,9 +82,16 @@ export function eraseSession(store: MemoryStore, session: Session): string[] {
   const { db } = store;
   const draft = store.draft();
   const forgotten: string[] = [];
-  for (const note of [...store.catalog.notes(), ...store.catalog.pendingNotes()]) {
+  for (const { note } of store.catalog.files.values()) {
+    if (!note?.evidence.some((item) => item.session === session.id)) continue;
+    if (!store.catalog.note(note.id)) {
+      throw new DreamdError(
+        'conflict',
+        `memory/${note.path} quotes this session, but is broken, so the quote cannot be erased.`,
+        'Mend the file or delete it, then try again.',
+      );
+    }
     const evidence = note.evidence.filter((item) => item.session !== session.id);
-    if (evidence.length === note.evidence.length) continue;
     const isItsWording = note.learned && !isProtected(note);
     const newest = evidence.at(-1);
     if (isItsWording && !newest) {

@@ -50,6 +50,16 @@ function emptySlice(db: Database, session: Session, cited: string[], after: numb
   return pks;
 }
 
+/** What was written from a transcript goes with it. */
+function finish(store: MemoryStore, session: Session, mark: string): void {
+  const { db } = store;
+  removeSummary(store, session);
+  db.transaction(() => {
+    for (const table of ['fit_notes', 'fit_compactions']) db.run(`DELETE FROM ${table} WHERE session = ?`, session.pk);
+    db.run('INSERT OR REPLACE INTO expired_sessions VALUES (?, ?)', session.pk, mark);
+  });
+}
+
 async function expireTranscripts({ db, store }: RetentionParts, cutoff: string, signal: AbortSignal): Promise<number> {
   const citations = new Citations(store, cutoff);
   // A dream may be about to cite anything that it has read.
@@ -69,8 +79,7 @@ async function expireTranscripts({ db, store }: RetentionParts, cutoff: string, 
       count += emptied.length;
       after = emptied.at(-1);
       if (after !== undefined) continue;
-      removeSummary(store, session);
-      db.run('INSERT OR REPLACE INTO expired_sessions VALUES (?, ?)', session.pk, mark);
+      finish(store, session, mark);
     }
   }
   return count;
