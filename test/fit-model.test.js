@@ -42,6 +42,8 @@ test('the model keeps the note in the background, from redacted text, and the sw
   const fitted = await fitterOf(d)([...history, NEXT, assistant('Tests.'), ...turns(20, 1000, 6), NEXT]);
   expect([fitted.applied, summaries()]).toEqual([['note'], []]);
   expect(headOf(fitted)).toMatch(/The model on Current state[\s\S]*Never touch billing[\s\S]*look at part 7/);
+  expect(server.requests).toHaveLength(1);
+  await fitterOf(d)([...fitted.messages, assistant('Docs.'), NEXT]);
   await expect.poll(() => server.requests).toHaveLength(2);
   expect(json(server.requests[1])).toMatch(/The model on Worklog.*look at part 6/);
   expect(json(server.requests[1])).not.toContain('look at part 5');
@@ -111,6 +113,25 @@ test.each([
     d = await daemon({ home: d.home, env: settings });
   }
   expect(summaries()).toHaveLength(3);
+});
+
+test('notes without their headings are given up on, and do not keep the summary from being asked for', async () => {
+  const { d, server } = await setUp({ note: { text: 'Sure, here is a note.' } });
+  let fitted = { applied: [] };
+  for (let count = 1; fitted.applied.length === 0; count++) fitted = await fitterOf(d)([...wordy(count, 500), NEXT]);
+  expect([fitted.applied, server.requests.length]).toEqual([['summary'], 4]);
+  expect((await d.get('/v1/sessions/s/note')).text).not.toContain('Sure');
+});
+
+test('a purged memory leaves the summary that brought it back, and the caller can still carry on', async () => {
+  const { d } = await setUp();
+  const { id } = await d.remember('The vault is called nightjar');
+  const { messages } = await fitterOf(d)([...wordy(22, 1000), NEXT]);
+  expect(json(messages)).toContain('nightjar');
+  await d.delete(`/v1/memories/${id}?purge=true`);
+  const next = [...messages, assistant('Tests.'), user('Go on')];
+  expect((await fitterOf(d)(next)).messages).toEqual(next);
+  expect(json(filesUnder(d.home))).not.toContain('nightjar');
 });
 
 test('a session that is forgotten while its summary is being written leaves nothing', async () => {

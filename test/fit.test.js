@@ -76,6 +76,7 @@ describe('persist', () => {
     const first = await fitterOf(d)(reading('toolu_1', log));
     const [{ content: preview }] = resultsIn(first.messages);
     expect(first.applied).toEqual(['persist']);
+    expect([first.tokens.before > 8000, first.tokens.after < 800]).toEqual([true, true]);
     expect(preview).toMatch(/^<persisted-output>\n[\s\S]{2000,2500}<\/persisted-output>$/);
     for (const part of [
       log.slice(0, 1900),
@@ -200,7 +201,7 @@ describe('note', () => {
     ];
     const fitted = await fitterOf(d)(history);
     expect(fitted).toMatchObject({ applied: ['note'], level: 'critical' });
-    expect(fitted.tokens.after / USABLE).toSatisfy((share) => share > 0.4 && share <= 0.5);
+    expect(fitted.tokens.after / USABLE).toSatisfy((share) => share > 0.3 && share <= 0.5);
     expect(fitted.messages.slice(-9)).toEqual(history.slice(-9));
     for (const note of [fitted.messages[0].content[0].text, (await d.get('/v1/sessions/s/note')).text]) {
       expect(note.match(/^# .+/gm)).toHaveLength(10);
@@ -236,6 +237,13 @@ describe('note', () => {
         d = await daemon({ home: d.home });
       }
     });
+  });
+
+  test('keeps the answer that the latest request replies to, when the rest of that turn must go', async () => {
+    const ending = [assistant('Shall I drop the table?'), user('yes')];
+    const work = turns(20).filter(({ content }) => typeof content !== 'string');
+    const { messages } = await fitterOf(await daemon())([NEXT, ...work, ...ending]);
+    expect(messages.slice(1)).toEqual(ending);
   });
 
   test('is carried into another session that starts from a result', async () => {

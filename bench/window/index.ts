@@ -1,20 +1,25 @@
 // Replays Claude Code transcripts call by call, through `fit` and through plain dropping of the oldest turns.
-// npm run bench:window [-- <folder of .jsonl files>]
+// npm run bench:window [-- --samples <folder of .jsonl files> --window <tokens> ...]
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
 import { usableWindow } from '../../src/fit/tokens.js';
 import { count, tableRow } from '../speed/figures.js';
 import { noScore, replayWithDropping, replayWithFit, type Score, tokensOf } from './replay.js';
 import { readSamples } from './samples.js';
 import { measureSpeed } from './speed.js';
 
-const WINDOWS = [32_000, 200_000];
 const DEFAULT_FOLDER = fileURLToPath(new URL('../../../shared/transcripts/samples/claude-code', import.meta.url));
 
-const folder = process.argv[2] ?? DEFAULT_FOLDER;
+const { samples: folder, window: windows } = parseArgs({
+  options: {
+    samples: { type: 'string', default: DEFAULT_FOLDER },
+    window: { type: 'string', multiple: true, default: ['32000', '200000'] },
+  },
+}).values;
 const samples = existsSync(folder) ? readSamples(folder).filter(({ calls }) => calls.length > 0) : [];
 if (samples.length === 0) {
-  console.error(`There are no Claude Code transcripts in ${folder}. Name a folder that has some.`);
+  console.error(`There are no Claude Code transcripts in ${folder}. Name a folder with --samples.`);
   process.exit(1);
 }
 
@@ -40,7 +45,7 @@ console.log(
 );
 console.log("| Transcript | Window | Tokens sent | Cache share | Model calls | User's messages | User's words | |");
 console.log('|---|---|---|---|---|---|---|---|');
-for (const window of WINDOWS) {
+for (const window of windows.map(Number)) {
   const totals = [noScore(), noScore()] as const;
   for (const sample of samples) {
     const scores = [await replayWithFit(sample, window), await replayWithDropping(sample, window)] as const;

@@ -1,4 +1,4 @@
-import { hash } from 'node:crypto';
+import { crc32 } from 'node:zlib';
 import { groupBy } from '../base/collections.js';
 import { asObject } from '../base/json.js';
 import { type ApiMessage, type Block, blocksOf, isCall, isResult, isText, isThinking } from './conversation.js';
@@ -20,7 +20,16 @@ export interface Item {
   unstored: 'all' | 'tools' | undefined;
 }
 
-const shortHash = (text: string): string => hash('sha256', text, 'base64url').slice(0, 16);
+/** Every call reads the whole history, and a match also needs the right place, so a checksum and a length will do. */
+function fingerprint(texts: string[]): string {
+  let [sum, length] = [0, 0];
+  for (const text of texts) {
+    // zlib starts afresh when it is given nothing.
+    if (text) sum = crc32(text, sum);
+    length += text.length + 1;
+  }
+  return `${sum.toString(36)}.${length}`;
+}
 
 /** Harnesses add these to the last message, and take them away on the next call. */
 export const isReminder = (block: Block): boolean =>
@@ -34,24 +43,22 @@ function identityOf(block: Block): string {
   return String(url ?? file_id ?? blocksOf({ content }).map(asObject).map(identityOf));
 }
 
-function keyOf(message: ApiMessage): string {
-  let identity: string = message.role;
-  for (const block of blocksOf(message))
-    if (!isThinking(block) && !isReminder(block)) identity += `\0${identityOf(block)}`;
-  return shortHash(identity);
+function keyOf({ role, content }: ApiMessage): string {
+  const blocks = blocksOf({ content }).filter((block) => !isThinking(block) && !isReminder(block));
+  return role[0] + fingerprint(blocks.map(identityOf));
 }
 
 /** Undefined if the message has no tool block, or if dreamd's stand-ins hide what they held. */
 function toolsHashOf({ content }: ApiMessage, results: ToolResults): string | undefined {
   if (typeof content === 'string') return undefined;
-  let held = '';
+  const held: string[] = [];
   for (const block of content) {
-    if (isCall(block)) held += `\0${JSON.stringify(block.input)}`;
+    if (isCall(block)) held.push(JSON.stringify(block.input ?? null));
     if (!isResult(block)) continue;
     if (results.isStandIn(block)) return undefined;
-    for (const inner of blocksOf(block)) held += `\0${identityOf(inner)}`;
+    for (const inner of blocksOf(block)) held.push(identityOf(inner));
   }
-  return held ? shortHash(held) : undefined;
+  return held.length > 0 ? fingerprint(held) : undefined;
 }
 
 /** Finds the known line of each message in turn. */

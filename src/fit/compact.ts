@@ -14,6 +14,8 @@ import { layOut, type Shown, type ShownItem } from './view.js';
 
 // Shares of the usable window.
 const TARGET = 0.5;
+/** Old turns fill it only this far: all that stays is written to the cache again, and brings the next cut nearer. */
+const AIM = 0.4;
 const NOTE_SHARE = 0.3;
 /** A smaller gain is not worth the cache that it costs. */
 const LEAST_GAIN = 0.1;
@@ -122,7 +124,7 @@ export class Compactor {
       return { ...this.plan('note', cut.dropped, text), isEnough };
     };
 
-    const note = budget > 0 ? notePlan(TARGET) : undefined;
+    const note = budget > 0 ? notePlan(AIM) : undefined;
     if (note && isWorthIt(note.tokens)) {
       const isEnough = note.isEnough && note.tokens <= this.usable * TARGET;
       const mayAsk = !isEnough && this.parts.model !== null && state.failures < MAX_FAILURES;

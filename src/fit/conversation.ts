@@ -21,10 +21,12 @@ export const isThinking = (block: Block | undefined): boolean =>
 
 /** The text of a tool result, without its images and documents. */
 export const resultText = (result: Block): string =>
-  blocksOf(result)
-    .filter(isText)
-    .map((block) => block.text)
-    .join('\n');
+  typeof result.content === 'string'
+    ? result.content
+    : blocksOf(result)
+        .filter(isText)
+        .map((block) => block.text)
+        .join('\n');
 
 const refusal = (path: string, fault: string): DreamdError =>
   new DreamdError('invalid_request', `${path}: ${fault}.`, 'Send the `messages` that you would send to the model.');

@@ -55,7 +55,7 @@ export class Cutter {
 
   /**
    * The messages to leave out so that at most `tokens` remain, or all that may go if that is not enough. Turns go
-   * whole, except for the current one, which loses its oldest steps.
+   * whole, except for the current one, which loses its oldest steps, and the answer just before it.
    */
   dropFor(tokens: number): ShownItem[] {
     let [first, total] = [this.steps.length, this.floor];
@@ -65,8 +65,10 @@ export class Cutter {
       first--;
     }
     const turn = this.steps.findIndex((step, at) => at >= first && step.opensTurn);
+    // A request such as "yes" means little without the answer that it follows.
+    const isCurrent = turn === this.steps.findLastIndex(({ opensTurn }) => opensTurn);
     return this.steps
-      .slice(0, turn === -1 ? first : turn)
+      .slice(0, Math.max(first, isCurrent ? turn - 1 : turn))
       .flatMap(({ isPinned, start, end }) => (isPinned ? [] : this.messages.slice(start, end)));
   }
 

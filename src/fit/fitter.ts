@@ -131,22 +131,27 @@ export class Fitter {
     const hasNews = window.items.some((item) => item.unstored);
     await record(parts, { facts, results, secrets }, window.items);
     const session = getSession(parts.db, facts.session);
+    const undecided = hasNews ? JSON.stringify(window.state) : undefined;
     if (hasNews) {
-      // Saved before the layers run, so that a conversation that cannot fit is not stored again.
-      saveState(parts.db, session, window.state);
       this.awaitingHandOff.add(session.id);
       this.timer ??= setTimeout(() => this.handOff(), HAND_OFF_DELAY_MS).unref();
     }
-    const fitted = await applyLayers(parts, { session, window, secrets, model, signal }, request);
-    if (hasNews) this.noteGrowth(session, live, window);
+    const fitted = await applyLayers(parts, { session, window, secrets, model, signal }, request).catch((error) => {
+      // The messages are stored, though they did not fit, and must be known when they come again.
+      if (undecided && this.live.get(session.id) === live) saveState(parts.db, session, JSON.parse(undecided));
+      throw error;
+    });
+    if (hasNews) this.noteGrowth(session, live, window, fitted);
     return fitted;
   }
 
-  private noteGrowth(session: Session, live: Live, window: Window): void {
+  private noteGrowth(session: Session, live: Live, window: Window, { level }: Fitted): void {
     const { db, model, log } = this.parts;
     if (!model || live.noteFailures >= MAX_FAILURES) return;
     for (const { item, estimate } of window.messages) if (item.unstored) live.growth += estimate;
-    if (live.noting || live.growth < Math.min(NOTE_GROWTH_TOKENS, window.usable * NOTE_GROWTH_SHARE)) return;
+    // An update that starts at the swap is too late for it.
+    if (live.noting || level === 'critical') return;
+    if (live.growth < Math.min(NOTE_GROWTH_TOKENS, window.usable * NOTE_GROWTH_SHARE)) return;
     live.growth = 0;
     live.noting = updateNote(db, model, session, live.ending.signal)
       .then(() => {

@@ -83,7 +83,7 @@ export async function applyLayers(parts: CompactParts & { clock: Clock }, job: J
   let isNewlyCompacted = window.hold(signals.keep ?? []);
   window.refresh();
   const isMeasuredAnew = window.measure(signals.usage ?? {});
-  const before = window.tokens;
+  const before = window.gauge.total(window.unfitted, window.compaction);
   const isCold = now - (signals.lastCallAt ?? state.calledAt ?? now) > CACHE_LIFE_MS;
   const isLastResult = !isMeasuredAnew && before <= usable && isDeepStrictEqual(window.describe(), state.returned);
 
@@ -105,7 +105,7 @@ export async function applyLayers(parts: CompactParts & { clock: Clock }, job: J
     tokens: { before, after: window.tokens },
     applied: LAYERS.filter((layer) => acted.has(layer)),
     level: before >= usable * CRITICAL ? 'critical' : before >= usable * WARN ? 'warn' : 'ok',
-    keep: window.view.flatMap(({ item }, at) => (item && window.keep.has(item.line) ? at : [])),
+    keep: [...window.view.keys()].filter((at) => window.keep.has(window.view[at]?.item?.line ?? -1)),
     ...(!isCold && { contextManagement: contextManagementFor(window) }),
   };
 }

@@ -37,4 +37,4 @@ export const isOwnText = (block: Block): block is Block & { text: string } =>
 
 export const ownTextOf = (message: ApiMessage): string | undefined => blocksOf(message).find(isOwnText)?.text;
 
-export const isBridge = (text: string): boolean => text === BRIDGES.user || text === BRIDGES.assistant;
+export const isBridge = (text: unknown): boolean => text === BRIDGES.user || text === BRIDGES.assistant;

@@ -3,7 +3,7 @@ import { ModelFailure } from '../engines/model/failure.js';
 import { Fork, type Prefix } from '../engines/model/fork.js';
 import type { Model } from '../engines/model/model.js';
 import { prompt } from '../engines/model/prompt.js';
-import { type Reply, textOf } from '../engines/model/provider.js';
+import { textOf } from '../engines/model/provider.js';
 import { redact } from '../text/redact.js';
 import type { Session } from '../transcripts/store.js';
 import { sectionsIn, writtenNote } from './note.js';
@@ -16,8 +16,9 @@ const PIECE_TOKENS = 30_000;
 const TOOL_TOKENS = 400;
 const MAX_TOKENS = 4000;
 
-function noteIn(reply: Reply): string {
-  const text = withoutAnalysis(textOf(reply)).replace(/<\/?note>/g, '');
+/** Read outside the call: a model that cannot keep to the headings must not trip the breaker for all other work. */
+function noteIn(answer: string): string {
+  const text = withoutAnalysis(answer).replace(/<\/?note>/g, '');
   if (sectionsIn(text).size < SECTIONS.length / 2)
     throw new ModelFailure('malformed', "The model's session note lacks its sections.");
   return redact(text);
@@ -43,7 +44,9 @@ export async function updateNote(db: Database, model: Model, session: Session, s
     tokens += textTokens(piece.at(-1) ?? '');
     if (tokens < PIECE_TOKENS && at < unread.length - 1) continue;
     const question = `<note>\n${written?.text ?? ''}\n</note>\n<transcript>\n${piece.join('\n\n')}\n</transcript>`;
-    const text = await new Fork(model, call, prefix as Prefix).ask(question, { max_tokens: MAX_TOKENS }, noteIn);
+    const text = noteIn(
+      await new Fork(model, call, prefix as Prefix).ask(question, { max_tokens: MAX_TOKENS }, textOf),
+    );
     signal.throwIfAborted();
     written = { upTo: row.pk, line: row.line ?? state.path.at(-1) ?? 0, text };
     db.run('INSERT OR REPLACE INTO fit_notes VALUES (?, ?, ?, ?)', session.pk, written.upTo, written.line, text);

@@ -49,7 +49,7 @@ export interface FitState {
 export interface Compaction {
   id: string;
   layer: 'note' | 'summary' | 'snip';
-  /** Made from redacted text only. */
+  /** Made from redacted text only. Empty once it has been erased. */
   text: string;
   /** The start of the path that it stands for. */
   covers: number[];
@@ -81,6 +81,15 @@ export function findCompaction(db: Database, session: Session | undefined, id: s
 export function saveCompaction(db: Database, session: Session, compaction: Compaction): void {
   const json = JSON.stringify(compaction);
   db.run('INSERT OR REPLACE INTO fit_compactions VALUES (?, ?, ?)', session.pk, compaction.id, json);
+}
+
+/** A summary brings the memory context with it, so erasing a note erases the summaries that quote it. */
+export function eraseSummariesQuoting(db: Database, body: string): void {
+  db.run(
+    `UPDATE fit_compactions SET compaction = json_set(compaction, '$.text', '')
+     WHERE compaction ->> 'layer' = 'summary' AND instr(compaction ->> 'text', ?)`,
+    body.trim().split('\n')[0] ?? '',
+  );
 }
 
 /** The line of a stored message, whose id opens with it, counted from 1. */

@@ -1,5 +1,5 @@
 import type { Item } from './align.js';
-import { type ApiMessage, type Block, blocksOf, isResult } from './conversation.js';
+import { type ApiMessage, type Block, isResult } from './conversation.js';
 import { bridgeAfter, CLEARED, textMessage } from './markers.js';
 import type { Compaction, Measure } from './state.js';
 import { messageTokens } from './tokens.js';
@@ -16,7 +16,7 @@ export type ShownItem = Shown & { item: Item };
 
 export const hasItem = (shown: Shown): shown is ShownItem => shown.item !== undefined;
 
-export const showOwn = (message: ApiMessage): Shown => ({ message, estimate: messageTokens(message) });
+export const showAsIs = (message: ApiMessage): Shown => ({ message, estimate: messageTokens(message) });
 
 /** A message with its tool results persisted or cleared, or the caller's very object if none is. */
 export function show(item: Item, results: ToolResults): ShownItem {
@@ -27,7 +27,7 @@ export function show(item: Item, results: ToolResults): ShownItem {
     const isPersisted = entry.squeezed?.includes(block.tool_use_id) || (!entry.whole && isOversize(block));
     return isPersisted && !results.isStandIn(block) ? results.preview(block) : block;
   };
-  const given = blocksOf(message);
+  const given = typeof message.content === 'string' ? [] : message.content;
   const content = given.map(formOf);
   const shown = content.every((block, at) => block === given[at]) ? message : { ...message, content };
   return { message: shown, item, estimate: messageTokens(shown) };
@@ -40,7 +40,7 @@ export function layOut(messages: ShownItem[], compaction: Compaction): Shown[] {
   const staying = messages.filter(({ item }) => !covered.has(item.line) || kept.has(item.line));
   const ordered: Shown[] = [
     ...staying.filter(({ item }) => lead.has(item.line)),
-    showOwn(textMessage('user', compaction.text)),
+    showAsIs(textMessage('user', compaction.text)),
     ...staying.filter(({ item }) => !lead.has(item.line)),
   ];
   const places = new Map(compaction.covers.map((line, place) => [line, place]));
@@ -49,7 +49,7 @@ export function layOut(messages: ShownItem[], compaction: Compaction): Shown[] {
     const before = ordered[at - 1];
     if (!before || before.message.role !== shown.message.role) return shown;
     const wereNeighbours = before.item && shown.item && placeOf(shown.item) - placeOf(before.item) <= 1;
-    return wereNeighbours ? shown : [showOwn(bridgeAfter(before.message)), shown];
+    return wereNeighbours ? shown : [showAsIs(bridgeAfter(before.message)), shown];
   });
 }
 

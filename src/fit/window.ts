@@ -8,7 +8,7 @@ import { type Compaction, type FitState, findCompaction, loadState, type Returne
 import { jsonTokens, usableWindow } from './tokens.js';
 import type { ToolResults } from './tool-results.js';
 import { stepsOf } from './turns.js';
-import { estimateOf, Gauge, hasItem, layOut, type Shown, type ShownItem, show } from './view.js';
+import { estimateOf, Gauge, hasItem, layOut, type Shown, type ShownItem, show, showAsIs } from './view.js';
 
 export interface Usage {
   input_tokens?: number | null | undefined;
@@ -27,11 +27,11 @@ export interface WindowRequest {
 /** Takes dreamd's own messages out of a conversation that carries on from a result, and finds which result that was. */
 function withoutOwn(db: Database, session: Session | undefined, messages: ApiMessage[]) {
   let carried: Compaction | undefined;
-  const sent = messages.flatMap((message, index) => {
+  const sent = messages.map((message, index) => {
     const text = ownTextOf(message);
     const compaction = text && !isBridge(text) ? findCompaction(db, session, digest(text)) : undefined;
     if (!text || !(compaction || isBridge(text))) return { message, index, isOwn: false };
-    carried = compaction ?? carried;
+    carried = compaction ? { ...compaction, text } : carried;
     const content = blocksOf(message).filter((block) => !isOwnText(block) && !isReminder(block));
     return content.length > 0
       ? { message: { ...message, content }, index, isOwn: false }
@@ -69,7 +69,7 @@ export class Window {
     this.items = align(this.state, sent, carried, results);
     const latest = carried?.id === this.state.compaction ? carried : findCompaction(db, session, this.state.compaction);
     const isLatestBetter =
-      latest && startsPath(latest, this.state.path) && latest.covers.length >= (carried?.covers.length ?? 0);
+      latest?.text && startsPath(latest, this.state.path) && latest.covers.length >= (carried?.covers.length ?? 0);
     this.compaction = isLatestBetter ? latest : carried;
     this.usable = usableWindow(request.window);
     this.overhead = jsonTokens(request.system) + jsonTokens(request.tools);
@@ -83,6 +83,15 @@ export class Window {
 
   get tokens(): number {
     return this.gauge.total(this.view, this.compaction);
+  }
+
+  /** The view before any layer has touched the messages that are new since the last result. */
+  get unfitted(): Shown[] {
+    const lastLine = this.state.returned?.lastLine ?? -1;
+    return this.view.map((shown) => {
+      const { item, message } = shown;
+      return item && item.line > lastLine && message !== item.message ? { ...showAsIs(item.message), item } : shown;
+    });
   }
 
   /** Call it after each change to an entry or to the compaction. */
@@ -140,7 +149,7 @@ export class Window {
     const isRepeat = counted === state.measure?.counted && this.describe().lastLine <= (state.returned?.lastLine ?? -1);
     if (counted === 0 || isRepeat) return false;
     const lastAnswer = this.view.findLastIndex(({ message }) => message.role === 'assistant');
-    const returned = state.returned ?? this.describe(lastAnswer > 0 ? this.view.slice(0, lastAnswer) : this.view);
+    const returned = state.returned ?? this.describe(this.unfitted.slice(0, lastAnswer > 0 ? lastAnswer : undefined));
     const next = this.items.find(({ line }) => line > returned.lastLine);
     const reply = next?.message.role === 'assistant' && {
       reply: { line: next.line, tokens: usage.output_tokens ?? 0 },
