@@ -1,10 +1,12 @@
 import { validate as isCron } from 'node-cron';
-import { parse as parseYaml } from 'yaml';
+import { isMap, parseDocument, parse as parseYaml } from 'yaml';
 import { z } from 'zod';
 import { DreamdError, messageOf } from './errors.js';
 import { plainYaml, readText } from './files.js';
 import type { Env, Home } from './home.js';
 import { isObject } from './json.js';
+import { A_REMOTE, isRemoteUrl, withoutCredentials } from './remote-url.js';
+import { replaceFile } from './replace-file.js';
 import { DAY, HOUR, MINUTE } from './time.js';
 
 const UNITS: Record<string, number> = { ms: 1, s: 1000, m: MINUTE, h: HOUR, d: DAY };
@@ -68,9 +70,10 @@ const KEYS = {
   'model.timeout': { schema: duration, fallback: '2m', expected: A_DURATION },
   'model.choose': { schema: flag, fallback: false, expected: 'true or false' },
   'model.chooseDeadline': { schema: duration, fallback: '1500ms', expected: A_DURATION },
-  'sync.remote': { schema: text.nullable(), fallback: null, expected: 'a git URL or path' },
+  'sync.remote': { schema: text.refine(isRemoteUrl).nullable(), fallback: null, expected: A_REMOTE },
   'sync.schedule': { schema: schedule, fallback: 'off', expected: A_SCHEDULE },
   'sync.author': { schema: text.nullable(), fallback: null, expected: 'a name' },
+  'sync.timeout': { schema: duration, fallback: '2m', expected: A_DURATION },
   'retention.transcripts': { schema: lifetime, fallback: 'off', expected: A_LIFETIME },
   'retention.toolResults': { schema: lifetime, fallback: 'off', expected: A_LIFETIME },
 } as const;
@@ -83,7 +86,7 @@ export type Settings = { readonly [K in Key]: z.output<(typeof KEYS)[K]['schema'
 export interface Setting {
   key: Key;
   variable: string;
-  /** As it was written. */
+  /** As it was written, but for credentials in a remote's URL. */
   value: unknown;
   from: 'default' | 'config.yaml' | 'environment';
   parsed: unknown;
@@ -132,8 +135,9 @@ export function listSettings(home: Home, env: Env): Setting[] {
     const { schema, fallback, expected } = KEYS[key];
     const variable = variableOf(key);
     const from = env[variable] ? 'environment' : (file.get(key) ?? null) !== null ? 'config.yaml' : 'default';
-    const value = env[variable] || (file.get(key) ?? fallback);
-    const result = schema.safeParse(value);
+    const given = env[variable] || (file.get(key) ?? fallback);
+    const result = schema.safeParse(given);
+    const value = key === 'sync.remote' && typeof given === 'string' ? withoutCredentials(given.trim()) : given;
     if (result.success) return { key, variable, value, from, parsed: result.data };
     throw new DreamdError(
       'invalid_settings',
@@ -146,12 +150,34 @@ export function listSettings(home: Home, env: Env): Setting[] {
 export const loadSettings = (home: Home, env: Env): Settings =>
   Object.fromEntries(listSettings(home, env).map(({ key, parsed }) => [key, parsed])) as Settings;
 
+/** Writes one key to config.yaml, and keeps its other keys and comments. Null removes the key. */
+export function saveSetting(home: Home, env: Env, key: Key, value: string | null): void {
+  if (env[variableOf(key)]) {
+    throw new DreamdError(
+      'invalid_settings',
+      `${variableOf(key)} is set for the daemon, and wins over config.yaml.`,
+      'Change it there, or start the daemon without it.',
+    );
+  }
+  // This refuses a file that has been broken since the start.
+  readConfigFile(home.config);
+  const document = parseDocument(plainYaml(readText(home.config) ?? ''));
+  const [section = '', name] = key.split('.');
+  const path = document.has(key) || !name ? [key] : [section, name];
+  if (value === null && !document.hasIn(path)) return;
+  if (path.length > 1 && !isMap(document.get(section))) document.set(section, document.createNode({}));
+  if (value === null) document.deleteIn(path);
+  else document.setIn(path, value);
+  replaceFile(home.config, document.toString({ lineWidth: 0 }));
+}
+
 /** The values as written, in the shape of config.yaml. */
 export function nested(settings: Setting[]): Record<string, unknown> {
   const tree: Record<string, unknown> = {};
   for (const { key, value, parsed } of settings) {
     const [section = '', name] = key.split('.');
-    const shown = [duration, lifetime].some((schema) => schema === KEYS[key].schema) ? value : parsed;
+    const shown =
+      key === 'sync.remote' || [duration, lifetime].some((schema) => schema === KEYS[key].schema) ? value : parsed;
     tree[section] = name ? { ...(tree[section] as object), [name]: shown } : shown;
   }
   return tree;

@@ -1,9 +1,11 @@
 import { type Command, Option } from 'commander';
-import type { InputOf, OutputOf } from '../api/operations/index.js';
+import type { InputOf } from '../api/operations/index.js';
 import { DreamdError } from '../base/errors.js';
 import type { Client } from '../client/client.js';
 import { clip, oneLine } from '../text/strings.js';
 import { changeLine } from './change-text.js';
+import { addContextCommand } from './context-command.js';
+import { listAll, memoryLine, placeOf } from './memory-text.js';
 import {
   connect,
   type JsonOption,
@@ -15,7 +17,6 @@ import {
   withScope,
 } from './terminal.js';
 
-type Memory = OutputOf<'memories.get'>;
 type Options<Name extends Parameters<Client['call']>[0], Key extends keyof InputOf<Name>> = JsonOption &
   ScopeOptions &
   Pick<InputOf<Name>, Key>;
@@ -23,48 +24,7 @@ type Options<Name extends Parameters<Client['call']>[0], Key extends keyof Input
 const typeOption = (): Option =>
   new Option('--type <type>', 'the kind of note').choices(['user', 'feedback', 'project', 'reference']);
 
-const placeOf = ({ project, subagent }: Memory): string =>
-  `${project ? `project ${project}` : 'all projects'}${subagent ? `, sub-agent ${subagent}` : ''}`;
-
-function memoryLine(memory: Memory): string {
-  const marks = [
-    memory.project === null && 'everywhere',
-    memory.pinned && 'pinned',
-    memory.state !== 'active' && memory.state,
-  ].filter(Boolean);
-  return `${memory.id}  ${memory.saidAt.slice(0, 10)}  ${memory.type.padEnd(9)}  ${clip(memory.body, 100)}${marks.length > 0 ? `  [${marks.join(', ')}]` : ''}`;
-}
-
-async function listAll(client: Client, params: InputOf<'memories.list'>): Promise<Memory[]> {
-  const items: Memory[] = [];
-  let cursor: string | undefined;
-  do {
-    const page = await client.call('memories.list', { ...params, limit: 1000, cursor });
-    items.push(...page.items);
-    cursor = page.next ?? undefined;
-  } while (cursor);
-  return items;
-}
-
 function addReading(program: Command): void {
-  withScope(program.command('context').description('print what an agent would start with here'))
-    .option('--goal <text>', 'what the session is about to do')
-    .option('--budget <tokens>', 'instead of context.budget', wholeNumber)
-    .option('--max-chars <count>', 'a limit in characters', wholeNumber)
-    .option('--recent <count>', 'add where the last sessions stopped', wholeNumber)
-    .action(async (options: Options<'context.get', 'goal' | 'budget' | 'maxChars' | 'recent'>) => {
-      const { goal, budget, maxChars, recent } = options;
-      const context = await (await connect()).call('context.get', {
-        ...scopeFrom(options),
-        goal,
-        budget,
-        maxChars,
-        recent,
-      });
-      if (context.text || options.json) print(options, context, ({ text }) => [text]);
-      else console.error(context.omittedCount > 0 ? 'Nothing fits in that budget.' : 'Nothing is remembered here yet.');
-    });
-
   withScope(program.command('search').description('search notes, wiki pages and messages'))
     .argument('<words...>')
     .option('--all', 'in every project')
@@ -116,6 +76,8 @@ function addReading(program: Command): void {
         memory.body,
         '',
         `A ${memory.type} note for ${placeOf(memory)}, in ${memory.path}`,
+        ...(memory.sharedBy ? [`Shared by ${memory.sharedBy}`] : []),
+        ...(memory.state === 'pending' ? ['No agent sees it until you accept it: dreamd review'] : []),
         ...(memory.stale ? [`Stale: ${memory.stale}`] : []),
         '',
         ...(memory.evidence.length === 0 ? ['It was written directly, and rests on no transcript.'] : []),
@@ -148,15 +110,20 @@ function addWriting(program: Command): void {
     .argument('<text...>')
     .option('--user', 'for every project')
     .option('--pin', 'always serve it first')
+    .addOption(new Option('--share', "for the project's team too").conflicts(['user', 'subagent']))
     .addOption(typeOption())
     .action(
-      async (words: string[], options: Options<'memories.create', 'type'> & { user?: boolean; pin?: boolean }) => {
+      async (
+        words: string[],
+        options: Options<'memories.create', 'type'> & { user?: boolean; pin?: boolean; share?: boolean },
+      ) => {
         const scope = options.user ? { subagent: options.subagent } : scopeFrom(options);
         const memory = await (await connect()).call('memories.create', {
           ...scope,
           body: words.join(' '),
           type: options.type,
           pinned: options.pin,
+          shared: options.share,
         });
         print(options, memory, () => [`Remembered as ${memory.id}, for ${placeOf(memory)}.`]);
       },
@@ -192,6 +159,7 @@ function addWriting(program: Command): void {
 }
 
 export function addMemoryCommands(program: Command): void {
+  addContextCommand(program);
   addReading(program);
   addWriting(program);
 }

@@ -11,7 +11,7 @@ import { draftIndexEdits } from './index-edits.js';
 import { indexPath, type Place, placeOf, scopeOf } from './layout.js';
 import { parseNote } from './note-file.js';
 import { parsePage } from './page.js';
-import { listFiles, stateOf } from './scan.js';
+import { changedFiles, listFiles, stateOf } from './scan.js';
 import type { MemoryStore } from './store.js';
 
 /** Editors save by removing a file and renaming another into its place. */
@@ -47,6 +47,13 @@ export class HandEdits {
 
   checkAll(): void {
     this.check(this.allPaths());
+  }
+
+  /** As `checkAll`, but it lets requests through while it looks for what has changed. */
+  async sweep(): Promise<void> {
+    const { catalog, root } = this.store;
+    const changed = await changedFiles(root, catalog);
+    this.check(unique([...changed, ...this.absent, ...this.problems.keys(), ...catalog.scopes().map(indexPath)]));
   }
 
   check(paths: string[]): void {

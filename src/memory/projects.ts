@@ -8,7 +8,12 @@ import { percentDecode } from '../text/strings.js';
 import { type Location, locate, normalizeRemote } from './git.js';
 import { scopeFolder } from './layout.js';
 
-const projectFile = z.object({ remote: z.string().nullable(), folders: z.array(z.string()) });
+const projectFile = z.object({
+  remote: z.string().nullable(),
+  folders: z.array(z.string()),
+  /** Set by sync on an id that turned out to be a second name of another project. */
+  movedTo: z.string().optional(),
+});
 
 export interface Project extends z.infer<typeof projectFile> {
   id: string;
@@ -53,9 +58,31 @@ export class Projects {
     return this.known.get(id) ?? { id, remote: null, folders: [] };
   }
 
+  all(): Project[] {
+    return [...this.known.values()];
+  }
+
+  /** The id that a project goes by now. */
+  rootOf(id: string): string {
+    const seen = new Set<string>();
+    let root = id;
+    for (; !seen.has(root); root = this.get(root).movedTo ?? root) seen.add(root);
+    return root;
+  }
+
+  /** Records what another machine knows of a project: its remote, and the project that it is part of, if any. */
+  learn(id: string, remote: string | null, movedTo?: string): void {
+    const project = this.get(id);
+    if (movedTo !== undefined) {
+      const target = this.get(movedTo);
+      this.save({ ...target, folders: unique([...target.folders, ...project.folders]) });
+    }
+    this.save({ ...project, remote: project.remote ?? remote, movedTo });
+  }
+
   /** The known folder with this SHA-256. Failing that, a stand-in, so that the session still has a project of its own. */
   folderWithHash(hash: string, guess: string | undefined): string {
-    const folders = [guess ?? [], ...[...this.known.values()].map((project) => project.folders)].flat();
+    const folders = [guess ?? [], ...this.all().map((project) => project.folders)].flat();
     return folders.find((folder) => digest(folder, 64) === hash) ?? `/${digest(hash, 16)}/unknown`;
   }
 
@@ -71,7 +98,7 @@ export class Projects {
   private resolve({ project, cwd, remote }: ProjectHint, isWrite: boolean): string | null {
     if (project !== undefined) {
       scopeFolder({ project, subagent: null });
-      return this.withRemote(project)?.id ?? project;
+      return this.rootOf(this.withRemote(project)?.id ?? project);
     }
     if (cwd === undefined) return null;
     const location = locate(cwd);
@@ -80,15 +107,16 @@ export class Projects {
     const current = found ?? this.get(idFor(location));
     // A remote that was added since is worth recording on a read too: the next clone is found by it.
     if (isWrite || (found && found.remote === null && location.remotes.length > 0)) this.record(current, location);
-    return current.id;
+    if (isWrite && current.movedTo) this.learn(current.id, null, this.rootOf(current.id));
+    return this.rootOf(current.id);
   }
 
   private withRemote(remote: string | undefined): Project | undefined {
-    return [...this.known.values()].find((project) => project.remote === remote);
+    return this.all().find((project) => project.remote === remote);
   }
 
   private match({ root, remotes, exists }: Location): Project | undefined {
-    const all = [...this.known.values()];
+    const all = this.all();
     // The same folder with another remote is another repository.
     const fits = ({ remote }: Project): boolean => remote === null || remotes.length === 0 || remotes.includes(remote);
     // A repository may be pushed and cloned before dreamd sees its own folder again.
@@ -107,9 +135,16 @@ export class Projects {
   private record(project: Project, { root, checkout, remotes }: Location): void {
     const remote = project.remote ?? remotes[0] ?? null;
     const folders = unique([...project.folders, root, checkout]);
+    this.save({ ...project, remote, folders });
+  }
+
+  private save(project: Project): void {
+    const textOf = ({ remote, folders, movedTo }: Project): string =>
+      `${JSON.stringify({ remote, folders, movedTo }, null, 2)}\n`;
     const path = join(this.root, scopeFolder({ project: project.id, subagent: null }), 'project.json');
-    if (remote === project.remote && folders.length === project.folders.length && existsSync(path)) return;
-    writeAtomically(path, `${JSON.stringify({ remote, folders }, null, 2)}\n`);
-    this.known.set(project.id, { id: project.id, remote, folders });
+    const known = this.known.get(project.id);
+    if (known && textOf(known) === textOf(project) && existsSync(path)) return;
+    writeAtomically(path, textOf(project));
+    this.known.set(project.id, project);
   }
 }

@@ -1,9 +1,145 @@
 import { z } from 'zod';
+import { DreamdError, notFound } from '../../base/errors.js';
+import { A_REMOTE, isRemoteUrl, withoutCredentials } from '../../base/remote-url.js';
+import { nameSchema } from '../../base/validate.js';
 import { CHOICES, settle } from '../../sync/review.js';
-import { idField, operation } from '../operation.js';
+import { sharedContext } from '../../sync/shared-context.js';
+import { PERSONAL_BRANCH } from '../../sync/sync.js';
+import { setTeam, TEAM_BRANCH } from '../../sync/team-state.js';
+import { idField, operation, type Parts, scopeFields } from '../operation.js';
 import { current } from './memory-view.js';
 
+const projectFields = { project: scopeFields.project, cwd: scopeFields.cwd };
+const remote = z.string().trim().max(4096).refine(isRemoteUrl, `must be ${A_REMOTE}`).nullable();
+const branch = z
+  .string()
+  .max(200)
+  .regex(/^\w[\w-]*(?:[./]\w[\w-]*)*$/, 'must be a plain branch name')
+  .refine((name) => name !== PERSONAL_BRANCH, 'is the branch of personal sync');
+
+const channel = {
+  project: z.string().nullable().describe("The team's project. Null for personal sync."),
+  remote: z.string().describe('Without credentials.'),
+};
+const report = z
+  .object({
+    ...channel,
+    at: z.string(),
+    received: z.int(),
+    sent: z.int(),
+    changes: z.array(z.string()).describe('The changesets that brought in what was received.'),
+    warnings: z.array(z.string()),
+    error: z.object({ code: z.string(), message: z.string(), hint: z.string() }).nullable(),
+  })
+  .meta({ id: 'SyncReport' });
+const pending = z.int().describe('How many notes wait for review.');
+const status = z
+  .object({
+    remotes: z.array(z.object({ ...channel, branch: z.string(), last: report.nullable() })),
+    next: z.string().nullable(),
+    pending,
+  })
+  .meta({ id: 'SyncStatus' });
+
+const statusOf = ({ sync, store }: Parts): z.input<typeof status> => ({
+  remotes: sync
+    .channels()
+    .map((item) => ({ ...item, remote: withoutCredentials(item.remote), last: sync.lastReport(item) })),
+  next: sync.schedule.next,
+  pending: store.catalog.pendingNotes().length,
+});
+
+function required(project: string | null): string {
+  if (project === null) throw new DreamdError('invalid_request', 'This needs a project.', 'Add `project` or `cwd`.');
+  return project;
+}
+
 export const syncOperations = [
+  operation({
+    name: 'sync.get',
+    methods: ['GET'],
+    path: '/v1/sync',
+    summary: 'The remotes, and how the last sync with each went',
+    input: z.strictObject({}),
+    output: status,
+    handle: statusOf,
+  }),
+  operation({
+    name: 'sync.run',
+    methods: ['POST'],
+    path: '/v1/sync',
+    summary: 'Sync with every remote now. One that fails has an `error` in its result',
+    input: z.strictObject({}),
+    output: z.object({ results: z.array(report), pending }),
+    async handle({ sync, store }) {
+      if (sync.channels().length === 0)
+        throw new DreamdError(
+          'invalid_request',
+          'No remote is set.',
+          'Run "dreamd sync --remote <url>", or "--team <url>".',
+        );
+      return { results: await sync.run(), pending: store.catalog.pendingNotes().length };
+    },
+  }),
+  operation({
+    name: 'sync.setRemote',
+    methods: ['POST'],
+    path: '/v1/sync/remote',
+    summary: 'Set the personal remote in config.yaml, or with null remove it',
+    input: z.strictObject({ remote }),
+    output: status,
+    handle(parts, input) {
+      parts.sync.setPersonalRemote(input.remote);
+      return statusOf(parts);
+    },
+  }),
+  operation({
+    name: 'sync.setTeam',
+    methods: ['POST'],
+    path: '/v1/sync/team',
+    summary: "Set a project's team remote, or with null remove it",
+    input: z.strictObject({ ...projectFields, remote, branch: branch.default(TEAM_BRANCH) }),
+    output: status,
+    handle(parts, input) {
+      const address = input.remote === null ? null : { remote: input.remote, branch: input.branch };
+      setTeam(parts.db, required(parts.projects.register({ project: input.project, cwd: input.cwd })), address);
+      return statusOf(parts);
+    },
+  }),
+  operation({
+    name: 'sync.link',
+    methods: ['POST'],
+    path: '/v1/sync/link',
+    summary: 'Say that two projects are one. The next personal sync moves all of the first into the second',
+    input: z.strictObject({ ...projectFields, to: nameSchema.describe('The id that stays.') }),
+    output: z.object({ project: z.string() }),
+    handle({ projects, store, sync }, input) {
+      if (!sync.channels().some(({ project }) => project === null))
+        throw new DreamdError(
+          'invalid_request',
+          'No personal remote is set.',
+          'Run "dreamd sync --remote <url>" first.',
+        );
+      const to = projects.rootOf(input.to);
+      if (!store.catalog.scopes().some(({ project }) => project === to)) throw notFound('project', to, '/v1/projects');
+      const from = required(projects.register(input));
+      if (from !== to) projects.learn(from, null, to);
+      return { project: to };
+    },
+  }),
+  operation({
+    name: 'context.shared',
+    methods: ['GET'],
+    path: '/v1/context/shared',
+    summary: "A context of the project's shared notes alone, fit to be committed",
+    input: z.strictObject({ ...projectFields, budget: z.int().min(1).optional(), maxChars: z.int().min(1).optional() }),
+    output: z.object({ text: z.string(), included: z.array(z.string()), omittedCount: z.int() }),
+    handle: ({ store, projects, settings }, input) =>
+      sharedContext(store.catalog, required(projects.find(input)), {
+        bytes: (input.budget ?? settings['context.budget']) * 4,
+        chars: input.maxChars ?? Number.POSITIVE_INFINITY,
+      }),
+  }),
   operation({
     name: 'memories.settle',
     methods: ['POST'],

@@ -1,0 +1,70 @@
+import { unique } from '../base/collections.js';
+import type { KnownFile } from '../memory/catalog.js';
+import type { Edit } from '../memory/draft.js';
+import { revisionOf } from '../memory/journal.js';
+import { placeOf } from '../memory/layout.js';
+import type { MemoryStore } from '../memory/store.js';
+import { type Copy, fingerprintIn, fingerprintOf, type Item, isGeneratedId, successor } from './versions.js';
+
+const keyOf = ({ path, note }: KnownFile): string =>
+  note && isGeneratedId(note.id) && placeOf(path)?.name === note.id ? note.id : path;
+
+/** The versions of this machine's files. A file that differs from its record is that record's successor. */
+export class LocalItems {
+  private readonly records: Map<string, Item>;
+  private readonly unsaved = new Set<string>();
+
+  constructor(private readonly store: MemoryStore) {
+    const rows = store.db.all<{ key: string; item: string }>('SELECT * FROM sync_items');
+    this.records = new Map(rows.map(({ key, item }) => [key, JSON.parse(item)]));
+  }
+
+  keys(): string[] {
+    return unique([...this.records.keys(), ...[...this.store.catalog.files.values()].map(keyOf)]);
+  }
+
+  fileOf(key: string): KnownFile | undefined {
+    const { catalog } = this.store;
+    const file = catalog.files.get(isGeneratedId(key) ? (catalog.pathOf(key) ?? '') : key);
+    return file && keyOf(file) === key ? file : undefined;
+  }
+
+  get(key: string): Copy | undefined {
+    const { db } = this.store;
+    const record = this.records.get(key);
+    const { path = null, content = null } = this.fileOf(key) ?? {};
+    // A note may have been forgotten here before its first sync, while a copy lived on elsewhere.
+    if (!record && path === null && !(isGeneratedId(key) && revisionOf(db, key) > 0)) return undefined;
+    if (record && fingerprintIn(record.history[0]) === fingerprintOf(path, content)) return { ...record, content };
+    const item = successor(record ? [record] : [], path, content);
+    if (path === null && /^(?:merge|move)$/.test(this.journalOf(key)[0]?.op ?? '')) item.absorbed = true;
+    this.set(key, item);
+    return { ...item, content };
+  }
+
+  set(key: string, { path, history, absorbed }: Item): void {
+    this.records.set(key, { path, history, absorbed });
+    this.unsaved.add(key);
+  }
+
+  /** Run it in a transaction. */
+  save(): void {
+    for (const key of this.unsaved)
+      this.store.db.run('INSERT OR REPLACE INTO sync_items VALUES (?, ?)', key, JSON.stringify(this.records.get(key)));
+    this.unsaved.clear();
+  }
+
+  /** The newest version that both descend from, if the journal still has its text. */
+  ancestorOf(key: string, ours: Item, theirs: Item): { path: string; content: string } | undefined {
+    const wanted = fingerprintIn(ours.history.find((version) => theirs.history.includes(version)));
+    for (const { path, after } of this.journalOf(key))
+      if (after !== null && fingerprintOf(path, after) === wanted) return { path, content: after };
+    return undefined;
+  }
+
+  /** Newest first. */
+  private journalOf(key: string): Pick<Edit, 'op' | 'path' | 'after'>[] {
+    const column = isGeneratedId(key) ? 'memory' : 'path';
+    return this.store.db.all(`SELECT op, path, after FROM edits WHERE ${column} = ? ORDER BY pk DESC`, key);
+  }
+}

@@ -1,0 +1,100 @@
+import { existsSync, readdirSync, renameSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { compare, groupBy } from '../base/collections.js';
+import { makeFolder } from '../base/files.js';
+import { digest } from '../base/ids.js';
+import type { KnownFile } from '../memory/catalog.js';
+import type { Draft } from '../memory/draft.js';
+import { placeOf, scopeFolder, summaryPath } from '../memory/layout.js';
+import type { MemoryStore } from '../memory/store.js';
+import { rebuildIndex } from '../recall/rebuild.js';
+import { folderOf, holdsSecret, isObstructed } from './checks.js';
+import type { Round } from './exchange.js';
+import type { ProjectFacts } from './ledger.js';
+import { besidePage, mergeTombstone } from './resolve.js';
+
+// One project may have come by two ids: it had no git remote when a machine first saw it. Once they are known to be
+// the same, every machine moves what it has to the one id, and the other stays as a second name.
+
+const REINDEX_KEY = 'sync reindex';
+
+const isProjectId = (project: string): boolean =>
+  /^[^\p{Cc}]+$/u.test(project) && folderOf({ project, subagent: null }) !== undefined;
+
+/** Joins what the remote and this machine know of projects, and returns it. Folders stay on their machine. */
+export function agreeOnProjects(
+  { store, projects }: Round['parts'],
+  theirs: Map<string, ProjectFacts>,
+): Map<string, ProjectFacts> {
+  const inUse = new Set(store.catalog.scopes().map(({ project }) => project));
+  const ours = projects
+    .all()
+    .filter(({ id, remote, movedTo }) => (inUse.has(id) || theirs.has(id) || movedTo) && !holdsSecret(remote ?? ''));
+  const agreed = new Map<string, ProjectFacts>();
+  const rootOf = (id: string): string => {
+    const next = agreed.get(id)?.movedTo;
+    return next === undefined ? id : rootOf(next);
+  };
+  const unite = (id: string, into: string): void => {
+    const [from, to] = [rootOf(id), rootOf(into)];
+    if (from !== to) agreed.set(from, { remote: agreed.get(from)?.remote ?? null, movedTo: to });
+  };
+  const byId = (a: { id: string }, b: { id: string }): number => compare(a.id, b.id);
+  const published = [...theirs].map(([id, facts]) => ({ id, ...facts })).filter(({ id }) => isProjectId(id));
+  const remotes = new Set(published.map(({ remote }) => remote));
+  const twins = projects.all().filter(({ remote }) => remote !== null && remotes.has(remote));
+  const all = [...published.sort(byId), ...[...ours, ...twins].sort(byId)];
+
+  for (const { id, remote } of all) agreed.set(id, { remote: agreed.get(id)?.remote ?? remote });
+  for (const { id, movedTo } of all) if (movedTo && isProjectId(movedTo) && rootOf(id) === id) unite(id, movedTo);
+  for (const [remote, [first, ...others]] of groupBy(agreed, ([, facts]) => facts.remote))
+    for (const [id] of remote !== null && first ? others : []) unite(id, first?.[0] ?? id);
+
+  for (const [id, { remote, movedTo }] of agreed) if (!movedTo && remote !== null) projects.learn(id, remote);
+  for (const [id, { remote, movedTo }] of agreed) if (movedTo) projects.learn(id, remote, rootOf(id));
+  return agreed;
+}
+
+function moveFile(store: MemoryStore, draft: Draft, { path, content, note, page }: KnownFile, project: string): void {
+  let target = path.replace(/^projects\/[^/]+/, () => scopeFolder({ project, subagent: null }));
+  const existing = draft.content(target);
+  const clashes = existing !== null && existing !== content;
+  if (clashes && note) target = target.replace(/(?=\.\w+$)/, `-${digest(content, 6)}`);
+  if (clashes && page?.handWritten) target = besidePage(target, content);
+  if (isObstructed(store, path) || isObstructed(store, target)) return;
+  const details = note && { memory: note.id, ...(existing !== content && { op: 'move' as const }) };
+  draft.write(path, null, path, details);
+  if (!note && !page) draft.write(target, mergeTombstone([existing, content]), path);
+  else if (draft.content(target) === null) draft.write(target, content, path, details);
+}
+
+function moveSessions({ db, root }: MemoryStore, from: string, to: string): void {
+  const [source = '', target = ''] = [from, to].map((project) => join(root, dirname(summaryPath(project, 'any'))));
+  for (const name of existsSync(source) ? readdirSync(source) : []) {
+    makeFolder(target);
+    renameSync(join(source, name), join(target, name));
+  }
+  db.transaction(() => {
+    if (db.value('SELECT 1 FROM sessions WHERE project = ?', from)) db.setState(REINDEX_KEY, 'due');
+    for (const table of ['sessions', 'retired', 'forget_requests', 'sync_teams'])
+      db.run(`UPDATE OR IGNORE ${table} SET project = ? WHERE project = ?`, to, from);
+    db.run('DELETE FROM sync_teams WHERE project = ?', from);
+  });
+}
+
+/** Moves whatever is still filed under a project's former id. */
+export async function gatherMoved(round: Round): Promise<void> {
+  const { store, projects } = round.parts;
+  const moved = new Map(projects.all().flatMap(({ id, movedTo }) => (movedTo ? [[id, projects.rootOf(id)]] : [])));
+  if (moved.size === 0) return;
+  const targetOf = (path: string): string | undefined => moved.get(placeOf(path)?.project ?? '');
+  await round.apply([...store.catalog.files.keys()].filter(targetOf), (path, draft) => {
+    const [file, project] = [store.catalog.files.get(path), targetOf(path)];
+    if (file && project) moveFile(store, draft, file, project);
+  });
+  for (const [from, to] of moved) moveSessions(store, from, to);
+  // The search index files each message under its project.
+  if (store.db.state(REINDEX_KEY) !== 'due') return;
+  await rebuildIndex(store.db);
+  store.db.setState(REINDEX_KEY, 'done');
+}

@@ -1,0 +1,34 @@
+import type { ErrorCode } from '../base/errors.js';
+import type { Catalog } from '../memory/catalog.js';
+import { plural } from '../text/strings.js';
+import type { Tally } from './exchange.js';
+
+/** How a sync with one remote went. */
+export interface Report extends Tally {
+  /** The team's project, or null for personal sync. */
+  project: string | null;
+  /** Without credentials. */
+  remote: string;
+  at: string;
+  error: { code: ErrorCode; message: string; hint: string } | null;
+}
+
+export const titleOf = ({ project, remote }: Pick<Report, 'project' | 'remote'>): string =>
+  `${project === null ? 'Personal sync' : `Team sync of ${project}`} with ${remote}`;
+
+export const warningsIn = (report: Report): string[] => [
+  ...(report.error ? [`${titleOf(report)} failed at ${report.at}. ${report.error.message}`] : []),
+  ...report.warnings.map((warning) => `Sync: ${warning}`),
+];
+
+export function reviewWarnings(catalog: Catalog): string[] {
+  const pending = catalog.pendingNotes();
+  const conflicts = pending.filter((note) => note.conflictsWith).length;
+  const detail = conflicts > 0 ? `, with ${plural(conflicts, 'sync conflict')}` : '';
+  const notes = `${plural(pending.length, 'note waits', 'notes wait')} for review${detail}. Run "dreamd review".`;
+  const pages = catalog
+    .pages()
+    .filter(({ path }) => /\.conflict-\w{6}\.md$/.test(path))
+    .map(({ path }) => `memory/${path} is a second version of a page. Take what you need from it, then delete it.`);
+  return pending.length > 0 ? [notes, ...pages] : pages;
+}
