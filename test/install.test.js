@@ -16,6 +16,7 @@ async function npm(cwd, ...args) {
   );
   const result = await run('npm', args, { cwd, env: { ...env, JOBS: 'max' } });
   expect(result.code, result.stderr).toBe(0);
+  return result.stdout;
 }
 
 const SOURCES = {
@@ -34,8 +35,14 @@ const wrong = () => client.call('memories.create', {});
 console.log(id.length > 0, typeof wrong);
 `;
 
+test('the package holds the web page', async () => {
+  const [{ files }] = JSON.parse(await npm(ROOT, 'pack', '--ignore-scripts', '--dry-run', '--json'));
+  const page = ['index.html', 'app.js', 'app.css', 'icon.svg', 'licenses.md'].map((name) => `dist/web/${name}`);
+  expect(files.map(({ path }) => path)).toEqual(expect.arrayContaining(page));
+});
+
 test.skipIf(!canRun).each(Object.keys(SOURCES))(
-  'installed from a %s, demo, connect and the typed client work',
+  'installed from a %s, demo, connect, the web page and the typed client work',
   async (source) => {
     const project = tempFolder();
     const spec = await SOURCES[source](tempFolder());
@@ -62,6 +69,8 @@ test.skipIf(!canRun).each(Object.keys(SOURCES))(
     expect(await run(process.execPath, tsc, options)).toMatchObject({ code: 0, stdout: '' });
     try {
       await dreamd('start');
+      const { url } = JSON.parse((await dreamd('ui', '--json')).stdout);
+      for (const path of ['/', '/web/app.js']) expect((await fetch(new URL(path, url))).status).toBe(200);
       expect((await run(process.execPath, ['use.js'], options)).stdout).toBe('true function\n');
       expect(
         (await run('sh', ['-c', `echo '{"hook_event_name": "SessionStart"}' | ${command}`], options)).stdout,

@@ -83,6 +83,10 @@ browserTest('the keyboard alone finds a memory, edits it and follows its quote',
   await expect.poll(() => page.locator('a.row').count()).toBe(1);
   await choose(/^from now on use pnpm/);
   await sees(page, 'Open the transcript');
+  await keyboard.press('Escape');
+  await page.locator('a.row:focus').waitFor();
+  await keyboard.press('Enter');
+  await sees(page, 'Open the transcript');
   await choose(/^Edit$/);
   await page.locator('textarea:focus').waitFor();
   await keyboard.press('Control+End');

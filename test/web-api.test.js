@@ -1,7 +1,9 @@
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { openDatabase } from '../src/base/database.js';
 import { DAY, MINUTE } from '../src/base/time.js';
+import { Spend } from '../src/engines/model/spend.js';
 import { cli, daemon, daemonProcess, newHome, tempFolder, write } from './support/daemon.js';
 
 const as = (secret) => ({ authorization: `Bearer ${secret}` });
@@ -105,6 +107,33 @@ describe('dreamd ui', () => {
   });
 });
 
+test('activity has the size, recalls and spend of each day, and the page adds no recalls', async () => {
+  const { d, time } = await daemonWithClock();
+  const [first, second] = [await d.remember('Tiles are WebP'), await d.remember('Prices are in cents')];
+  const bytes = (...notes) => notes.reduce((sum, { path }) => sum + Buffer.byteLength(d.read(path)), 0);
+  const bytesOfBoth = bytes(first, second);
+  await d.context();
+  await d.stop();
+  const db = openDatabase(d.path('dreamd.db'));
+  new Spend(db, 1000, () => time.now + DAY).reserve('job', 'extract', 700);
+  db.close();
+
+  time.now += 2 * DAY;
+  const later = await daemon({ home: d.home, clock: () => time.now });
+  await later.delete(`/v1/memories/${first.id}`);
+  const moved = await later.patch(`/v1/memories/${second.id}`, { project: null, body: '价格以分计' });
+  await later.context();
+  await later.get('/v1/search', { q: 'cents' });
+  const key = await newKey(later);
+  expect((await callAs(later, key, 'context.get', { project: 'shop' })).body.result.included).toEqual([second.id]);
+  expect((await later.get('/v1/web/activity', { days: 4 })).days).toEqual([
+    { day: '2026-03-09', memories: 0, bytes: 0, recalls: 0, tokens: 0 },
+    { day: '2026-03-10', memories: 2, bytes: bytesOfBoth, recalls: 1, tokens: 0 },
+    { day: '2026-03-11', memories: 2, bytes: bytesOfBoth, recalls: 0, tokens: 700 },
+    { day: '2026-03-12', memories: 1, bytes: bytes(moved), recalls: 2, tokens: 0 },
+  ]);
+});
+
 test('the list of memories finds parts of words and other forms, within its scope and type', async () => {
   const d = await daemon();
   await d.remember('Migrations are never edited', { type: 'project' });
@@ -143,4 +172,20 @@ test('only words that the person typed can be kept, once, and with absolute date
   expect(await keep('a', 'The audit is tomorrow')).toEqual(await keep('a', 'The audit is tomorrow'));
   expect(await d.bodies()).toEqual([expect.stringContaining('2026-03-11')]);
   expect(await sentences()).toEqual([['Is it on staging?'], []]);
+});
+
+test('a change can be read in parts, in which a move is still one edit', async () => {
+  const d = await daemon();
+  await d.teach(['Always use pnpm', 'Never commit to main', 'Always squash before merging']);
+  const [{ id, edits }] = await d.all('/v1/changes');
+  expect(await d.get(`/v1/changes/${id}`, { skipEdits: 1, maxEdits: 1 })).toMatchObject({
+    edits: [edits[1]],
+    editCount: 3,
+  });
+  const { memory } = edits[2];
+  await d.patch(`/v1/memories/${memory}`, { project: 'maps' });
+  expect(await d.all('/v1/changes', { memory, maxEdits: 1 })).toMatchObject([
+    { editCount: 1, edits: [{ memory, op: 'move', before: expect.any(String), after: expect.any(String) }] },
+    { editCount: 3, edits: [edits[2]] },
+  ]);
 });

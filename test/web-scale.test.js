@@ -47,10 +47,10 @@ browserTest('10,000 notes and a session of 20,000 messages come a page at a time
   await shows('messages', '14,991–15,040 of 20,000');
   const isInSight = (mark) => mark.getBoundingClientRect().top > 0 && mark.getBoundingClientRect().bottom < innerHeight;
   await expect.poll(() => page.locator('.message[aria-current] mark').evaluate(isInSight)).toBe(true);
-  await page.getByRole('button', { name: /^Show all/ }).click();
-  await expect.poll(async () => (await page.locator('.said').nth(11).innerText()).length).toBeGreaterThan(20_000);
+  await page.getByRole('link', { name: /^Show all/ }).click();
+  await expect.poll(async () => (await page.locator('.said').nth(10).innerText()).length).toBeGreaterThan(20_000);
   await press(page, 'Previous page');
-  await shows('messages', '14,941–14,990 of 20,000');
+  await shows('messages', '14,942–14,991 of 20,000');
   await press(page, 'Last page');
   await sees(page, 'step 20000');
   await press(page, 'Passed over');
@@ -61,8 +61,9 @@ browserTest('10,000 notes and a session of 20,000 messages come a page at a time
   await shows('memories left out', '1–10 of 100');
   await openView(page, 'History');
   await sees(rowsOf(page, 'Changes'), 'Always use pnpm');
-  expect(Math.max(...sizes)).toBeLessThan(100_000);
-
   await rowsOf(page, 'Changes').last().click();
   await shows('changed memories', '1–20 of');
+  await press(page.locator('.detail'), 'Next page');
+  await shows('changed memories', '21–40 of');
+  expect(Math.max(...sizes)).toBeLessThan(100_000);
 });

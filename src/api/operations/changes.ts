@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { groupBy } from '../../base/collections.js';
 import { type Edit, OPS } from '../../memory/draft.js';
-import { CAUSES, type Change, editsOf, getChange } from '../../memory/journal.js';
+import { CAUSES, type Change, getChange, type JournalEdit } from '../../memory/journal.js';
 import { placeOf } from '../../memory/layout.js';
 import { revert } from '../../memory/revert.js';
 import { idField, operation, type Parts } from '../operation.js';
@@ -49,10 +49,27 @@ const change = z
   })
   .meta({ id: 'Change' });
 
-function viewOf({ db }: Parts, row: Change, maxEdits?: number, first?: string): z.input<typeof change> {
-  const { edits, pages } = diffOf(editsOf(db, row));
-  if (maxEdits !== undefined) edits.sort((a, b) => Number(b.memory === first) - Number(a.memory === first));
-  return { ...row, edits: edits.slice(0, maxEdits), pages: pages.slice(0, maxEdits), editCount: edits.length };
+const excerptFields = {
+  maxEdits: z.int().min(0).optional().describe('Give at most this many of `edits`.'),
+  skipEdits: z.int().min(0).optional().describe('Leave out this many from the start of `edits`.'),
+  maxPages: z.int().min(0).optional().describe('Give at most this many of `pages`.'),
+};
+
+type Excerpt = z.output<z.ZodObject<typeof excerptFields>> & { memory?: string | undefined };
+
+/** An import is one change of many thousand files, so only the wanted ones are read. */
+const EXCERPT = `
+  SELECT * FROM edits WHERE change = :change AND (
+    memory IN (SELECT memory FROM edits WHERE change = :change AND memory IS NOT NULL GROUP BY memory
+      ORDER BY memory IS NOT :first, min(pk) LIMIT :maxEdits OFFSET :skipEdits)
+    OR pk IN (SELECT pk FROM edits WHERE change = :change AND memory IS NULL AND path GLOB '*/wiki/*.md'
+      ORDER BY pk LIMIT :maxPages)) ORDER BY pk`;
+
+function viewOf({ db }: Parts, row: Change, excerpt: Excerpt = {}): z.input<typeof change> {
+  const { maxEdits = -1, skipEdits = 0, maxPages = -1, memory: first = null } = excerpt;
+  const edits = db.all<JournalEdit>(EXCERPT, { change: row.pk, first, maxEdits, skipEdits, maxPages });
+  const editCount = db.value<number>('SELECT count(DISTINCT memory) FROM edits WHERE change = ?', row.pk) ?? 0;
+  return { ...row, ...diffOf(edits), editCount };
 }
 
 export const changeOperations = [
@@ -62,24 +79,20 @@ export const changeOperations = [
     path: '/v1/changes',
     summary: 'The journal, newest first',
     input: z.strictObject({
-      memory: z.string().optional().describe('Only the changes to this note.'),
-      maxEdits: z
-        .int()
-        .min(0)
-        .optional()
-        .describe('Give at most this many edits of each change, that of `memory` first.'),
+      memory: z.string().optional().describe('Only the changes to this note. `maxEdits` leaves its edit out last.'),
+      ...excerptFields,
       ...pageFields,
     }),
     output: listOf(change),
-    handle(parts, { memory, maxEdits, ...paging }) {
-      const page = pageOfRows(paging, (last = NO_LAST_PK, count) =>
+    handle(parts, input) {
+      const page = pageOfRows(input, (last = NO_LAST_PK, count) =>
         parts.db.all<Change>(
           `SELECT * FROM changes WHERE pk < :last
            AND (:memory IS NULL OR pk IN (SELECT change FROM edits WHERE memory = :memory)) ORDER BY pk DESC LIMIT :count`,
-          { last, count, memory: memory ?? null },
+          { last, count, memory: input.memory ?? null },
         ),
       );
-      return mapPage(page, (row) => viewOf(parts, row, maxEdits, memory));
+      return mapPage(page, (row) => viewOf(parts, row, input));
     },
   }),
   operation({
@@ -87,9 +100,9 @@ export const changeOperations = [
     methods: ['GET'],
     path: '/v1/changes/{id}',
     summary: 'One changeset',
-    input: z.strictObject(idField),
+    input: z.strictObject({ ...idField, ...excerptFields }),
     output: change,
-    handle: (parts, { id }) => viewOf(parts, getChange(parts.db, id)),
+    handle: (parts, input) => viewOf(parts, getChange(parts.db, input.id), input),
   }),
   operation({
     name: 'changes.revert',

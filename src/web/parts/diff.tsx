@@ -108,30 +108,23 @@ export function EditCard({ edit, change, isOpen }: EditProps) {
   );
 }
 
-export function Diff({ diff, change }: { diff: Pick<Change, 'edits' | 'pages'>; change?: string | undefined }) {
-  const list = (edits: FileEdit[]) => (
-    <ul class="stack">
-      {edits.map((edit) => (
-        <EditCard key={edit.path} edit={edit} change={change} />
-      ))}
-    </ul>
-  );
-  return (
-    <>
-      <Paged of="changed memories" items={diff.edits}>
-        {list}
+export const Edits = ({ edits, change }: { edits: FileEdit[]; change?: string }) => (
+  <ul class="stack">
+    {edits.map((edit) => (
+      <EditCard key={edit.path} edit={edit} change={change} />
+    ))}
+  </ul>
+);
+
+export const PageEdits = ({ diff: { edits, pages } }: { diff: Pick<Change, 'edits' | 'pages'> }) =>
+  pages.length === 0 ? null : (
+    <details open={edits.length === 0}>
+      <summary>{counted(pages.length, 'wiki page')}</summary>
+      <Paged of="changed wiki pages" items={pages} size={5}>
+        {(shown) => <Edits edits={shown} />}
       </Paged>
-      {diff.pages.length > 0 && (
-        <details open={diff.edits.length === 0}>
-          <summary>{counted(diff.pages.length, 'wiki page')}</summary>
-          <Paged of="changed wiki pages" items={diff.pages} size={5}>
-            {list}
-          </Paged>
-        </details>
-      )}
-    </>
+    </details>
   );
-}
 
 export const CAUSES: Record<Change['cause'], string> = {
   api: 'By you',

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { hrefWith } from '../state/route.js';
+import { go, hrefWith } from '../state/route.js';
 import type { Parent } from './basics.js';
 import { Icon } from './icons.js';
 
@@ -14,6 +14,12 @@ export const Heading = ({ title, about, children }: Parent & { title: string; ab
   </div>
 );
 
+const hrefToList = (): string => hrefWith({ id: '', new: '', message: '', memory: '', show: '', from: '' });
+
+function closeOnEscape({ key, target }: KeyboardEvent): void {
+  if (key === 'Escape' && !(target as Element).closest('form')) go(hrefToList());
+}
+
 /** It takes the focus when it opens, so that the keyboard need not cross the rest of the list. */
 function Detail({ label, children }: Parent & { label: string }) {
   const pane = useRef<HTMLElement>(null);
@@ -23,8 +29,8 @@ function Detail({ label, children }: Parent & { label: string }) {
   }, []);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, which the keyboard must be able to do.
-    <section class="detail" ref={pane} tabIndex={0} aria-label={label}>
-      <a class="back" href={hrefWith({ id: '', new: '', message: '', memory: '', show: '', from: '' })}>
+    <section class="detail" ref={pane} tabIndex={0} aria-label={label} onKeyDown={closeOnEscape}>
+      <a class="back" href={hrefToList()}>
         <Icon name="back" /> Back to the list
       </a>
       {children}
@@ -41,18 +47,29 @@ interface SplitProps extends Parent {
 }
 
 /** A list beside one of its items. A narrow screen shows one or the other. */
-export const Split = ({ label, open, detail, hint, children }: SplitProps) => (
-  <div class={open ? 'split open' : 'split'}>
-    <div class="master">{children}</div>
-    {open ? (
-      <Detail key={open} label={label}>
-        {detail}
-      </Detail>
-    ) : (
-      <p class="detail hint">{hint}</p>
-    )}
-  </div>
-);
+export function Split({ label, open, detail, hint, children }: SplitProps) {
+  const list = useRef<HTMLDivElement>(null);
+  const openRow = useRef<HTMLElement | null | undefined>(null);
+  // Closing gives the focus back to the row that was open.
+  useLayoutEffect(() => {
+    if (!open) openRow.current?.focus();
+    openRow.current = list.current?.querySelector<HTMLElement>('[aria-current]');
+  });
+  return (
+    <div class={open ? 'split open' : 'split'}>
+      <div class="master" ref={list}>
+        {children}
+      </div>
+      {open ? (
+        <Detail key={open} label={label}>
+          {detail}
+        </Detail>
+      ) : (
+        <p class="detail hint">{hint}</p>
+      )}
+    </div>
+  );
+}
 
 interface RowProps extends Parent {
   href: string;

@@ -2,6 +2,7 @@ import type { InputOf, OutputOf } from '../../api/operations/index.js';
 import type { PageOperation } from '../../api/web-routes.js';
 import type { ErrorCode } from '../../base/errors.js';
 import { Cell } from './cell.js';
+import { storage } from './storage.js';
 
 export type { InputOf, OutputOf, PageOperation };
 
@@ -18,18 +19,18 @@ export class ApiError extends Error {
 const STORED_KEY = 'dreamd-key';
 
 /** Null while signed out. */
-export const key = new Cell(localStorage.getItem(STORED_KEY));
+export const key = new Cell(storage.getItem(STORED_KEY));
 /** Why, if not by the person's choice. */
 export const signedOutBecause = new Cell('');
 
 function setKey(value: string | null): void {
-  if (value === null) localStorage.removeItem(STORED_KEY);
-  else localStorage.setItem(STORED_KEY, value);
+  if (value === null) storage.removeItem(STORED_KEY);
+  else storage.setItem(STORED_KEY, value);
   key.set(value);
 }
 
 // Signing in or out in one tab holds for the others.
-addEventListener('storage', () => key.set(localStorage.getItem(STORED_KEY)));
+addEventListener('storage', () => key.set(storage.getItem(STORED_KEY)));
 
 async function post<Answer>(path: string, secret: string | null, body?: object): Promise<Answer> {
   const headers = { authorization: `Bearer ${encodeURIComponent(secret ?? '')}` };
@@ -48,7 +49,7 @@ export async function call<Name extends PageOperation>(method: Name, params: Inp
   try {
     return (await post<{ result: OutputOf<Name> }>('/web/rpc', used, { method, params })).result;
   } catch (error) {
-    if (error instanceof ApiError && error.code === 'unauthorized' && used === localStorage.getItem(STORED_KEY)) {
+    if (error instanceof ApiError && error.code === 'unauthorized' && used === storage.getItem(STORED_KEY)) {
       signedOutBecause.set('The daemon was restarted, or this sign-in has expired.');
       setKey(null);
     }

@@ -9,7 +9,7 @@ import { useLoad, usePolling } from '../state/load.js';
 
 type Day = OutputOf<'web.activity'>['days'][number];
 
-/** A recall changes nothing that the rest of the page watches. */
+/** A recall or a warning changes nothing that the rest of the page watches. */
 const RECALLS_POLL_MS = 10_000;
 
 const Status = ({ status }: { status: OutputOf<'status.get'> }) => (
@@ -102,7 +102,7 @@ export function Activity() {
   const [days, setDays] = useState(30);
   const status = useLoad('status.get', {});
   const activity = useLoad('web.activity', { days });
-  usePolling(() => activity.data && activity.reload(), RECALLS_POLL_MS);
+  usePolling(() => activity.data && Promise.all([activity.reload(), status.reload()]), RECALLS_POLL_MS);
   return (
     <div class="page">
       <Heading title="Activity" about="All projects together. Days are in UTC.">

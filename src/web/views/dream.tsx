@@ -1,9 +1,10 @@
 import { capitalised, duration, scopeName } from '../format.js';
 import { Action, Badge, Failure, Loaded, Notice, Section, Time, type Tone } from '../parts/basics.js';
 import { Counts } from '../parts/counts.js';
-import { Diff } from '../parts/diff.js';
+import { Edits, PageEdits } from '../parts/diff.js';
 import { Icon } from '../parts/icons.js';
 import { MemoryList } from '../parts/memory-list.js';
+import { Paged } from '../parts/pager.js';
 import { toast } from '../state/actions.js';
 import { call, type OutputOf } from '../state/api.js';
 import { useLoad, usePolling } from '../state/load.js';
@@ -112,7 +113,10 @@ export function DreamDetail({ id }: { id: string }) {
           <Remarks title="Warnings" remarks={dream.warnings} />
           {dream.proposal && (
             <Section title="What it would change">
-              <Diff diff={dream.proposal} />
+              <Paged of="changed memories" items={dream.proposal.edits}>
+                {(edits) => <Edits edits={edits} />}
+              </Paged>
+              <PageEdits diff={dream.proposal} />
             </Section>
           )}
           {dream.change && (

@@ -1,8 +1,9 @@
+import { useState } from 'preact/hooks';
 import { counted } from '../format.js';
 import { Action, Empty, Loaded, Time } from '../parts/basics.js';
-import { bodyOf, CAUSES, Diff } from '../parts/diff.js';
+import { bodyOf, CAUSES, Edits, PageEdits } from '../parts/diff.js';
 import { Heading, Row, Split } from '../parts/layout.js';
-import { useCursor } from '../parts/pager.js';
+import { Pager, useCursor } from '../parts/pager.js';
 import { undo } from '../state/actions.js';
 import type { OutputOf } from '../state/api.js';
 import { useLoad } from '../state/load.js';
@@ -16,27 +17,36 @@ const SOURCES: Partial<Record<Change['cause'], [view: string, label: string]>> =
   revert: ['history', 'Open the change that it undid'],
 };
 
-function Edits({ change }: { change: Change }) {
-  const all = [...change.edits, ...change.pages];
-  const canUndoAll = all.length > 1 || change.edits.length === 0;
+const EDITS_PER_PAGE = 20;
+
+export function ChangeDiff({ id }: { id: string }) {
+  const [offset, setOffset] = useState(0);
   return (
-    <>
-      <Diff diff={change} change={change.id} />
-      {canUndoAll && all.some((edit) => !edit.reverted && !edit.purged) && (
-        <div class="actions">
-          <Action run={() => undo(change.id)}>Undo all of it</Action>
-        </div>
-      )}
-    </>
+    <Loaded load={useLoad('changes.get', { id, maxEdits: EDITS_PER_PAGE, skipEdits: offset })}>
+      {(change) => {
+        const { edits, pages, editCount } = change;
+        const isOneFact = editCount === 1 && pages.length === 0;
+        const hasSomeLeft =
+          editCount > edits.length || [...edits, ...pages].some((edit) => !edit.reverted && !edit.purged);
+        return (
+          <>
+            <Edits edits={edits} change={id} />
+            <Pager of="changed memories" offset={offset} total={editCount} size={EDITS_PER_PAGE} onTurn={setOffset} />
+            <PageEdits diff={change} />
+            {hasSomeLeft && !isOneFact && (
+              <div class="actions">
+                <Action run={() => undo(id)}>Undo all of it</Action>
+              </div>
+            )}
+          </>
+        );
+      }}
+    </Loaded>
   );
 }
 
-export const ChangeDiff = ({ id }: { id: string }) => (
-  <Loaded load={useLoad('changes.get', { id })}>{(change) => <Edits change={change} />}</Loaded>
-);
-
 const ChangeDetail = ({ id }: { id: string }) => (
-  <Loaded load={useLoad('changes.get', { id })}>
+  <Loaded load={useLoad('changes.get', { id, maxEdits: 0, maxPages: 0 })}>
     {(change) => {
       const source = SOURCES[change.cause];
       return (
@@ -48,7 +58,7 @@ const ChangeDetail = ({ id }: { id: string }) => (
               {source && change.source && <a href={hrefTo(source[0], { id: change.source })}>{source[1]}</a>}
             </p>
           </div>
-          <Edits change={change} />
+          <ChangeDiff id={id} />
         </article>
       );
     }}
@@ -62,7 +72,7 @@ function titleOf({ edits: [edit], pages }: Change): string {
 
 export function History({ params }: { params: Params }) {
   const { cursor, pager } = useCursor('changes');
-  const load = useLoad('changes.list', { limit: 25, maxEdits: 1, cursor });
+  const load = useLoad('changes.list', { limit: 25, maxEdits: 1, maxPages: 1, cursor });
   return (
     <>
       <Heading title="History" about="Every change in every project. Each can be undone, one fact at a time." />

@@ -58,7 +58,7 @@ function Mentions({ id }: { id: string }) {
 
 function Changes({ id }: { id: string }) {
   const { cursor, pager } = useCursor('its history');
-  const { data } = useLoad('changes.list', { memory: id, maxEdits: 1, limit: 5, cursor });
+  const { data } = useLoad('changes.list', { memory: id, maxEdits: 1, maxPages: 0, limit: 5, cursor });
   return !data?.items.length ? null : (
     <Section title="History">
       <ol class="stack">
@@ -103,7 +103,7 @@ function Reading({ memory, onEdit }: { memory: Memory; onEdit(): void }) {
         <Button onClick={onEdit}>Edit</Button>
         <Action run={() => call('memories.update', { id, pinned: !pinned })}>{pinned ? 'Unpin' : 'Pin'}</Action>
         {mayShare(memory) && (
-          <Action run={() => call('memories.update', { id, shared: !shared })}>
+          <Action run={() => call('memories.update', { id, shared: !shared, ifRevision: memory.revision })}>
             {shared ? 'Stop sharing' : 'Share with team'}
           </Action>
         )}

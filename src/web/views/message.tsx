@@ -1,11 +1,11 @@
 import type { ComponentChildren } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useRef } from 'preact/hooks';
 import { asSentence, counted } from '../format.js';
 import { Action, Badge, Time } from '../parts/basics.js';
 import { Paged } from '../parts/pager.js';
 import { forget, toast } from '../state/actions.js';
 import { call, type OutputOf } from '../state/api.js';
-import { hrefTo } from '../state/route.js';
+import { hrefTo, hrefWith } from '../state/route.js';
 
 type Item = OutputOf<'web.transcript'>['items'][number];
 
@@ -83,16 +83,14 @@ function Outcome({ session, message }: { session: string; message: Item }) {
 }
 
 export function Message({ session, message, isTarget }: { session: string; message: Item; isTarget: boolean }) {
-  const [whole, setWhole] = useState<Item>();
   const item = useRef<HTMLLIElement>(null);
   useEffect(() => {
     if (!isTarget) return;
     item.current?.focus({ preventScroll: true });
-    (item.current?.querySelector('mark') ?? item.current)?.scrollIntoView({ block: 'center' });
+    const sought = item.current?.querySelector('mark') ?? item.current;
+    sought?.scrollIntoView({ block: sought.offsetHeight > innerHeight / 2 ? 'start' : 'center' });
   }, [isTarget]);
-  const { id, origin, speaker, timestamp, length, kept } = message;
-  const text = whole?.text ?? message.text;
-  const showAll = async () => setWhole((await call('web.transcript', { id: session, around: id, limit: 1 })).items[0]);
+  const { id, origin, speaker, timestamp, text, length, kept } = message;
   return (
     <li ref={item} class={`message ${origin}`} tabIndex={-1} aria-current={isTarget || undefined}>
       <p class="meta">
@@ -105,7 +103,9 @@ export function Message({ session, message, isTarget }: { session: string; messa
           kept.map(({ quote }) => quote),
         )}
       </div>
-      {text.length < length && <Action run={showAll}>Show all {counted(length, 'character')}</Action>}
+      {text.length < length && (
+        <a href={hrefWith({ message: id, show: '', from: '' })}>Show all {counted(length, 'character')}</a>
+      )}
       {(origin === 'human' || kept.length + message.passedOver.length > 0) && (
         <Outcome session={session} message={message} />
       )}
