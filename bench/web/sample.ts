@@ -94,7 +94,7 @@ export async function fillWithSample(client: Client, home: Home, setTime: (ms: n
   }
   const remember = (body: string, pinned = false) =>
     client.call('memories.create', { project: 'bookshop', body, pinned });
-  await remember('Deploy with `make release`, never by hand: it also runs the migrations.', true);
+  await remember('Deploy with the release script, never by hand: it also runs the migrations.', true);
   await remember('Always run the tests before you push');
   await remember(`The winter sale freeze lasts until ${iso(now - 3 * DAY).slice(0, 10)}`);
   const { id } = await remember('Card payments time out after 30 seconds.');

@@ -115,6 +115,7 @@ export function Shell() {
   usePolling(checkForChanges);
   useEffect(() => recover(), [params]);
   useEffect(() => {
+    main.current?.scrollTo(0, 0);
     document.title = `${title} · dreamd`;
   }, [title]);
   useEffect(() => {

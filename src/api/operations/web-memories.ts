@@ -26,7 +26,7 @@ export const notePreview = z
 
 export const previewOf = (note: Note): z.input<typeof notePreview> => ({
   ...note,
-  text: clip(note.body, PREVIEW_CHARS),
+  text: clip(note.body.replace(/^#+ (.+)\n/, '$1: '), PREVIEW_CHARS),
 });
 
 const foldedText = memoize((note: Note) => fold(searchTextOf(note)));

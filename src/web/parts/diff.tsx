@@ -47,7 +47,9 @@ function changedFields(before: FileParts, after: FileParts): string[] {
     .filter((name) => !ignored.includes(name) && before.fields.get(name) !== after.fields.get(name))
     .map((name) => {
       const value = (after.fields.get(name) ?? 'none').replace(/(?<=^\d{4}-\d\d-\d\d)T.*/, '');
-      return value.length > 80 || value.includes('\n') ? `${name} changed` : `${name}: ${value}`;
+      return value.length > 80 || value.includes('\n')
+        ? `${name} changed`
+        : `${name === 'said' ? 'last said' : name}: ${value}`;
     });
 }
 

@@ -18,6 +18,10 @@ export const TYPES: Record<Preview['type'], string> = {
   reference: 'Where something lives',
 };
 
+/** Its name and description, unless they merely repeat the start of its body. */
+export const ownLabels = ({ name, description, body }: Memory): string[] =>
+  [...new Set([name, description])].filter((label) => !body.replace(/\s+/g, ' ').includes(label.replace(/…$/, '')));
+
 export const Marks = ({ memory }: { memory: Preview | Memory }) => (
   <>
     <span class={`type ${memory.type}`}>{capitalised(memory.type)}</span>

@@ -3,7 +3,7 @@ import { asSentence } from '../format.js';
 import { Action, Button, Empty, Facts, Loaded, Notice, Section, Time } from '../parts/basics.js';
 import { CAUSES, EditCard } from '../parts/diff.js';
 import { Markdown } from '../parts/markdown.js';
-import { Marks, type Memory } from '../parts/memory-list.js';
+import { Marks, type Memory, ownLabels } from '../parts/memory-list.js';
 import { Paged, useCursor } from '../parts/pager.js';
 import { forget } from '../state/actions.js';
 import { call } from '../state/api.js';
@@ -83,6 +83,8 @@ function Reading({ memory, onEdit }: { memory: Memory; onEdit(): void }) {
     ['Author', memory.sharedBy ?? AUTHORS[memory.author]],
     ['File', <code key="path">{memory.path}</code>],
   ];
+  const labels = ownLabels(memory);
+  if (labels.length > 0) facts.push(['Listed as', labels.join(': ')]);
   if (memory.cues.length > 0) facts.push(['Also found by', memory.cues.join(', ')]);
   return (
     <>

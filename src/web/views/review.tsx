@@ -1,6 +1,6 @@
 import { Action, Badge, Empty, Loaded } from '../parts/basics.js';
 import { Heading } from '../parts/layout.js';
-import { Marks, type Memory } from '../parts/memory-list.js';
+import { Marks, type Memory, ownLabels } from '../parts/memory-list.js';
 import { useCursor } from '../parts/pager.js';
 import { announce, forget, toast } from '../state/actions.js';
 import { call, type InputOf } from '../state/api.js';
@@ -8,10 +8,6 @@ import { useLoad } from '../state/load.js';
 import { hrefTo, type Params, scopeOf } from '../state/route.js';
 
 const titleOf = ({ sharedBy }: Memory): string => (sharedBy ? `From ${sharedBy}` : 'From another machine');
-
-/** Its name and description, unless they merely repeat the start of its body. */
-const ownLabels = ({ name, description, body }: Memory): string[] =>
-  [...new Set([name, description])].filter((label) => !body.replace(/\s+/g, ' ').includes(label.replace(/…$/, '')));
 
 /** As plain text, so that a reviewer sees every character that an agent would. */
 const Version = ({ title, memory }: { title: string; memory: Memory }) => (
