@@ -29,7 +29,7 @@ export interface IngestParts {
   clock: Clock;
   tempFolder: string;
   /** Runs in the transaction that stores the messages, so that none is ever stored without its job. */
-  onStored(session: Session, added: IncomingMessage[], ended: boolean): void;
+  onStored(session: Session, added: IncomingMessage[], ended: boolean, isHistory?: boolean): void;
 }
 
 export interface IngestResult {
@@ -46,6 +46,8 @@ export interface IngestResult {
 export interface IngestOptions extends ParseOptions {
   /** Sees what the transcript says of its session before anything is stored, and may refuse it by throwing. */
   screen?: (facts: SessionFacts) => void;
+  /** Old history, which rules read even when a model is set. */
+  isHistory?: boolean | undefined;
 }
 
 /** A transcript with no id belongs to the session that opens as it does, so that a longer version finds it again. */
@@ -95,6 +97,7 @@ async function storeMessages(
   spool: Spool,
   description: NewSession,
   ended: boolean,
+  isHistory: boolean | undefined,
 ): Promise<number> {
   const { db, clock } = parts;
   let count = 0;
@@ -115,7 +118,7 @@ async function storeMessages(
         return undefined;
       });
       count += added.length;
-      parts.onStored(session, added, ended);
+      parts.onStored(session, added, ended, isHistory);
     });
     await breathe();
   }
@@ -144,7 +147,7 @@ export async function ingest(
       );
     }
     const description = describeSession(parts, spool, given, format);
-    const added = await storeMessages(parts, spool, description, ended);
+    const added = await storeMessages(parts, spool, description, ended, options.isHistory);
     const { id, project, total } = getSession(parts.db, description.id);
     return {
       session: id,
