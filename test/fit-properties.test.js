@@ -13,7 +13,7 @@ import {
   withBreakpoint,
 } from './support/conversations.js';
 import { daemon } from './support/daemon.js';
-import { blocksOf, faultsIn } from './support/messages-server.js';
+import { blocksOf, faultsIn, messagesServer } from './support/messages-server.js';
 
 const MINUTE = 60_000;
 const RUNS = Number(process.env.DREAMD_TEST_RUNS ?? 1);
@@ -88,7 +88,7 @@ function checkResult(fitted, history, usable) {
 let sessions = 0;
 
 /** Plays a conversation call by call, as a caller with these habits would. Returns the layers that acted. */
-async function play(d, time, { turns, window, styles, stride, pauses, keepsFirst }) {
+async function play(d, time, { turns, window, styles, stride, pauses, keepsFirst, density }) {
   const history = messagesOf(turns);
   const path = `/v1/sessions/p${++sessions}`;
   const usable = window - Math.min(20_000, window / 4);
@@ -100,7 +100,8 @@ async function play(d, time, { turns, window, styles, stride, pauses, keepsFirst
     sentUpTo = stop + 1;
     const carries = styles[number % styles.length];
     const messages = carries ? [...previous, ...history.slice(done, sentUpTo)] : history.slice(0, sentUpTo);
-    const fields = { window, keep: keepsFirst ? [0] : [] };
+    const usage = density && done > 0 ? { input_tokens: Math.ceil(leastTokens(previous) * density) } : undefined;
+    const fields = { window, usage, keep: keepsFirst ? [0] : [] };
     const { status, body } = await d.send('POST', `${path}/fit`, { ...fields, messages: withBreakpoint(messages) });
     if (status !== 200) {
       expect([status, body.error.code]).toEqual([422, 'cannot_fit']);
@@ -112,7 +113,7 @@ async function play(d, time, { turns, window, styles, stride, pauses, keepsFirst
     if (keepsFirst) expect(cached(body.messages)[body.keep[0]]).toBe(cached(history)[0]);
     if (body.applied.every((layer) => layer === 'persist'))
       expect(cached(body.messages).slice(0, previous.length)).toEqual(cached(previous));
-    const again = await d.post(`${path}/fit`, { window, keep: body.keep, messages: body.messages });
+    const again = await d.post(`${path}/fit`, { window, usage, keep: body.keep, messages: body.messages });
     expect([JSON.stringify(again.messages), again.applied]).toEqual([JSON.stringify(body.messages), []]);
     for (const layer of body.applied) acted.add(layer);
     [previous, done] = [body.messages, sentUpTo];
@@ -129,13 +130,15 @@ const habits = {
   styles: fc.array(fc.boolean(), { minLength: 1, maxLength: 3 }),
   pauses: fc.array(rarely, { minLength: 5, maxLength: 9 }),
   keepsFirst: rarely,
+  /** How the API's count compares with four bytes to a token, for a caller that sends `usage`. */
+  density: fc.constantFrom(0, 0, 1.1, 1.5),
 };
 
-async function check(scenario, numRuns) {
+async function check(scenario, numRuns, env) {
   const time = { now: Date.parse('2026-03-02T09:00:00Z') };
   const d = await daemon({
     clock: () => time.now,
-    env: { DREAMD_EXTRACT_IDLE: '999h', DREAMD_EXTRACT_MAX_WAIT: '999h' },
+    env: { ...env, DREAMD_EXTRACT_IDLE: '999h', DREAMD_EXTRACT_MAX_WAIT: '999h' },
   });
   const acted = new Set();
   const property = fc.asyncProperty(fc.record({ ...habits, ...scenario }), async (drawn) => {
@@ -170,4 +173,24 @@ test('so it is for a turn with hundreds of tool calls', async () => {
     5,
   );
   expect(acted).toContain('note');
+});
+
+test('so it is with a model, whose every request is valid too', async () => {
+  const server = await messagesServer(() => ({ text: `<summary>${filler(1500, 'gist')}</summary>` }));
+  const talk = turnOf(fc.array(step, { maxLength: 1 })).map((turn) => ({ ...turn, asked: turn.asked + filler(700) }));
+  const acted = await check(
+    {
+      turns: fc.array(talk, { minLength: 8, maxLength: 14 }),
+      window: fc.constantFrom(6000, 12_000),
+      stride: fc.integer({ min: 1, max: 6 }),
+    },
+    6,
+    {
+      ...server.env,
+      DREAMD_MODEL_EXTRACT: 'small',
+      DREAMD_MODEL_DREAM: 'large',
+      DREAMD_MODEL_DAILY_TOKENS: '999000000',
+    },
+  );
+  expect(acted).toContain('summary');
 });

@@ -1,7 +1,5 @@
 import type { Database } from '../base/database.js';
 import { DreamdError } from '../base/errors.js';
-import { byteLength } from '../text/strings.js';
-import { blocksOf, isResult, resultText } from './conversation.js';
 import { Cutter } from './cut.js';
 import { headText, textMessage } from './markers.js';
 import { buildNote, MAX_NOTE_TOKENS, writtenNote } from './note.js';
@@ -9,7 +7,6 @@ import { type Row, rowsOf } from './observations.js';
 import type { Compaction } from './state.js';
 import { askForSummary, type Job, MAX_FAILURES, type SummaryParts, summaryBody } from './summary.js';
 import { messageTokens, textTokens } from './tokens.js';
-import { PREVIEW_BYTES } from './tool-results.js';
 import { layOut, type Shown, type ShownItem } from './view.js';
 
 // Shares of the usable window.
@@ -38,7 +35,7 @@ interface Plan {
 
 /** The note, the summary and the snip: each puts one text in place of the oldest turns. */
 export class Compactor {
-  private readonly cutter: Cutter;
+  readonly cutter: Cutter;
   private readonly usable: number;
   /** The floor with the marker, which is the least that a compaction leaves. */
   private readonly least: number;
@@ -134,27 +131,6 @@ export class Compactor {
     if (tokens <= this.usable) return undefined;
     const snip = this.plan('snip', this.cut(rows, TARGET, 0).dropped, '');
     return snip.tokens <= this.usable ? snip.compaction : undefined;
-  }
-
-  /** Persists the largest result that no cut can take, though it is under the usual limit. Returns whether there was one. */
-  squeeze(): boolean {
-    const { window, secrets } = this.job;
-    const [largest] = window.messages
-      .filter((shown) => this.cutter.isPinned(shown) && !window.keep.has(shown.item.line))
-      .flatMap(({ message, item }) =>
-        blocksOf(message)
-          .filter(isResult)
-          .map((result) => ({ result, item })),
-      )
-      .map((found) => ({ ...found, bytes: byteLength(resultText(found.result)) }))
-      .filter(({ result, bytes }) => bytes > 2 * PREVIEW_BYTES && !window.results.isStandIn(result))
-      .sort((a, b) => b.bytes - a.bytes);
-    if (!largest) return false;
-    const { result, item } = largest;
-    window.results.save(result.tool_use_id, secrets.redact(resultText(result)));
-    item.entry.squeezed = [...(item.entry.squeezed ?? []), result.tool_use_id];
-    window.refresh();
-    return true;
   }
 
   /** Whether what must stay leaves no room for a note. */

@@ -5,11 +5,13 @@ import { Compactor, type CompactParts } from './compact.js';
 import { type ApiMessage, blocksOf, isResult } from './conversation.js';
 import { CLEARED } from './markers.js';
 import { clearOldResults, contextManagementFor } from './micro.js';
+import { squeeze } from './squeeze.js';
 import { saveCompaction, saveState } from './state.js';
 import type { Job } from './summary.js';
 import type { Usage, Window } from './window.js';
 
 export const LAYERS = ['persist', 'micro', 'note', 'summary', 'snip'] as const;
+type Layer = (typeof LAYERS)[number];
 export const LEVELS = ['ok', 'warn', 'critical'] as const;
 
 const WARN = 0.6;
@@ -27,7 +29,7 @@ export interface Signals {
 export interface Fitted {
   messages: ApiMessage[];
   tokens: { before: number; after: number };
-  applied: (typeof LAYERS)[number][];
+  applied: Layer[];
   level: (typeof LEVELS)[number];
   keep: number[];
   contextManagement?: ReturnType<typeof contextManagementFor>;
@@ -61,10 +63,15 @@ const hasNewPreview = ({ messages }: Window): boolean =>
   );
 
 /** Returns whether old turns were left out. */
-async function compact(parts: CompactParts, job: Job): Promise<boolean> {
+async function compact(parts: CompactParts, job: Job, acted: Set<Layer | undefined>): Promise<boolean> {
   const { window } = job;
   let compactor = new Compactor(parts, job);
-  while (compactor.isCramped && compactor.squeeze()) compactor = new Compactor(parts, job);
+  while (compactor.isCramped) {
+    const layer = squeeze(job, compactor.cutter);
+    if (!layer) break;
+    acted.add(layer);
+    compactor = new Compactor(parts, job);
+  }
   const compaction = await compactor.choose();
   if (!compaction && window.tokens > window.usable) throw compactor.cannotFit();
   if (!compaction) return false;
@@ -78,7 +85,7 @@ export async function applyLayers(parts: CompactParts & { clock: Clock }, job: J
   const { window, session } = job;
   const { state, usable } = window;
   const now = parts.clock();
-  const acted = new Set<(typeof LAYERS)[number] | undefined>();
+  const acted = new Set<Layer | undefined>();
 
   let isNewlyCompacted = window.hold(signals.keep ?? []);
   window.refresh();
@@ -88,7 +95,8 @@ export async function applyLayers(parts: CompactParts & { clock: Clock }, job: J
   const isLastResult = !isMeasuredAnew && before <= usable && isDeepStrictEqual(window.describe(), state.returned);
 
   if (isCold && clearOldResults(window)) acted.add('micro');
-  if (window.tokens >= usable * CRITICAL && !isLastResult && (await compact(parts, job))) isNewlyCompacted = true;
+  if (window.tokens >= usable * CRITICAL && !isLastResult && (await compact(parts, job, acted)))
+    isNewlyCompacted = true;
   if (isNewlyCompacted) acted.add(window.compaction?.layer);
   if (hasNewPreview(window)) acted.add('persist');
 
