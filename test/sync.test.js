@@ -117,6 +117,23 @@ describe('personal sync', () => {
     expect(await a.sync()).toMatchObject({ sent: 1 });
   });
 
+  test('a secret that was taken out of the body, but is still in a label, stays too', async () => {
+    const { a, remote } = await pair();
+    const path = a.path('memory/user/notes/key.md');
+    write(path, `Use ghp_${'a1B2'.repeat(9)} to deploy.`);
+    await a.sync();
+    await a.edit('key', { pinned: true });
+    write(path, a.read('memory/user/notes/key.md').replace(/[^\n]*\n$/, 'Use the vault to deploy.\n'));
+    expect((await a.sync()).warnings).toHaveLength(1);
+    expect(remote.everything()).not.toContain('ghp_');
+  });
+
+  test('ids that look like keys hold nothing back', async () => {
+    const { a } = await pair();
+    await a.teach(RULE, { session: 'aB3xK9mQ2zR7vL4pW8nT5yH1cJ6dF0gSe7U' });
+    expect(await a.sync()).toMatchObject({ sent: 1, warnings: [] });
+  });
+
   test('a mass deletion pauses sync in both directions until it is confirmed', async () => {
     const { a, b, remote } = await sharing();
     await b.remember('Invoices are kept for ten years.');

@@ -58,15 +58,24 @@ function addReview(program: Command): void {
       .action(async (ids: string[]) => {
         const client = await connect();
         await forEach(ids, review.opts(), async (id) => {
-          const settled = await client.call('memories.settle', { id, keep });
-          return [{ id, ...settled }, `${done} ${id}. To take it back: dreamd undo ${settled.change}`];
+          // A sync may have changed it since it was listed, so it is shown once more.
+          const { body, revision } = await client.call('memories.get', { id });
+          const settled = await client.call('memories.settle', { id, keep, ifRevision: revision });
+          return [
+            { id, ...settled },
+            `${done} ${id}:\n${indented(body)}\nTo take it back: dreamd undo ${settled.change}`,
+          ];
         });
       });
   }
 }
 
 /** What was done is printed also when a later id fails. */
-async function forEach(ids: string[], options: JsonOption, act: (id: string) => Promise<[unknown, string]>) {
+async function forEach(
+  ids: string[],
+  options: JsonOption,
+  act: (id: string) => Promise<[unknown, string]>,
+): Promise<void> {
   const results: [unknown, string][] = [];
   try {
     for (const id of ids) results.push(await act(id));

@@ -2,8 +2,9 @@ import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { DreamdError } from '../base/errors.js';
 import { LIMITS } from '../base/limits.js';
+import { readFrontMatter } from '../memory/front-matter.js';
 import { type Place, placeOf, scopeFolder } from '../memory/layout.js';
-import type { Note } from '../memory/note.js';
+import { descriptionOf, type Note, nameOf } from '../memory/note.js';
 import type { MemoryStore } from '../memory/store.js';
 import { redact } from '../text/redact.js';
 import { byteLength, clip } from '../text/strings.js';
@@ -65,7 +66,13 @@ export const holdsSecret = (text: string): boolean => redact(text) !== text;
 
 /** Ids and hashes look like keys, and a label that was clipped from the body may end like one. */
 export function fileHoldsSecret(content: string, note: Note | undefined): boolean {
-  const derived = [note?.name === null && 'name', note?.description === null && 'description'].filter(Boolean);
+  if (!holdsSecret(content)) return false;
+  // After a hand edit, a label may still hold what was taken out of the body.
+  const { fields } = readFrontMatter(content);
+  const derived = [
+    note?.name === null && fields.name === nameOf(note) && 'name',
+    note?.description === null && fields.description === descriptionOf(note) && 'description',
+  ].filter(Boolean);
   const ownLines = new RegExp(`^(?:${['seal', ' +(?:- )?(?:session|message)', ...derived].join('|')}): .*$`, 'gm');
   return holdsSecret(content.replace(/^---\n[\s\S]*?\n---\n/, (block) => block.replace(ownLines, '')));
 }

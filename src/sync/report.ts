@@ -1,5 +1,6 @@
 import type { ErrorCode } from '../base/errors.js';
 import type { Catalog } from '../memory/catalog.js';
+import { normalizeRemote } from '../memory/git.js';
 import { plural } from '../text/strings.js';
 import type { Tally } from './exchange.js';
 
@@ -20,6 +21,17 @@ export const warningsIn = (report: Report): string[] => [
   ...(report.error ? [`${titleOf(report)} failed at ${report.at}. ${report.error.message}`] : []),
   ...report.warnings.map((warning) => `Sync: ${warning}`),
 ];
+
+/** A team that can read its own branch can read the personal one beside it. */
+export function exposureWarnings(channels: Pick<Report, 'project' | 'remote'>[]): string[] {
+  const personal = channels.find(({ project }) => project === null);
+  return channels
+    .filter(
+      ({ project, remote }) =>
+        project !== null && personal && normalizeRemote(remote) === normalizeRemote(personal.remote),
+    )
+    .map(({ project }) => `The team of ${project} uses your personal remote, and can read all your notes there.`);
+}
 
 export function reviewWarnings(catalog: Catalog): string[] {
   const pending = catalog.pendingNotes();

@@ -15,7 +15,7 @@ import type { MemoryStore } from '../memory/store.js';
 import { type Address, Branch } from './branch.js';
 import { exchange, type Merge, Round, type Tally } from './exchange.js';
 import { mergePersonal } from './personal.js';
-import { type Report, reviewWarnings, warningsIn } from './report.js';
+import { exposureWarnings, type Report, reviewWarnings, warningsIn } from './report.js';
 import { prepareRepository } from './repository.js';
 import { mergeTeam } from './team.js';
 import { listTeams } from './team-state.js';
@@ -98,7 +98,11 @@ export class Sync {
 
   warnings(): string[] {
     const reports = this.channels().flatMap((channel) => this.lastReport(channel) ?? []);
-    return [...reviewWarnings(this.parts.store.catalog), ...reports.flatMap(warningsIn)];
+    return [
+      ...exposureWarnings(this.channels()),
+      ...reviewWarnings(this.parts.store.catalog),
+      ...reports.flatMap(warningsIn),
+    ];
   }
 
   /** A remote that fails is in its report, and does not hold up the others. */

@@ -23,6 +23,7 @@ function everSaid(store: MemoryStore, note: Note, file: TeamFile): boolean {
 export class TeamIncoming {
   private readonly store: MemoryStore;
   private readonly scope: Scope;
+  private readonly formerIds: string[];
   private readonly seen: Map<string, Seen>;
   private readonly dealtWith: Seen[] = [];
 
@@ -35,6 +36,10 @@ export class TeamIncoming {
   ) {
     this.store = round.parts.store;
     this.scope = { project, subagent: null };
+    const { projects } = round.parts;
+    this.formerIds = projects
+      .all()
+      .flatMap(({ id, movedTo }) => (movedTo && projects.rootOf(id) === project ? id : []));
     this.seen = seenIn(this.store.db, project);
   }
 
@@ -49,7 +54,8 @@ export class TeamIncoming {
 
   /** The same on each of the person's machines, so that personal sync takes their copies for one note. */
   private idOf(...parts: string[]): string {
-    return `t${digest([this.project, ...parts].join('\n'), 12)}`;
+    const idIn = (project: string): string => `t${digest([project, ...parts].join('\n'), 12)}`;
+    return this.formerIds.map(idIn).find((id) => this.noteWith(id)) ?? idIn(this.project);
   }
 
   private noteWith(id: string): Note | undefined {

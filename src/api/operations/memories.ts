@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { DreamdError } from '../../base/errors.js';
 import { lastVersionOf, purgeNote } from '../../extract/erase.js';
 import { findQuote } from '../../extract/verify.js';
 import { sameScope, USER_SCOPE, visibleScopes } from '../../memory/layout.js';
@@ -9,7 +8,7 @@ import { redact } from '../../text/redact.js';
 import { oneLine } from '../../text/strings.js';
 import { idField, namedScope, operation, readScopeFields, scopeFields } from '../operation.js';
 import { listOf, mapPage, pageFields, pageOfList } from '../paging.js';
-import { current, memory, STATES, stateOf, viewOf } from './memory-view.js';
+import { current, memory, revisionField, STATES, stateOf, viewOf } from './memory-view.js';
 
 const label = z.string().max(1000).regex(/\S/, 'must not be empty');
 const editable = {
@@ -123,19 +122,12 @@ export const memoryOperations = [
       cwd: scopeFields.cwd,
       subagent: scopeFields.subagent.nullable(),
       state: z.literal('active').optional().describe('Accepts a note that waits for review.'),
-      ifRevision: z.union([z.int(), z.string()]).optional().describe('Refuse with 409 unless this is its revision.'),
+      ...revisionField,
     }),
     output: memory,
     handle(parts, { id, ifRevision, project, cwd, subagent, state, ...input }) {
       const { store, projects } = parts;
-      const note = current(parts, id);
-      if (ifRevision !== undefined && String(ifRevision) !== String(note.revision)) {
-        throw new DreamdError(
-          'revision_mismatch',
-          `Memory ${id} is at revision ${note.revision}, not ${ifRevision}.`,
-          'Read it again, then retry.',
-        );
-      }
+      const note = current(parts, id, ifRevision);
       const draft = store.draft();
       const body = input.body === undefined ? note.body : cleanBody(input.body);
       const updated = {

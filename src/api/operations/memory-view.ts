@@ -47,13 +47,24 @@ export const viewOf = (note: Note): z.input<typeof memory> => ({
   path: `memory/${note.path}`,
 });
 
+export const revisionField = {
+  ifRevision: z.union([z.int(), z.string()]).optional().describe('Refuse with 409 unless this is its revision.'),
+};
+
 /** The note as it is on disk now, so that a write starts from a hand edit that the watcher has not yet reported. */
-export function current({ store, handEdits }: Parts, id: string): Note {
+export function current({ store, handEdits }: Parts, id: string, ifRevision?: number | string): Note {
   const path = store.catalog.pathOf(id);
   if (path) handEdits.check([path]);
   const problem = handEdits.problems.get(path ?? '');
   if (problem) throw new DreamdError('conflict', problem, 'Mend the file, or delete it.');
   const note = store.catalog.note(id);
   if (!note) throw notFound('memory', id, '/v1/memories');
+  if (ifRevision !== undefined && String(ifRevision) !== String(note.revision)) {
+    throw new DreamdError(
+      'revision_mismatch',
+      `Memory ${id} is at revision ${note.revision}, not ${ifRevision}.`,
+      'Read it again, then retry.',
+    );
+  }
   return note;
 }

@@ -7,7 +7,7 @@ import { sharedContext } from '../../sync/shared-context.js';
 import { PERSONAL_BRANCH } from '../../sync/sync.js';
 import { setTeam, TEAM_BRANCH } from '../../sync/team-state.js';
 import { idField, operation, type Parts, scopeFields } from '../operation.js';
-import { current } from './memory-view.js';
+import { current, revisionField } from './memory-view.js';
 
 const projectFields = { project: scopeFields.project, cwd: scopeFields.cwd };
 const remote = z.string().trim().max(4096).refine(isRemoteUrl, `must be ${A_REMOTE}`).nullable();
@@ -147,11 +147,12 @@ export const syncOperations = [
     summary: 'Decide on a note that waits for review',
     input: z.strictObject({
       ...idField,
+      ...revisionField,
       keep: z
         .enum(CHOICES)
         .describe('`this` puts its words in the note that it conflicts with, `other` forgets it, `both` serves both.'),
     }),
     output: z.object({ kept: z.array(z.string()), change: z.string().nullable() }),
-    handle: (parts, { id, keep }) => settle(parts.store, current(parts, id), keep),
+    handle: (parts, { id, keep, ifRevision }) => settle(parts.store, current(parts, id, ifRevision), keep),
   }),
 ] as const;
