@@ -1,8 +1,19 @@
-import { existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
-import { cli, daemon, daemonProcess, filesUnder, newHome, tempFolder, write } from './support/daemon.js';
+import {
+  BIN,
+  cli,
+  daemon,
+  daemonProcess,
+  envFor,
+  filesUnder,
+  newHome,
+  run,
+  tempFolder,
+  write,
+} from './support/daemon.js';
 
 const newFolder = () => join(tempFolder(), 'my backup');
 
@@ -133,4 +144,20 @@ test('no daemon serves a restore that was cut off, and running it again finishes
   expect((await cli(first.home, ['restore', backup])).stdout).toContain(aside);
   expect(existsSync(join(aside, 'dreamd.db'))).toBe(true);
   expect(await (await daemon({ home: first.home })).bodies()).toEqual(['a fact']);
+});
+
+test('a home that is a file system of its own is restored too', async ({ skip }) => {
+  const d = await daemon();
+  await d.remember('a fact');
+  const [backup, home] = [await backUp(d.home, newFolder()), join(tempFolder(), 'mounted')];
+  mkdirSync(home);
+  const mounted = (script) =>
+    run(
+      'unshare',
+      ['-rm', 'sh', '-ec', `mount -t tmpfs none "$DREAMD_HOME"; ${script}`, process.execPath, BIN, backup],
+      { env: envFor(home) },
+    );
+  skip((await mounted('true')).code !== 0, 'this system allows no private mount namespace');
+  const { stdout } = await mounted('"$0" "$1" restore "$2" >&2; "$0" "$1" restore "$2" --json');
+  expect(await (await daemon({ home: JSON.parse(stdout).previous })).bodies()).toEqual(['a fact']);
 });

@@ -102,7 +102,7 @@ test('a dream that was killed is marked as failed, and one that was queued still
 test('a short run of the crash harness finds nothing wrong', async () => {
   const { acknowledged, problems } = await crashRounds({ root: newHome(), rounds: 8, seed: 7 });
   expect(problems).toEqual([]);
-  expect(acknowledged).toBeGreaterThan(0);
+  expect(acknowledged).toBeGreaterThan(100);
 });
 
 test.each([

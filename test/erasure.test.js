@@ -40,9 +40,10 @@ test('a forgotten session is in no file: notes, wiki, journal, proposal, index, 
 test('nor is it where SQLite once had a row that it moved', async () => {
   const d = await daemonProcess();
   const words = ['wombatrix', 'lemurgon', 'tapirion', 'okapiform', 'ibexium', 'numbatic'];
+  // With this seed, secure_delete alone leaves a copy.
   const turns = fc.sample(fc.tuple(fc.constantFrom(...words), fc.integer({ min: 2, max: 40 })), {
-    seed: 1,
-    numRuns: 1500,
+    seed: 3,
+    numRuns: 800,
     unbiased: true,
   });
   const calls = turns.map(([word, count], id) => ({

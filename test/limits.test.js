@@ -77,6 +77,7 @@ describe(`with a heap of ${HEAP_MIB} MiB`, () => {
       [
         ['one line', '/v1/transcripts', gzipped(4096, 'a'), '256 MiB'],
         ['blank lines', '/v1/transcripts', gzipped(257, '\n'), '256 MiB'],
+        ['blank lines within the size', '/v1/transcripts', gzipped(250, '\n'), 'lines'],
         ['messages', '/v1/transcripts', gzipped(257, claudeFile('s', ['hello'])), '256 MiB'],
         ['zstd', '/v1/transcripts', zstdRuns(20, 40_000, 128 * 1024), '256 MiB'],
         [

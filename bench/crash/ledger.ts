@@ -5,6 +5,7 @@
 export class Ledger {
   acknowledged = 0;
   cutOff = 0;
+  private onAcknowledged: (() => unknown) | undefined;
   private readonly allowed = new Map<string, (string | null)[]>();
 
   async write<Result>(key: string, value: string | null, request: () => Promise<Result>): Promise<Result> {
@@ -14,7 +15,16 @@ export class Ledger {
     this.cutOff--;
     this.acknowledged++;
     this.allowed.set(key, [value]);
+    this.onAcknowledged?.();
     return result;
+  }
+
+  /** Resolves once this many more writes have been acknowledged. */
+  after(writes: number): Promise<void> {
+    const goal = this.acknowledged + writes;
+    return new Promise((resolve) => {
+      this.onAcknowledged = () => this.acknowledged >= goal && resolve();
+    });
   }
 
   valueOf(key: string): string | null {

@@ -9,7 +9,8 @@ import { audit, interruptedIn } from './audit.js';
 import { Ledger } from './ledger.js';
 import { Load, type Random } from './load.js';
 
-const MAX_LOAD_MS = 700;
+/** A kill comes after up to this many acknowledged writes and milliseconds, so a slow machine does as much work. */
+const MOMENT = { writes: 60, ms: 30 };
 const START_TIMEOUT_MS = 60_000;
 /** One round in this many also kills the next start, which is when a changeset is being recovered. */
 const KILLED_STARTS = 4;
@@ -86,7 +87,8 @@ export async function crashRounds({ root, rounds, seed, afterKill }: Plan): Prom
     let startMs = performance.now() - startedAt;
     for (let round = 1; round <= rounds && problems.length === 0; round++) {
       const running = load.run(client);
-      await sleep(moments(MAX_LOAD_MS));
+      await Promise.race([ledger.after(1 + moments(MOMENT.writes)), running]);
+      await sleep(moments(MOMENT.ms));
       const found = (await daemon.kill()) ? [] : ['the daemon ended by itself'];
       found.push(...(await running));
       for (const [work, was] of Object.entries(interruptedIn(home))) interrupted[work] = (interrupted[work] ?? 0) + was;

@@ -5,6 +5,8 @@ import { tooLarge } from '../base/limits.js';
 export type Bytes = AsyncIterable<Uint8Array>;
 
 export const SNIFF_BYTES = 512;
+/** Each step is a trip to zlib's thread, but one that is parsed also holds up other requests. */
+const [COUNTING_STEP, PARSING_STEP] = [1024 * 1024, 64 * 1024];
 
 export async function peek(bytes: Bytes): Promise<[head: Buffer, all: Bytes]> {
   const iterator = bytes[Symbol.asyncIterator]();
@@ -41,7 +43,7 @@ async function gather(bytes: Bytes, what: string, limit: number): Promise<Buffer
   return Buffer.from(memory, 0, memory.byteLength);
 }
 
-const gunzip = (packed: Buffer): Bytes => createGunzip({ chunkSize: 64 * 1024 }).end(packed);
+const gunzip = (packed: Buffer, chunkSize: number): Bytes => createGunzip({ chunkSize }).end(packed);
 
 /**
  * The bytes as they are, or what they hold if they are gzip or zstd. Those are unpacked twice, the first time only to
@@ -55,7 +57,7 @@ export async function* decompressed(input: Bytes, what: string, limit: number): 
   const packed = await gather(bytes, what, limit);
   const unpack = codec === 'gzip' ? gunzip : (await import('./zstd.js')).unzstd;
   try {
-    for await (const _ of limited(unpack(packed), `${what}, once decompressed,`, limit));
+    for await (const _ of limited(unpack(packed, COUNTING_STEP), `${what}, once decompressed,`, limit));
   } catch (error) {
     if (error instanceof DreamdError) throw error;
     throw new DreamdError(
@@ -64,5 +66,5 @@ export async function* decompressed(input: Bytes, what: string, limit: number): 
       'Compress the file again, or post it plain. With curl, use --data-binary.',
     );
   }
-  yield* unpack(packed);
+  yield* unpack(packed, PARSING_STEP);
 }
