@@ -106,7 +106,7 @@ test('a short run of the crash harness finds nothing wrong', async () => {
 });
 
 test.each([
-  ['lost writes', 'must be one of', (home) => rmSync(`${home.database}-wal`)],
+  ['lost writes', 'must be one of', (home) => rmSync(home.root, { recursive: true })],
   ['a stray note', 'hand edit', (home) => write(join(home.memory, 'user/notes/stray.md'), 'half a changeset')],
 ])('the crash harness notices %s', async (_, problem, afterKill) => {
   const { problems } = await crashRounds({ root: newHome(), rounds: 8, seed: 7, afterKill });

@@ -3,6 +3,7 @@ import type { Database } from '../base/database.js';
 import { countErasure } from '../base/erasures.js';
 import { DreamdError } from '../base/errors.js';
 import { dreamsWhere, proposalOf } from '../dream/records.js';
+import { eraseSummariesQuoting } from '../fit/state.js';
 import { echoOf, messageMark, sessionTombstone, wordingsOf } from '../memory/forgotten.js';
 import { historyOf } from '../memory/journal.js';
 import { isProtected, type Note } from '../memory/note.js';
@@ -20,6 +21,7 @@ const discardProposals = (db: Database, naming: string): unknown =>
 function purgeHistory(db: Database, ids: string[]): void {
   countErasure(db);
   for (const id of ids) {
+    for (const { after } of historyOf(db, id)) if (after) eraseSummariesQuoting(db, readVersion(after).body);
     db.run(
       `UPDATE edits SET before = NULL, after = NULL, purged = 1
        WHERE memory = :id OR (path LIKE '%/wiki/%' AND (instr(before, :link) OR instr(after, :link)))`,
