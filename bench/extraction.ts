@@ -1,11 +1,20 @@
-// Scores extraction on scenario files (.json) and labelled prompts (.jsonl). Usage: npm run bench [-- [--verbose] FILE...]
+// Scores the configured engine on scenario files (.json) and labelled prompts (.jsonl).
+// Usage: npm run eval [-- [--verbose] [--limit N] FILE...]
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { groupBy } from '../src/base/collections.js';
+import { messageOf } from '../src/base/errors.js';
+import { configuredMeter } from './meter.js';
 import { readPrompts, readScenarios, runPrompts, runScenario } from './scoring.js';
 
-const { values, positionals } = parseArgs({ options: { verbose: { type: 'boolean' } }, allowPositionals: true });
+const { values, positionals } = parseArgs({
+  options: { verbose: { type: 'boolean' }, limit: { type: 'string' } },
+  allowPositionals: true,
+});
+const limit = Number(values.limit ?? Infinity);
+if (!(limit > 0)) throw new Error('--limit takes a number of cases for each file.');
+const meter = configuredMeter(process.env);
 const DEFAULT_FILES = ['../../shared/extraction/', 'data/held-out-'].flatMap((set) => [
   `${set}scenarios.json`,
   `${set}prompts.jsonl`,
@@ -13,7 +22,8 @@ const DEFAULT_FILES = ['../../shared/extraction/', 'data/held-out-'].flatMap((se
 
 async function scoreScenarios(path: string): Promise<void> {
   const results = [];
-  for (const scenario of readScenarios(path)) results.push({ ...scenario, ...(await runScenario(scenario)) });
+  for (const scenario of readScenarios(path).slice(0, limit))
+    results.push({ ...scenario, ...(await runScenario(scenario, meter)) });
   const passed = (list: { faults: string[] }[]): string =>
     `${list.filter(({ faults }) => faults.length === 0).length}/${list.length}`;
   const expected = results.filter((result) => !result.needsModel);
@@ -43,7 +53,7 @@ async function scoreScenarios(path: string): Promise<void> {
 }
 
 async function scorePrompts(path: string): Promise<void> {
-  const results = await runPrompts(readPrompts(path));
+  const results = await runPrompts(readPrompts(path).slice(0, limit), meter);
   for (const [label, list] of groupBy(results, (result) => result.label)) {
     const fired = list.filter(({ notes }) => notes.length > 0).length;
     console.log(
@@ -61,12 +71,22 @@ async function scorePrompts(path: string): Promise<void> {
   }
 }
 
-for (const path of positionals.length > 0
-  ? positionals
-  : DEFAULT_FILES.map((file) => fileURLToPath(new URL(file, import.meta.url)))) {
+async function score(path: string): Promise<void> {
   console.log(path);
   if (!existsSync(path)) {
     console.log('  skipped: there is no such file');
     if (positionals.length > 0) process.exitCode = 1;
   } else await (path.endsWith('.jsonl') ? scorePrompts(path) : scoreScenarios(path));
 }
+
+const paths =
+  positionals.length > 0 ? positionals : DEFAULT_FILES.map((file) => fileURLToPath(new URL(file, import.meta.url)));
+console.log(`Engine: ${meter.description}`);
+try {
+  for (const path of paths) await score(path);
+} catch (error) {
+  // A score with the model down would only measure the outage.
+  console.error(`Stopped, with no score for this file. ${messageOf(error)}`);
+  process.exitCode = 1;
+}
+console.log(`Tokens spent: ${meter.tokens}`);

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { withDaemon } from './daemon.js';
+import { Meter } from './meter.js';
 
 export interface Scenario {
   name: string;
@@ -27,14 +27,12 @@ export const readPrompts = (path: string): Prompt[] =>
     .map((line) => JSON.parse(line));
 
 /** From an empty home: extracts each session, dreams just after the last, and checks the context. Returns what is wrong with it. */
-export function runScenario({
-  sessions,
-  must,
-  mustNot,
-  once = [],
-}: Scenario): Promise<{ faults: string[]; text: string }> {
+export function runScenario(
+  { sessions, must, mustNot, once = [] }: Scenario,
+  meter: Meter = new Meter(),
+): Promise<{ faults: string[]; text: string }> {
   let now = Date.parse(sessions[0]?.at ?? '');
-  return withDaemon(
+  return meter.withDaemon(
     () => now,
     async (client) => {
       for (const [index, { at, messages }] of sessions.entries()) {
@@ -47,7 +45,8 @@ export function runScenario({
         });
         await client.call('sessions.extract', { id: session });
       }
-      await client.call('dreams.create', { wait: true });
+      const { error } = await client.call('dreams.create', { wait: true });
+      if (error) throw new Error(error.message);
       const { text } = await client.call('context.get', { project: 'bench' });
       const lines = (source: string): number =>
         text.split('\n').filter((line) => new RegExp(source, 'i').test(line)).length;
@@ -62,8 +61,8 @@ export function runScenario({
 }
 
 /** Posts each prompt as the only message of a project of its own. Returns the bodies of the notes that each gave. */
-export function runPrompts(prompts: Prompt[]): Promise<(Prompt & { notes: string[] })[]> {
-  return withDaemon(Date.now, async (client) => {
+export function runPrompts(prompts: Prompt[], meter: Meter = new Meter()): Promise<(Prompt & { notes: string[] })[]> {
+  return meter.withDaemon(Date.now, async (client) => {
     const results = [];
     for (const [index, prompt] of prompts.entries()) {
       const id = `p${index}`;

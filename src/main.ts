@@ -17,6 +17,8 @@ import { VERSION } from './base/version.js';
 import { Dreamer } from './dream/dreamer.js';
 import { Schedule } from './dream/schedule.js';
 import type { Engine } from './engines/engine.js';
+import { Chooser } from './engines/model/chooser.js';
+import { ModelEngine } from './engines/model/index.js';
 import { modelFor } from './engines/model/model.js';
 import { Spend } from './engines/model/spend.js';
 import { rulesEngine } from './engines/rules/index.js';
@@ -51,16 +53,23 @@ function assemble(
   db: Database,
   settings: Settings,
   log: Logger,
-  { env, clock = Date.now, engine = rulesEngine }: DaemonOptions,
+  { env, clock = Date.now, engine }: DaemonOptions,
 ): Parts {
   const store = new MemoryStore(db, home.memory, clock);
   const projects = new Projects(home.memory);
   const handEdits = new HandEdits(store);
   const watcher = new MemoryWatcher(home.memory, handEdits, log);
-  const usage = new Usage(db);
+  const usage = new Usage(db, clock);
   const spend = new Spend(db, settings['model.dailyTokens'], clock);
   const model = modelFor(settings, env, spend, clock);
-  const extractor = new Extractor(store, engine, settings, clock, log);
+  const extractor = new Extractor({
+    store,
+    engine: engine ?? (model ? new ModelEngine(model) : rulesEngine),
+    model,
+    settings,
+    clock,
+    log,
+  });
   const onStored = extractor.noteStored.bind(extractor);
   const shared = {
     db,
@@ -84,6 +93,7 @@ function assemble(
   return {
     ...shared,
     watcher,
+    chooser: new Chooser(model, log),
     dreamer,
     schedule: new Schedule(dreamer, shared),
     intake,
@@ -154,13 +164,15 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
     parts.handEdits.start();
     await parts.watcher.start();
 
-    const { schedule, dreamer, transcriptWatcher, intake, extractor, fitter, sync, upkeep } = parts;
+    const { schedule, dreamer, transcriptWatcher, intake, extractor, chooser, fitter, sync, upkeep } = parts;
     const app = createServer(parts, token, log);
     stops.push(async () => {
       const deadline = setTimeout(() => app.server.closeAllConnections(), STOP_GRACE_MS);
       const idle = setInterval(() => app.server.closeIdleConnections(), 20);
       await Promise.all([
-        ...[upkeep, sync, schedule, dreamer, transcriptWatcher, intake, fitter, extractor].map((part) => part.stop()),
+        ...[upkeep, sync, schedule, dreamer, transcriptWatcher, intake, fitter, chooser, extractor].map((part) =>
+          part.stop(),
+        ),
         app.close(),
       ]);
       clearTimeout(deadline);

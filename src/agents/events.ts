@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Settings } from '../base/settings.js';
+import type { Chooser } from '../engines/model/chooser.js';
 import type { Extractor } from '../extract/worker.js';
-import type { Scope } from '../memory/layout.js';
+import { type Scope, visibleScopes } from '../memory/layout.js';
 import { saveServed, servedTo } from '../recall/served.js';
 import type { Usage } from '../recall/usage.js';
 import type { IngestParts } from '../transcripts/ingest.js';
@@ -13,6 +14,7 @@ import type { TranscriptWatcher } from './transcript-watcher.js';
 export interface AgentParts extends IngestParts {
   settings: Settings;
   extractor: Extractor;
+  chooser: Chooser;
   intake: Intake;
   transcriptWatcher: TranscriptWatcher;
   usage: Usage;
@@ -29,6 +31,8 @@ export interface HookEvent {
 
 /** How long a hook is kept waiting for work that then goes on without it. */
 const PATIENCE_MS = 600;
+/** The hook gives up at 1,750 ms from its own start. */
+const CHOOSING_MS = 1200;
 
 async function briefly(work: Promise<unknown>): Promise<void> {
   const waiting = new AbortController();
@@ -43,7 +47,7 @@ export async function catchUp({ intake, transcriptWatcher }: AgentParts): Promis
 
 async function contextAtStart(parts: AgentParts, { agent, session }: HookEvent, scope: Scope): Promise<Injection> {
   // What was typed in another agent a moment ago belongs in this session, idle gate or not.
-  await briefly(catchUp(parts).then(() => parts.extractor.extractWaiting(({ project }) => project === scope.project)));
+  await briefly(catchUp(parts).then(() => parts.extractor.extractFreely(({ project }) => project === scope.project)));
   parts.usage.noteRead(scope.project);
   return startingContext(parts.store, agent, scope, session, parts.settings['context.budget']);
 }
@@ -67,8 +71,16 @@ async function onPrompt(parts: AgentParts, event: HookEvent, scope: Scope, sessi
     .flatMap(({ origin, text }) => (origin === 'human' ? text : []))
     .join('\n');
   if (served.prompted || event.subagent || (served.started && !typed)) return '';
-  const start = served.started ? { text: '', memories: served.memories } : await contextAtStart(parts, event, scope);
-  const matches = promptMatches(parts.store, scope, typed, start.memories, roomAfter(event.agent, start.text));
+  const [start, chosen] = await Promise.all([
+    served.started ? { text: '', memories: served.memories } : contextAtStart(parts, event, scope),
+    parts.chooser.choose(typed, () => parts.store.catalog.notes(visibleScopes(scope)), CHOOSING_MS),
+  ]);
+  const matches = promptMatches(
+    parts.store,
+    { goal: typed, scope, chosen },
+    start.memories,
+    roomAfter(event.agent, start.text),
+  );
   parts.usage.noteRecall(
     typed,
     matches.memories.flatMap((id) => parts.store.catalog.note(id) ?? []),

@@ -3,7 +3,7 @@ import type { Note } from '../memory/note.js';
 import type { MemoryStore } from '../memory/store.js';
 import { buildContext } from '../recall/context.js';
 import { entryOf } from '../recall/context-text.js';
-import { goalMatches } from '../recall/goal.js';
+import { type GoalRequest, goalMatches } from '../recall/goal.js';
 import { byteLength } from '../text/strings.js';
 
 const REMEMBER_LINE =
@@ -47,17 +47,11 @@ export function startingContext(
 }
 
 /** The few notes that match a prompt well and that the session has not had. With none, no text at all. */
-export function promptMatches(
-  store: MemoryStore,
-  scope: Scope,
-  prompt: string,
-  served: string[],
-  room: number,
-): Injection {
+export function promptMatches(store: MemoryStore, request: GoalRequest, served: string[], room: number): Injection {
   const notes: Note[] = [];
   const textOf = (list: Note[]): string =>
     wrapped(['Recalled for this request; it may be out of date.', ...list.map(entryOf)]);
-  for (const note of goalMatches(store, { goal: prompt, scope })) {
+  for (const note of goalMatches(store, request)) {
     if (notes.length < MAX_MATCHES && !served.includes(note.id) && byteLength(textOf([...notes, note])) <= room)
       notes.push(note);
   }

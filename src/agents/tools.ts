@@ -31,7 +31,7 @@ const isVisible = (scope: Scope, item: Scope): boolean =>
 
 function visibleNote(store: MemoryStore, scope: Scope, id: string): Note | undefined {
   const note = store.catalog.note(id);
-  return note && isVisible(scope, note) ? note : undefined;
+  return note && !note.pending && isVisible(scope, note) ? note : undefined;
 }
 
 export function describeHits(store: MemoryStore, hits: Hit[]): string {
@@ -52,7 +52,7 @@ function readMessages({ db }: MemoryStore, scope: Scope, sessionId: string, id: 
   const message = session?.project === scope.project ? findMessage(db, sessionId, id) : undefined;
   if (!session || !message) throw notInScope(id);
   return messagesAfter(db, session, positionBefore(db, session, message, MESSAGES_AROUND), 2 * MESSAGES_AROUND + 1)
-    .filter(({ origin }) => origin !== 'harness')
+    .filter(({ origin, text }) => origin !== 'harness' && text)
     .map(
       (item) =>
         `- [${item.timestamp.slice(0, 10)}] ${SPEAKERS[item.origin]}: ${clip(item.text, MESSAGE_CHARS[item.id === id ? 'wanted' : 'beside'])} (id ${item.id})`,

@@ -5,6 +5,7 @@ import type { Home } from '../base/home.js';
 import { folderSchema, nameSchema, validate } from '../base/validate.js';
 import type { Dreamer } from '../dream/dreamer.js';
 import type { Schedule } from '../dream/schedule.js';
+import type { Model } from '../engines/model/model.js';
 import type { Spend } from '../engines/model/spend.js';
 import type { Fitter } from '../fit/fitter.js';
 import type { HandEdits } from '../memory/hand-edits.js';
@@ -22,6 +23,7 @@ export interface Parts extends AgentParts {
   dreamer: Dreamer;
   schedule: Schedule;
   spend: Spend;
+  model: Model | null;
   fitter: Fitter;
   sync: Sync;
   upkeep: Upkeep;

@@ -6,6 +6,7 @@ import { groupBy } from '../base/collections.js';
 import { DreamdError, messageOf } from '../base/errors.js';
 import type { Client } from '../client/client.js';
 import { plural } from '../text/strings.js';
+import { estimateFor, estimateLines } from './import-estimate.js';
 import { filesToImport, type ImportFile } from './import-files.js';
 import { connect, type JsonOption, print, printable, type ScopeOptions, withScope } from './terminal.js';
 
@@ -14,6 +15,8 @@ interface ImportOptions extends JsonOption, ScopeOptions {
   agent?: string;
   format?: string;
   extract: boolean;
+  model?: boolean;
+  estimate?: boolean;
 }
 
 type Problem = { file: string; reason: string };
@@ -58,7 +61,16 @@ async function importFile(
     return;
   }
   const { session, subagent, agent, format, extract } = options;
-  const facts = { ...place, session, subagent, agent, format, ended: true, ...(!extract && { extract }) };
+  const facts = {
+    ...place,
+    session,
+    subagent,
+    agent,
+    format,
+    ended: true,
+    history: !options.model,
+    ...(!extract && { extract }),
+  };
   const read =
     kind === 'stream'
       ? await client.upload(createReadStream(path), facts)
@@ -67,7 +79,8 @@ async function importFile(
   report.added += read.added;
   report.imported.push({ file: path, ...read });
   // So that the next command already sees what was learned. If this is cut off, the job stays queued.
-  if (extract && read.added > 0) await client.call('sessions.extract', { id: read.session });
+  // A model may take hours, or wait at its cap, so that is left to the daemon.
+  if (extract && !options.model && read.added > 0) await client.call('sessions.extract', { id: read.session });
 }
 
 function fileLines(result: Report['imported'][number]): string[] {
@@ -105,6 +118,9 @@ async function importAll(paths: string[], options: ImportOptions): Promise<void>
   if (options.session && files.length > 1)
     throw new DreamdError('invalid_request', '--session names one file, not several.', 'Import them one at a time.');
   const client = await connect();
+  const estimate = await estimateFor(client, files, options);
+  if (options.estimate) return print(options, estimate, estimateLines);
+  if (estimate.hasModel && options.extract) for (const line of estimateLines(estimate)) console.error(line);
   const report: Report = { added: 0, memories: 0, unchanged: 0, imported: [], skipped: [], failed: [] };
   const { SingleBar } = (await import('cli-progress')).default;
   // It draws only on a terminal.
@@ -143,5 +159,7 @@ export function addImportCommand(program: Command): void {
     .option('--agent <name>', 'the program that held the conversation')
     .option('--format <name>', 'instead of detecting it')
     .option('--no-extract', 'store for search only')
+    .option('--model', 'have the model read them, instead of rules')
+    .option('--estimate', 'only say what the model would cost')
     .action(importAll);
 }

@@ -58,7 +58,7 @@ export class Dreamer {
 
   /** Queues a dream. Throws `dream_locked` if another process holds the lock. */
   async request(request: DreamRequest): Promise<Dream> {
-    const { store, settings, clock } = this.parts;
+    const { store, settings, clock, model } = this.parts;
     store.assertWritable();
     if (!this.isBusy) await this.withLock(() => undefined);
     const dream: Dream = {
@@ -71,7 +71,7 @@ export class Dreamer {
       change: null,
       guard: [],
       skipped: [],
-      warnings: request.instructions ? ['The rules engine does not read instructions.'] : [],
+      warnings: request.instructions && !model ? ['The rules engine does not read instructions.'] : [],
       error: null,
       createdAt: iso(clock()),
       finishedAt: null,

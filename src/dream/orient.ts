@@ -1,5 +1,5 @@
 import { compare } from '../base/collections.js';
-import { breathe } from '../base/time.js';
+import { pacer } from '../base/pace.js';
 import { Draft } from '../memory/draft.js';
 import { undoneNotes } from '../memory/journal.js';
 import { type Scope, scopeFolder, scopeOf } from '../memory/layout.js';
@@ -8,8 +8,6 @@ import type { Page } from '../memory/page.js';
 import type { Projects } from '../memory/projects.js';
 import type { MemoryStore } from '../memory/store.js';
 import { type Counts, covers, type Dream } from './records.js';
-
-const SLICE_MS = 10;
 
 /** A dream's snapshot of memory, and the draft in which its phases work. */
 export class Workspace {
@@ -22,13 +20,15 @@ export class Workspace {
   readonly undone: Set<string>;
   /** By note id: why it could not be confirmed. */
   readonly doubts = new Map<string, string>();
-  private sliceStartedAt = performance.now();
+  /** Reasons for a review that only the phase which drafted an edit can know. */
+  readonly objections: string[] = [];
+  private readonly pause = pacer();
 
   constructor(
     readonly store: MemoryStore,
     readonly projects: Projects,
     readonly dream: Dream,
-    private readonly signal: AbortSignal,
+    readonly signal: AbortSignal,
   ) {
     const files = new Map(store.catalog.files);
     this.draft = new Draft({ content: (path) => files.get(path)?.content ?? null }, store.draft().now);
@@ -60,10 +60,7 @@ export class Workspace {
 
   /** Call it in every loop: it lets requests through, and is where a cancel takes effect. */
   async pace(): Promise<void> {
-    if (performance.now() - this.sliceStartedAt > SLICE_MS) {
-      await breathe();
-      this.sliceStartedAt = performance.now();
-    }
+    await this.pause();
     this.signal.throwIfAborted();
   }
 }

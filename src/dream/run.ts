@@ -1,4 +1,6 @@
+import type { Env } from '../base/home.js';
 import { breathe, type Clock, iso } from '../base/time.js';
+import type { Model } from '../engines/model/model.js';
 import type { Projects } from '../memory/projects.js';
 import type { MemoryStore } from '../memory/store.js';
 import type { Usage } from '../recall/usage.js';
@@ -8,29 +10,40 @@ import { markDreamed } from './gates.js';
 import { gather } from './gather.js';
 import { guard } from './guard.js';
 import type { HeldLock } from './lock.js';
+import { Consultation } from './model/consultation.js';
 import { orient, Workspace } from './orient.js';
 import { prune } from './prune.js';
 import { type Counts, covers, type Dream, dreamsWhere, type Phase, saveDream } from './records.js';
+import { wikiSize } from './wiki.js';
 
 export interface DreamParts {
   store: MemoryStore;
   projects: Projects;
   usage: Usage;
   clock: Clock;
+  model: Model | null;
+  env: Env;
 }
+
+type Step = (work: Workspace) => Counts | Promise<Counts>;
 
 /** Runs the four phases on a snapshot. Until its last step, it writes nothing under memory/. */
 export async function runDream(
-  { store, projects, usage, clock }: DreamParts,
+  { store, projects, usage, clock, model, env }: DreamParts,
   dream: Dream,
   lock: HeldLock,
   signal: AbortSignal,
 ): Promise<void> {
   const { db } = store;
   const work = new Workspace(store, projects, dream, signal);
-  const phase = async (name: Phase['name'], run: (work: Workspace) => Counts | Promise<Counts>): Promise<void> => {
+  const consultation = model && new Consultation(work, model, env);
+  // The model goes first in each phase, so that the rules tidy what it has added too.
+  const phase = async (name: Phase['name'], ...steps: Step[]): Promise<void> => {
     const [startedAt, started] = [iso(clock()), performance.now()];
-    const counts = await run(work);
+    const asked = await consultation?.goThrough(name);
+    const counts: Counts = {};
+    for (const step of steps) Object.assign(counts, await step(work));
+    Object.assign(counts, asked);
     dream.phases.push({ name, startedAt, ms: Math.round(performance.now() - started), counts });
     saveDream(db, dream);
     await breathe();
@@ -39,14 +52,15 @@ export async function runDream(
 
   await phase('orient', orient);
   await phase('gather', gather);
-  await phase('consolidate', consolidate);
+  await phase('consolidate', consolidate, wikiSize);
   await phase('prune', prune);
 
   usage.flush();
   const edits = work.draft.edits();
-  const finished: Dream = { ...dream, status: 'completed', guard: guard(work, usage), finishedAt: iso(clock()) };
+  const objections = [...guard(work, usage), ...work.objections, ...(consultation?.objections() ?? [])];
+  const finished: Dream = { ...dream, status: 'completed', guard: objections, finishedAt: iso(clock()) };
   const settle = (): void => {
-    markDreamed(db, work.scopes, work.draft.now);
+    if (!consultation?.isCutShort) markDreamed(db, work.scopes, work.draft.now);
     for (const older of dreamsWhere(db, "outcome = 'proposed' AND id != ?", dream.id)) {
       const overlaps = older.scope === null ? edits.length > 0 || dream.scope === null : covers(dream, older.scope);
       if (overlaps)

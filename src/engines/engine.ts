@@ -1,5 +1,6 @@
-import type { NoteType, Revises } from '../memory/note.js';
+import type { Note, NoteType, Revises } from '../memory/note.js';
 import type { Message } from '../transcripts/message.js';
+import type { Operation } from './model/operations.js';
 
 /** Something worth keeping. `quote` is checked against the message before anything is written. */
 export interface Statement {
@@ -15,6 +16,9 @@ export interface Statement {
   onlyToReplace?: boolean;
   /** An agent picked it out, and may not choose what goes. */
   replacesNothing?: boolean;
+  cues?: string[];
+  /** A note that a model says it takes the place of. */
+  replaces?: Note | undefined;
 }
 
 export interface ForgetRequest {
@@ -36,10 +40,29 @@ export interface Reading {
   /** In the order in which they were said. */
   proposals: (Statement | ForgetRequest)[];
   passedOver: Rejection[];
+  /** Changes in a model's own words, which have more checks to pass than a sentence of the person's. */
+  operations?: Operation[];
+  /** What the session has been about so far. */
+  gist?: string;
+  /** Set if it left the rest for the next call: the first message not read whole, and how much of it was read. */
+  stoppedAt?: { pk: number; offset: number } | undefined;
+}
+
+/** What surrounds the messages that an engine is given. */
+export interface Setting {
+  /** How many characters of the first message were read before. */
+  offset: number;
+  /** The last few messages before these, oldest first. */
+  earlier: Message[];
+  /** Those that the session could see. */
+  notes: Note[];
+  gist: string;
+  job: string;
+  signal: AbortSignal;
 }
 
 /** An engine only proposes. It never writes. */
 export interface Engine {
   name: string;
-  read(messages: Message[]): Promise<Reading>;
+  read(messages: Message[], setting: Setting): Promise<Reading>;
 }

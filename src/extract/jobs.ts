@@ -57,8 +57,8 @@ export function releaseLeases(db: Database): void {
 }
 
 /** Call it in the transaction that stores what was learned from the messages up to `watermark`. */
-export function advance(db: Database, session: Session, watermark: number): void {
-  db.run('UPDATE sessions SET watermark = ? WHERE pk = ?', watermark, session.pk);
+export function advance(db: Database, session: Session, watermark: number, partlyRead: number): void {
+  db.run('UPDATE sessions SET watermark = ?, partlyRead = ? WHERE pk = ?', watermark, partlyRead, session.pk);
   db.run('UPDATE jobs SET attempts = 0, error = NULL WHERE session = ?', session.pk);
 }
 
@@ -67,15 +67,34 @@ export function complete(db: Database, session: Session): void {
 }
 
 /** `isWaiting`: the cause is one that passes or that a person settles, so it does not use up an attempt. */
-export function backOff(db: Database, session: Session, error: string, isWaiting: boolean, now: number): void {
+export function backOff(db: Database, session: Session, error: string, isWaiting: boolean, from: number): void {
   const attempts = Math.max(1, jobOf(db, session)?.attempts ?? 1);
   db.run(
     'UPDATE jobs SET leased = 0, attempts = ?, error = ?, notBefore = ? WHERE session = ?',
     isWaiting ? attempts - 1 : attempts,
     error,
-    now + FIRST_RETRY_MS * 4 ** (attempts - 1),
+    from + FIRST_RETRY_MS * 4 ** (attempts - 1),
     session.pk,
   );
+}
+
+/** Gives each failed job one more attempt. */
+export function revive(db: Database): void {
+  db.run(
+    `UPDATE jobs SET attempts = ${MAX_ATTEMPTS - 1}, notBefore = 0 WHERE attempts >= ${MAX_ATTEMPTS} AND NOT leased`,
+  );
+}
+
+/** The migration that adds them says what each is. */
+export type Marks = Record<'historyUpTo' | 'askedUpTo' | 'partlyRead', number>;
+
+export const marksOf = (db: Database, session: Session): Marks =>
+  db.get('SELECT historyUpTo, askedUpTo, partlyRead FROM sessions WHERE pk = ?', session.pk) as Marks;
+
+/** Moves a mark to the session's newest message. */
+export function markAll(db: Database, session: Session, mark: 'historyUpTo' | 'askedUpTo'): void {
+  const newest = 'SELECT coalesce(max(pk), 0) FROM messages WHERE session = :pk';
+  db.run(`UPDATE sessions SET ${mark} = (${newest}) WHERE pk = :pk`, { pk: session.pk });
 }
 
 export function stateOf(db: Database, session: Session): { state: SessionState; error: string | null } {

@@ -1,3 +1,4 @@
+import { unique } from '../base/collections.js';
 import { iso, latest } from '../base/time.js';
 import type { ForgetRequest, Statement } from '../engines/engine.js';
 import { type Claim, claimOf } from '../engines/rules/claim.js';
@@ -66,27 +67,27 @@ export class Learner {
     if (!twin && rivals.some((note) => note.saidAt > at && overrides(claimOfNote(note), claim, note.revises))) {
       return { reason: 'a later statement replaces it', isReplaced: true };
     }
-    const replaced = (statement.replacesNothing ? [] : [...rivals, ...outdone]).filter(
-      (note) => note.saidAt <= at && overrides(claim, claimOfNote(note), statement.revises),
+    const named = statement.replaces && statement.replaces !== twin ? [statement.replaces] : [];
+    const replaced = (statement.replacesNothing ? [] : unique([...rivals, ...outdone, ...named])).filter(
+      (note) =>
+        note.saidAt <= at && (note === statement.replaces || overrides(claim, claimOfNote(note), statement.revises)),
     );
     if (statement.onlyToReplace && replaced.length === 0) return { ids: [] };
 
-    const { body, type, revises } = statement;
+    const { body, type, revises, cues = [] } = statement;
     const kept = twin
       ? this.restate(twin, body, evidence, scope)
       : this.save(
           newNote(scope, body, this.draft.now, {
             type,
             revises,
+            cues,
             learned: true,
             evidence: joinEvidence(evidence),
             saidAt: at,
           }),
         );
-    for (const note of replaced.filter(isReplaceable)) {
-      this.draft.replace(note, kept, kept.id);
-      this.untrack(note);
-    }
+    for (const note of replaced.filter(isReplaceable)) this.retire(note, at, kept);
     for (const note of outdone.filter(
       (note) =>
         isReplaceable(note) &&
@@ -112,6 +113,24 @@ export class Learner {
   /** Records that a note was said again. Returns whether that was news. */
   confirm(note: Note, evidence: Evidence[]): boolean {
     return this.restate(note, note.body, evidence, note) !== note;
+  }
+
+  /** The notes as the draft leaves them so far. */
+  known(): Note[] {
+    return [...this.notes];
+  }
+
+  /** Adds a note, or a new version of one, with no weighing. */
+  put(note: Note, previous?: Note): Note {
+    if (previous) this.untrack(previous);
+    return this.save(note);
+  }
+
+  /** With no successor, the note is forgotten. */
+  retire(note: Note, at: string, successor?: Note): void {
+    if (successor) this.draft.replace(note, successor, successor.id);
+    else this.draft.forget(note, at);
+    this.untrack(note);
   }
 
   wasEverForgotten(statement: Pick<Statement, 'quote' | 'body'>): boolean {
@@ -140,10 +159,7 @@ export class Learner {
     if (current.length === 0) return { reason: 'no memory matches what it asks to forget' };
     if (current.length > MAX_FORGOTTEN_AT_ONCE)
       return { reason: `${current.length} memories match what it asks to forget: name one` };
-    for (const note of current) {
-      this.draft.forget(note, at);
-      this.untrack(note);
-    }
+    for (const note of current) this.retire(note, at);
     return { ids: current.map((note) => note.id) };
   }
 
@@ -156,7 +172,7 @@ export class Learner {
     );
   }
 
-  private mayWrite(note: Note): boolean {
+  mayWrite(note: Note): boolean {
     return note.subagent === this.speaker.subagent;
   }
 

@@ -1,4 +1,5 @@
 import type { Catalog } from './catalog.js';
+import { isComposed, stillHolds } from './composed-line.js';
 import type { Edit } from './draft.js';
 import { placeOf, scopeFolder } from './layout.js';
 import type { Note } from './note.js';
@@ -19,8 +20,11 @@ export function withPageUpkeep(catalog: Catalog, edits: Edit[], written: Map<str
     else pages.set(path, parsePage(after, path, place));
   }
   const changedNotes = edits.some((edit) => edit.memory !== null && edit.before !== null);
-  const noteAt = (path: string): Note | undefined =>
-    byPath.has(path) ? written.get(path) : catalog.files.get(path)?.note;
+  const oldNoteAt = (path: string): Note | undefined => catalog.files.get(path)?.note;
+  const noteAt = (path: string): Note | undefined => {
+    const note = byPath.has(path) ? written.get(path) : oldNoteAt(path);
+    return note?.pending ? undefined : note;
+  };
 
   const set = (page: Page, after: string | null): void => {
     const before = catalog.content(page.path);
@@ -35,12 +39,18 @@ export function withPageUpkeep(catalog: Catalog, edits: Edit[], written: Map<str
     });
   };
 
+  const dropOutdated = ({ path, handWritten }: Page, text: string): string =>
+    text.replace(/^(.+)(?:\r?\n){0,2}/gm, (whole, line: string) => {
+      const isOurs = isComposed(line) && (!handWritten || stillHolds(path, line, oldNoteAt));
+      return isOurs && !stillHolds(path, line, noteAt) ? '' : whole;
+    });
+
   const refresh = (page: Page, text: string): string =>
-    text.replace(/^- .*(\r?\n|$)/gm, (line, ending: string) => {
+    dropOutdated(page, text).replace(/^- .*(\r?\n|$)/gm, (line, ending: string) => {
       const target = linksIn(line, page.path).at(-1)?.targets[0];
       if (!target?.includes('/notes/')) return line;
       // On a page that a person has edited, only a line that dreamd wrote is touched.
-      const old = catalog.files.get(target)?.note;
+      const old = oldNoteAt(target);
       if (page.handWritten && (!old || line.trimEnd() !== pageLine(page.path, old))) return line;
       const note = noteAt(target);
       return note ? pageLine(page.path, note) + ending : '';

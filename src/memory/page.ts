@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { digest } from '../base/ids.js';
 import { asText } from '../base/json.js';
-import { clip, linkTarget, oneLine, percentDecode } from '../text/strings.js';
+import { clip, linkTarget, percentDecode } from '../text/strings.js';
 import { readFrontMatter, writeFrontMatter } from './front-matter.js';
 import { type Place, type Scope, scopeFolder, scopeOf } from './layout.js';
 import type { Note } from './note.js';
@@ -31,9 +31,12 @@ export const renderPage = (body: string): string => writeFrontMatter({ seal: `s$
 
 export const relativeLink = (from: string, to: string): string => linkTarget(posix.relative(posix.dirname(from), to));
 
+/** Text in which nothing reads as a link. */
+export const withoutLinks = (text: string): string => text.replace(/\]\(|\[\[/g, '\\$&');
+
 /** A note's line on a topic page: its words, and a link down to the note. */
 export const pageLine = (page: string, note: Note): string =>
-  `- ${oneLine(clip(note.body, 240)).replace(/\]\(|\[\[/g, '\\$&')} ([${note.saidAt.slice(0, 10)}](${relativeLink(page, note.path)}))`;
+  `- ${withoutLinks(clip(note.body, 240))} ([${note.saidAt.slice(0, 10)}](${relativeLink(page, note.path)}))`;
 
 const LINK =
   /(?<![\\!])\[([^\]\n]{0,300})\]\((?![a-z][\w+.-]*:|\/)([^)\s#]{1,1000}\.md)(?:#[^)\s]*)?\)|(?<!\\)\[\[([^\]\n|]{1,300})(?:\|([^\]\n]{0,300}))?\]\]/g;

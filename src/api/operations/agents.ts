@@ -8,7 +8,7 @@ import { FORMAT_NAMES } from '../../transcripts/formats/index.js';
 import { sessionFields } from '../../transcripts/formats/own.js';
 import { sourceOf } from '../../transcripts/tail.js';
 import { operation, scopeFields } from '../operation.js';
-import { ingestResult } from './sessions.js';
+import { historyField, ingestResult } from './sessions.js';
 
 const fileFields = {
   path: folderSchema.describe("A file on the daemon's machine."),
@@ -51,17 +51,22 @@ export const agentOperations = [
     methods: ['POST'],
     path: '/v1/transcripts/import',
     summary: 'Read a transcript file from where the last reading stopped. It may be of any size',
-    input: z.strictObject({ ...fileFields, ...sessionFields.shape, format: z.enum(FORMAT_NAMES).optional() }),
+    input: z.strictObject({
+      ...fileFields,
+      ...sessionFields.shape,
+      format: z.enum(FORMAT_NAMES).optional(),
+      history: historyField.default(true),
+    }),
     output: z.object({
       session: z.string().nullable(),
       read: ingestResult.nullable().describe('Null if the file has nothing new.'),
     }),
-    async handle({ db, intake }, { path, format, ...given }) {
+    async handle({ db, intake }, { path, format, history, ...given }) {
       assertFile(path);
       const known = sourceOf(db, path);
       // What the caller says may put the same bytes somewhere else, and a refusal is worth repeating.
       const again = Boolean(format || given.session || given.project || given.extract !== undefined || known?.error);
-      const read = (await intake.read(path, given, { format, again })) ?? null;
+      const read = (await intake.read(path, given, { format, again, isHistory: history })) ?? null;
       return { session: read?.session ?? known?.session ?? null, read };
     },
   }),

@@ -15,6 +15,7 @@ import { getSession } from '../../transcripts/store.js';
 import { idField, namedScope, operation, type Parts, scopeFields } from '../operation.js';
 import { listOf, mapPage, NO_LAST_PK, pageFields, pageOfRows } from '../paging.js';
 import { diff, diffOf } from './changes.js';
+import { modelUsage } from './sessions.js';
 
 const dream = z
   .object({
@@ -34,18 +35,17 @@ const dream = z
     guard: z.array(z.string()).describe('Why the guard held it for review.'),
     skipped: z.array(z.string()).describe('Notes that were edited in the meantime, and so left alone.'),
     warnings: z.array(z.string()),
-    usage: z.object({ inputTokens: z.int(), outputTokens: z.int() }),
+    usage: modelUsage,
     error: z.object({ code: z.string(), message: z.string(), hint: z.string() }).nullable(),
     createdAt: z.string(),
     finishedAt: z.string().nullable(),
   })
   .meta({ id: 'Dream' });
 
-const viewOf = ({ db }: Parts, record: Dream): z.input<typeof dream> => ({
+const viewOf = ({ db, spend }: Parts, record: Dream): z.input<typeof dream> => ({
   ...record,
   proposal: record.outcome === 'proposed' ? diffOf(proposalOf(db, record.id)) : null,
-  // The rules engine calls no model.
-  usage: { inputTokens: 0, outputTokens: 0 },
+  usage: spend.ofJob(record.id),
 });
 
 const onDream = <const Action extends string>(
@@ -77,7 +77,7 @@ export const dreamOperations = [
         .string()
         .max(LIMITS.instructionChars)
         .optional()
-        .describe('For a model. The rules engine does not read them.'),
+        .describe('They steer a model. The rules engine does not read them.'),
       review: z.boolean().default(false).describe('Propose, and wait for apply or discard.'),
       wait: z.boolean().default(false).describe('Answer when the dream is over.'),
     }),

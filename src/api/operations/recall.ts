@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { readTime } from '../../base/time.js';
 import { nameSchema, timeSchema } from '../../base/validate.js';
-import { USER_SCOPE } from '../../memory/layout.js';
+import { USER_SCOPE, visibleScopes } from '../../memory/layout.js';
 import { buildContext, type Context, type ContextRequest } from '../../recall/context.js';
 import { rebuildIndex } from '../../recall/rebuild.js';
 import { type Hit, type SearchRequest, search } from '../../recall/search.js';
@@ -9,11 +9,15 @@ import { namedScope, operation, type Parts, readScopeFields } from '../operation
 
 const MAX_HITS = 200;
 
-export function contextFor(
-  { store, usage, settings }: Parts,
+export async function contextFor(
+  { store, usage, settings, chooser, fitter }: Parts,
   request: Omit<ContextRequest, 'budget'> & { budget?: number | undefined },
-): Context {
-  const context = buildContext(store, { ...request, budget: request.budget ?? settings['context.budget'] });
+): Promise<Context> {
+  if (request.recent) fitter.handOff();
+  const chosen = await chooser.choose(request.goal, () =>
+    store.catalog.notes(visibleScopes(request.scope, request.only)),
+  );
+  const context = buildContext(store, { ...request, chosen, budget: request.budget ?? settings['context.budget'] });
   usage.noteRead(request.scope.project);
   usage.noteRecall(request.goal ?? '', context.matched);
   return context;
@@ -21,7 +25,7 @@ export function contextFor(
 
 export function searchAndRecord({ store, usage, clock }: Parts, request: Omit<SearchRequest, 'now'>): Hit[] {
   const hits = search(store, { ...request, now: clock() });
-  if (request.scope) usage.noteRead(request.scope.project);
+  usage.noteRead(request.scope?.project);
   usage.noteRecall(
     request.q,
     hits.flatMap((hit) => (hit.kind === 'memory' && store.catalog.note(hit.id)) || []),

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { DreamdError, notFound } from '../../base/errors.js';
 import { eraseSession } from '../../extract/erase.js';
 import { SESSION_STATES, stateOf } from '../../extract/jobs.js';
-import { receiptsOf } from '../../extract/run.js';
+import { receiptsOf } from '../../extract/receipt.js';
 import { FORMAT_NAMES } from '../../transcripts/formats/index.js';
 import { sessionFields } from '../../transcripts/formats/own.js';
 import { ingest } from '../../transcripts/ingest.js';
@@ -11,6 +11,18 @@ import { ORIGINS, ROLES } from '../../transcripts/message.js';
 import { findMessage, getSession, messagesAfter, positionBefore, type Session } from '../../transcripts/store.js';
 import { idField, namedScope, operation, type Parts, scopeFields } from '../operation.js';
 import { listOf, mapPage, NO_LAST_PK, pageFields, pageOfRows } from '../paging.js';
+
+export const modelUsage = z
+  .object({
+    calls: z.int(),
+    inputTokens: z.int().describe('Without those read from the cache or written to it.'),
+    outputTokens: z.int(),
+    cacheReadTokens: z.int(),
+    cacheWriteTokens: z.int(),
+  })
+  .meta({ id: 'Usage' });
+
+export const historyField = z.boolean().describe('Old history, which rules read even when a model is set.');
 
 const receipt = z
   .object({
@@ -21,6 +33,7 @@ const receipt = z
     forgotten: z.array(z.string()),
     rejected: z.array(z.object({ message: z.string(), reason: z.string() })),
     changes: z.array(z.string()),
+    usage: modelUsage.optional(),
   })
   .meta({ id: 'Receipt' });
 
@@ -68,11 +81,12 @@ export const sessionOperations = [
       ...sessionFields.shape,
       defaultCwd: scopeFields.cwd.describe('Stands in for `cwd` if neither the caller nor the file names a project.'),
       format: z.enum(FORMAT_NAMES).optional().describe('By default it is detected from the content.'),
+      history: historyField.optional(),
       messages: z.array(z.unknown()).optional().describe("Over JSON-RPC: the messages of dreamd's form."),
       content: z.string().optional().describe("Over JSON-RPC: the text of an agent's file."),
     }),
     output: ingestResult,
-    handle(parts, { format, messages, content, ...given }, upload) {
+    handle(parts, { format, history, messages, content, ...given }, upload) {
       if ([upload, messages, content].filter((source) => source !== undefined).length !== 1) {
         throw new DreamdError(
           'invalid_request',
@@ -81,7 +95,7 @@ export const sessionOperations = [
         );
       }
       const body = upload ?? Readable.from([Buffer.from(content ?? JSON.stringify({ ...given, messages }))]);
-      return ingest(parts, body, given, { format });
+      return ingest(parts, body, given, { format, isHistory: history });
     },
   }),
   operation({
@@ -158,7 +172,7 @@ export const sessionOperations = [
     input: z.strictObject(idField),
     output: z.object({ id: z.string(), forgotten: z.array(z.string()) }),
     async handle({ db, store, extractor, handEdits, fitter, sync, upkeep }, { id }) {
-      const forgotten = await extractor.exclusively(() => {
+      const forgotten = await extractor.instead(id, () => {
         const row = getSession(db, id);
         handEdits.checkAll();
         store.assertWritable();

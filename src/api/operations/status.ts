@@ -48,6 +48,7 @@ function warningsOf(parts: Parts, failedSessions: number): string[] {
     failedSessions > 0
       ? [`Extraction failed for ${plural(failedSessions, 'session')}. GET /v1/sessions gives the cause.`]
       : [],
+    parts.model?.warnings() ?? [],
     overflowWarnings(parts),
     dreamWarnings(parts),
     parts.sync.warnings(),
@@ -82,7 +83,7 @@ export const statusOperations = [
       warnings: z.array(z.string()),
     }),
     handle(parts) {
-      const { db, store, settings, dreamer, schedule, extractor } = parts;
+      const { db, store, spend, dreamer, schedule, extractor } = parts;
       const sessions = countSessions(db);
       return {
         version: VERSION,
@@ -94,8 +95,7 @@ export const statusOperations = [
           last: newestDream(db, 'completed')?.finishedAt ?? null,
           next: schedule.next,
         },
-        // The rules engine calls no model.
-        spend: { tokensToday: 0, dailyTokens: settings['model.dailyTokens'] },
+        spend: { tokensToday: spend.today(), dailyTokens: spend.dailyTokens },
         warnings: warningsOf(parts, sessions.failed),
       };
     },

@@ -34,8 +34,8 @@ export const toolOperations = [
     ...common('context'),
     input: z.strictObject({ ...TOOLS.context.input.shape, ...scopeFields }),
     output: text,
-    handle(parts, input) {
-      const context = contextFor(parts, { scope: scopeOf(parts, input), goal: input.goal, recent: 1 });
+    async handle(parts, input) {
+      const context = await contextFor(parts, { scope: scopeOf(parts, input), goal: input.goal, recent: 1 });
       return { text: context.text || 'Nothing is remembered here yet.' };
     },
   }),

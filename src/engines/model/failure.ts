@@ -24,7 +24,7 @@ export interface FailureDetails {
   wasUnsent?: boolean;
 }
 
-/** Its message names the cause, and never quotes a request or an answer: it outlives an erasure in logs and records. */
+/** Its message gives the cause and the server's own error, never a request or an answer: an erasure cannot reach it. */
 export class ModelFailure extends DreamdError {
   readonly isOutage: boolean;
 

@@ -1,0 +1,75 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import { z } from 'zod';
+import { unique } from '../../base/collections.js';
+import { digest } from '../../base/ids.js';
+import { descriptionOf, type Note } from '../../memory/note.js';
+import { redact } from '../../text/redact.js';
+import { clip } from '../../text/strings.js';
+import { ModelFailure } from './failure.js';
+import { Fork } from './fork.js';
+import type { Model } from './model.js';
+import { prompt } from './prompt.js';
+import { noteLine, notesView } from './views.js';
+
+const MAX_CHOSEN = 5;
+const LIST_BYTES = 24_000;
+const GOAL_CHARS = 4000;
+const MAX_TOKENS = 512;
+const REMEMBERED_ANSWERS = 100;
+
+const answer = z.object({ notes: z.array(z.string()).describe('Their ids.') });
+
+/** Asks a model which notes bear on a goal. */
+export class Chooser {
+  /** So that one question is paid for once, and always gives the same context. */
+  private readonly answers = new Map<string, Promise<string[] | undefined>>();
+  private readonly stopping = new AbortController();
+
+  constructor(
+    private readonly model: Model | null,
+    private readonly log: Logger,
+  ) {}
+
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    await Promise.all(this.answers.values());
+  }
+
+  /** Undefined leaves it to the lexical ranking: choosing is off, has failed, or is past its deadline. */
+  async choose(goal: string | undefined, notesNow: () => Note[], patienceMs = Infinity): Promise<Note[] | undefined> {
+    const { model } = this;
+    if (!model?.settings['model.choose'] || !goal?.trim() || notesNow().length === 0) return undefined;
+    const list = notesView(notesNow(), goal, LIST_BYTES, (note) => noteLine(note, descriptionOf(note)));
+    const key = digest(`${list}\n${goal}`);
+    // A late call runs to its end: its usage is then known, and its answer serves the next request.
+    const asked = this.answers.get(key) ?? this.ask(model, key, list, goal);
+    this.answers.set(key, asked);
+    if (this.answers.size > REMEMBERED_ANSWERS) this.answers.delete(this.answers.keys().next().value ?? '');
+
+    const waiting = new AbortController();
+    const deadline = sleep(Math.min(patienceMs, model.settings['model.chooseDeadline']), undefined, waiting);
+    const ids = await Promise.race([asked, deadline]).finally(() => waiting.abort());
+    // Read again, since a note may have been forgotten in the meantime.
+    const notes = ids ? notesNow() : [];
+    return ids?.flatMap((id) => notes.find((note) => note.id === id) ?? []).slice(0, MAX_CHOSEN);
+  }
+
+  private async ask(model: Model, key: string, list: string, goal: string): Promise<string[] | undefined> {
+    const fork = new Fork(
+      model,
+      { job: 'choose', purpose: 'choose', signal: this.stopping.signal },
+      { model: model.settings['model.extract'], system: prompt('choose'), messages: [{ role: 'user', content: list }] },
+    );
+    try {
+      const question = `<goal>\n${clip(redact(goal), GOAL_CHARS)}\n</goal>`;
+      return unique((await fork.askFor(answer, question, MAX_TOKENS)).notes);
+    } catch (error) {
+      this.answers.delete(key);
+      // Status already tells of the model's own failures.
+      if (!(error instanceof ModelFailure) && !this.stopping.signal.aborted)
+        this.log.error({ err: error }, 'cannot choose memories');
+      return undefined;
+    }
+  }
+}
