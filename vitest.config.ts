@@ -6,6 +6,7 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000, interval: 25 } },
-    env: { TZ: 'UTC' },
+    // The SDK reads its custom headers from the process, whatever environment a daemon is given.
+    env: { TZ: 'UTC', ANTHROPIC_CUSTOM_HEADERS: '' },
   },
 });

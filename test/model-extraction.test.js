@@ -49,7 +49,7 @@ describe('extraction by a model', () => {
       model: expect.stringContaining('haiku'),
       output_config: { format: { type: 'json_schema' } },
     });
-    expect(server.headers[0]['x-api-key']).toBe(API_KEY);
+    expect(server.headers[0].authorization).toContain(API_KEY);
     expect(await d.get('/v1/status')).toMatchObject({ engine: 'model', spend: { tokensToday: server.tokens } });
   });
 
@@ -276,7 +276,7 @@ describe('what leaves the daemon', () => {
     write(file, '\uFEFFthe-key-of-the-file\r\n');
     const { d, server } = await withModel(() => answer(), { env: { DREAMD_MODEL_API_KEY_FILE: file } });
     await d.teach('hello there');
-    expect(server.headers[0]['x-api-key']).toBe('the-key-of-the-file');
+    expect(server.headers[0].authorization).toBe('Bearer the-key-of-the-file');
   });
 });
 

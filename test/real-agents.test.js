@@ -1,4 +1,5 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { BIN, cli, daemon, envFor, newHome, ROOT, repository, run, write } from './support/daemon.js';
@@ -148,4 +149,55 @@ slow('the context reaches sub-agents, comes back after a compaction, and stays o
   ]);
   await d.dream();
   expect(await d.bodies()).toEqual([rule]);
+});
+
+slow('Claude Code serves as the model, with no tools, and its own session is not stored', async () => {
+  expect((await run(RIG, ['install', 'claude-code'], {})).code).toBe(0);
+  const cache =
+    process.env.RUN_AGENT_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'dreamd-agents');
+  const installed = readdirSync(cache).findLast((name) => /^claude-code-[\d.]+$/.test(name));
+  const home = newHome();
+  const [log, script, key, body] = ['log', 'script', 'key', 'body'].map((name) => join(dirname(home), name));
+  const quote = 'tabs suit me best';
+  const operations = [{ op: 'add', type: 'user', body: 'Tabs suit them best.', evidence: [{ message: 1, quote }] }];
+  write(script, JSON.stringify([{ when: quote, text: JSON.stringify({ operations }) }]));
+  write(key, 'dummy');
+  write(body, JSON.stringify({ session: 'mine', project: 'shop', messages: [{ role: 'user', content: quote }] }));
+  await cli(home, ['connect', 'claude-code']);
+  const env = envFor(home, {
+    DREAMD_PORT: '7627',
+    DREAMD_MODEL_PROVIDER: 'command',
+    DREAMD_MODEL_COMMAND: JSON.stringify([
+      process.execPath,
+      join(cache, installed, 'node_modules/@anthropic-ai/claude-code/cli-wrapper.cjs'),
+      '-p',
+    ]),
+    DREAMD_MODEL_BASE_URL: 'http://127.0.0.1:7628',
+    DREAMD_MODEL_API_KEY_FILE: key,
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+  });
+  const dreamd = quoted(['env', '-i', ...Object.entries(env).map((pair) => pair.join('=')), process.execPath, BIN]);
+  const post = (path) =>
+    quoted(['curl', '-sS', '--fail-with-body', '-K', join(home, 'curlrc'), '-XPOST', `http://127.0.0.1:7627${path}`]);
+  const lines = [
+    `${quoted([process.execPath, join(RIG, '../mock-model.mjs'), '--log', log, '--script', script, '--port', '7628'])} &`,
+    `mock=$!; stop() { kill $mock; ${dreamd} stop; }; trap stop EXIT`,
+    `${dreamd} start`,
+    `${post('/v1/transcripts')} --data-binary ${quoted([`@${body}`])}`,
+    post('/v1/sessions/mine/extract'),
+  ];
+  const result = await run(RIG, ['sandbox', 'bash', '-ec', lines.join('\n')], {});
+  expect(result.code, result.stdout + result.stderr).toBe(0);
+
+  const requests = readFileSync(log, 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  expect(requests.flatMap((request) => request.body?.tools ?? [])).toEqual([]);
+  expect(JSON.stringify(requests)).not.toContain('dreamd-memory');
+  const d = await daemon({ home });
+  expect(await d.bodies()).toEqual(['Tabs suit them best.']);
+  const sessions = await d.all('/v1/sessions');
+  expect(sessions).toMatchObject([{ id: 'mine', receipts: [{ usage: { calls: 1 } }] }]);
+  expect(sessions[0].receipts[0].usage.inputTokens).toBeGreaterThan(0);
 });

@@ -61,7 +61,7 @@ export function anthropicProvider(settings: Settings, env: Env): Provider {
     const apiKey = keyFromFile(settings, env) || env.ANTHROPIC_API_KEY?.trim() || (baseUrl && KEY_FOR_LOCAL_SERVERS);
     if (!apiKey) throw setupFailure('There is no API key: set model.apiKeyFile, or ANTHROPIC_API_KEY.');
     const { default: sdk } = await import('@anthropic-ai/sdk');
-    // Every option that the SDK would otherwise take from the environment is given.
+    // The SDK would otherwise take these from the environment. Only ANTHROPIC_CUSTOM_HEADERS cannot be turned off.
     const client = new sdk({
       apiKey,
       authToken: null,

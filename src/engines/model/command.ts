@@ -20,6 +20,8 @@ const MAX_OUTPUT_BYTES = 4 * 1024 * 1024;
 /** A key would turn a subscription into metered billing, and Claude Code will not start inside itself. */
 const WITHHELD = /_API_KEY$|^ANTHROPIC_AUTH_TOKEN$|^CLAUDECODE$/;
 
+const CLAUDE_CODE = /(?:^|[/\\])claude(?:-code)?(?:[.@][^/\\]*)?$|@anthropic-ai[/\\]claude-code[/\\]/;
+
 interface Run {
   code: number | null;
   stdout: string;
@@ -30,7 +32,7 @@ interface Run {
 function withSafeFlags(command: string[], model: string): string[] {
   const [first = '', ...rest] = command;
   const program = /^(?:node|npx|bunx|env)$/.test(basename(first)) ? rest.find((word) => !/^-|=/.test(word)) : first;
-  if (!/^claude(?:-code)?(?:[.@].*)?$/.test(basename(program ?? ''))) return command;
+  if (!CLAUDE_CODE.test(program ?? '')) return command;
   const lacks = (...flags: string[]): boolean => !command.some((word) => flags.includes(word.split('=')[0] ?? ''));
   return [
     ...command,
