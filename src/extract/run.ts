@@ -150,3 +150,5 @@ export class Run {
     });
   }
 }
+
+export { receiptsOf } from './receipt.js';
