@@ -162,7 +162,7 @@ export class Dreamer {
     try {
       dream.status = 'running';
       saveDream(store.db, dream);
-      handEdits.checkAll();
+      await handEdits.sweep();
       if (dream.trigger === 'manual') {
         await extractor.extractWaiting(
           (session) => covers(dream, session) && (dream.sessions?.includes(session.id) ?? true),

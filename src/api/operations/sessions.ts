@@ -142,7 +142,7 @@ export const sessionOperations = [
         role: z.enum(ROLES),
         origin: z.enum(ORIGINS),
         speaker: z.string().nullable(),
-        text: z.string(),
+        text: z.string().describe('Empty once retention has removed it.'),
         timestamp: z.string(),
       }),
     ),

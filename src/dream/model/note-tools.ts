@@ -9,7 +9,7 @@ import { isReplaceable, Learner } from '../../extract/learner.js';
 import { type Evidence, newNote } from '../../memory/note.js';
 import { clip, oneLine } from '../../text/strings.js';
 import { isDirective } from '../../text/words.js';
-import { addMessages, saveSession } from '../../transcripts/store.js';
+import { addMessage, saveSession } from '../../transcripts/store.js';
 import { merge } from '../consolidate.js';
 import type { Desk } from './desk.js';
 import { Refusal, type Tool, tool } from './tool.js';
@@ -23,7 +23,7 @@ function citeFile({ work: { store, draft }, scope }: Desk, path: string, quote: 
   const message = { id: digest(text, 12), role: 'tool', origin: 'tool', line: 0, text } as const;
   store.db.transaction(() => {
     const facts = { id, ...scope, subagent: null, agent: 'dreamd', format: 'dreamd', scripted: 1, learn: 0 } as const;
-    addMessages(store.db, saveSession(store.db, facts, draft.now), [message], draft.now, () => undefined);
+    addMessage(store.db, saveSession(store.db, facts, draft.now), message, draft.now);
   });
   return { session: id, message: message.id, quote, at: draft.now };
 }
