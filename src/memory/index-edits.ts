@@ -1,7 +1,7 @@
 import { LIMITS } from '../base/limits.js';
 import { clip } from '../text/strings.js';
 import type { Draft } from './draft.js';
-import { indexDescription, readIndexLines } from './index-file.js';
+import { indexDescription, readIndexLines, withoutComments } from './index-file.js';
 import { historyOf } from './journal.js';
 import { type Scope, scopeFolder } from './layout.js';
 import { type Note, newNote } from './note.js';
@@ -30,8 +30,14 @@ export function draftIndexEdits(store: MemoryStore, scope: Scope, content: strin
     }
     const note = store.catalog.note(store.catalog.files.get(`${scopeFolder(scope)}/${target}`)?.note?.id ?? '');
     if (!note || !text || isNewFolder || text === indexDescription(note) || wasEverIts(store, note, text)) continue;
-    const lineIsBody = indexDescription(note) === note.body;
-    draft.put({ ...note, handWritten: true, ...(lineIsBody ? { body: text } : { description: text }) });
+    // A comment that is not among the note's own words is a remark, and no rewording.
+    const own = indexDescription(note);
+    const reworded = (
+      text.startsWith(own) ? own + withoutComments(text.slice(own.length)) : withoutComments(text)
+    ).trim();
+    if (!reworded || reworded === own) continue;
+    const lineIsBody = own === note.body;
+    draft.put({ ...note, handWritten: true, ...(lineIsBody ? { body: reworded } : { description: reworded }) });
   }
   return draft;
 }

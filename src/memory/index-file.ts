@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { compare, memoize } from '../base/collections.js';
 import { plainLines } from '../base/files.js';
 import { LIMITS } from '../base/limits.js';
+import { type Enclosure, replaceEnclosed } from '../text/enclosed.js';
 import { byteLength, clip, linkLabel, linkTarget, percentDecode } from '../text/strings.js';
 import { type Scope, scopeFolder } from './layout.js';
 import { descriptionOf, NOTE_TYPES, type Note, nameOf, timesSaid } from './note.js';
@@ -119,15 +120,26 @@ export interface IndexLine {
   target?: string;
 }
 
+const GENERATED = /^[ \t]*- \[(?:\\.|[^\]\\\n])*\]\(((?:notes|wiki|indexes)\/[^)\n]+)\)(?: — (.*))?$/;
+
+/** A generated line is passed over whole, since a note may speak of comments. */
+const COMMENT: Enclosure = {
+  opening: new RegExp(`<!--|${GENERATED.source}`, 'gm'),
+  closing: /(-->)/g,
+  marksOf: ([opening]) => (opening === '<!--' ? ['-->'] : []),
+};
+
+export const withoutComments = (text: string): string =>
+  replaceEnclosed(text, COMMENT, (span) => (span.startsWith('<!--') ? '' : span));
+
 /** The lines of a MEMORY.md that say something: not headings, comments or blank lines. */
 export function readIndexLines(content: string): IndexLine[] {
-  return plainLines(content)
-    .replace(/<!--[\s\S]*?-->/g, '')
+  return withoutComments(plainLines(content))
     .split('\n')
     .map((line) => line.trim())
     .filter((line) => /[\p{L}\p{N}]/u.test(line) && !/^(?:#{1,6} |<{7}|>{7})/.test(line))
     .map((line) => {
-      const generated = /^- \[(?:\\.|[^\]\\])*\]\(((?:notes|wiki|indexes)\/[^)]+)\)(?: — (.*))?$/.exec(line);
+      const generated = GENERATED.exec(line);
       if (generated) return { text: generated[2] ?? '', target: percentDecode(generated[1] ?? '') };
       return { text: line.replace(/^(?:[-*+]|\d+[.)])\s+/, '') };
     });

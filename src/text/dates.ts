@@ -149,12 +149,13 @@ const RECURRING = /\b(?:every|each|always|never|whenever|expire|time out)\b|每|
  */
 export function absoluteDates(text: string, said: Date): string {
   const folded = fold(text).replace(/`[^`\n]*`|"[^"\n]*"/g, (code) => '#'.repeat(code.length));
+  const recurs = RECURRING.test(folded);
   let result = '';
   let done = 0;
   for (const found of folded.matchAll(ANY_PHRASE)) {
     const end = found.index + found[0].length;
     const isPartOfName = /[\w/.-]/.test(folded[found.index - 1] ?? '') && /^[a-z]/.test(found[0]);
-    const isSpan = /^in |[后前]$/.test(found[0]) && RECURRING.test(folded);
+    const isSpan = /^in |[后前]$/.test(found[0]) && recurs;
     if (isPartOfName || isSpan || /^(?:'s|[/_(]|[.-]\w)/.test(folded.slice(end, end + 2))) continue;
     for (const { sticky, resolve } of MATCHERS) {
       sticky.lastIndex = found.index;

@@ -1,3 +1,4 @@
+import { type Enclosure, replaceEnclosed } from './enclosed.js';
 import { fold } from './fold.js';
 import { anyOf } from './strings.js';
 
@@ -33,16 +34,25 @@ const OWN_RULES =
 /** After pasted text, a paragraph that opens like this is the person again. */
 const RESUMES = /\n[ \t]*\n(?=(?:anyway|btw|by the way|separately|unrelated|for us|另外|对了|顺便)[ ,，:])/;
 
-const DELIMITED = new RegExp(
-  [
-    '(```|~~~|"""|\'\'\')[\\s\\S]*?(?:\\1|$)',
-    '(?:^|\\n)-{3,}[ \\t]*\\n[\\s\\S]*?\\n-{3,}[ \\t]*(?=\\n|$)',
-    '(?:^|\\n)<([a-z][\\w-]{0,30})[^>\\n]{0,200}>[\\s\\S]{0,20000}?</\\2>',
-    '/\\*\\s[\\s\\S]{0,5000}?\\*/',
-    '<!--[\\s\\S]{0,5000}?-->',
-  ].join('|'),
-  'g',
-);
+const DELIMITED: Enclosure = {
+  opening: new RegExp(
+    [
+      '(```|~~~|"""|\'\'\')[\\s\\S]*?(?:\\1|$)',
+      '(?:^|\\n)-{3,}[ \\t]*\\n[\\s\\S]*?\\n-{3,}[ \\t]*(?=\\n|$)',
+      '(?:^|\\n)<([a-z][\\w-]{0,30})[^>\\n]{0,200}>',
+      '(/\\*\\s)',
+      '(<!--)',
+    ].join('|'),
+    'g',
+  ),
+  closing: /(?=(<\/[a-z][\w-]{0,30}>|\*\/|-->))/g,
+  marksOf({ 2: tag = '', 3: codeComment, 4: markupComment }) {
+    if (codeComment || markupComment) return [codeComment ? '*/' : '-->'];
+    // "<file-1>" may be closed by "</file>".
+    return Array.from(tag, (_, cut) => `</${tag.slice(0, tag.length - cut)}>`);
+  },
+  reachOf: (mark) => (mark.startsWith('</') ? 20_000 : 5000),
+};
 const QUOTATION =
   /"[^"]{1,2000}"|“[^”]{1,2000}”|「[^」]{1,2000}」|『[^』]{1,2000}』|(?<!\w)'(?:[^'\n]|'(?=\w)){1,300}'(?!\w)|`[^`\n]{1,500}`/g;
 const MAX_QUOTED_NAME = 60;
@@ -94,7 +104,7 @@ function paintAnnounced(text: string): string {
  * letters, so that it can be part of a sentence but never supply its wording.
  */
 export function ownWords(original: string): string {
-  let text = fold(original).replace(DELIMITED, (block) => PASTED.repeat(block.length));
+  let text = replaceEnclosed(fold(original), DELIMITED, (block) => PASTED.repeat(block.length));
   text = text.replace(QUOTATION, (quoted) => {
     const isName = quoted.startsWith('`') || (quoted.length <= MAX_QUOTED_NAME && !quoted.includes('\n'));
     return isName ? `"${'q'.repeat(quoted.length - 2)}"` : PASTED.repeat(quoted.length);

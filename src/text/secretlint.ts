@@ -35,7 +35,7 @@ const context = {
 
 function loadScanners() {
   const { rules }: Preset = createRequire(import.meta.url)('@secretlint/secretlint-rule-preset-recommend');
-  return rules.filter((rule) => rule.meta.type === 'scanner').map((rule) => rule.create(context, {}));
+  return rules.filter(({ meta }) => !meta.id.endsWith('filter-comments')).map((rule) => rule.create(context, {}));
 }
 
 let scanners: ReturnType<typeof loadScanners> | undefined;

@@ -113,7 +113,7 @@ export function claimOf(body: string): Claim {
   const text = fold(body)
     .replace(/\b(?:from now on|going forward)\b,?|\bin this (?:repo|project|codebase)\b/g, ' ')
     .replace(/(?<=^|, )(\S+) is (?:no longer\b[^,]*|gone|out|retired)(?=,|$)/, 'not $1')
-    .replace(/\b(?:never|don'?t|do not)\b([^,]+) without ([^,]+?)(?: first)?(?=,|$)/, '$2 before $1')
+    .replace(/\b(?:never|don'?t|do not)\b([^,]{1,1000}) without ([^,]+?)(?: first)?(?=,|$)/, '$2 before $1')
     .trim();
   const opening = text.slice(0, MAX_CORE_CHARS);
   const core = withoutReason(opening, languageOf(opening));

@@ -1,4 +1,5 @@
 import { readTime } from '../../base/time.js';
+import { type Enclosure, replaceEnclosed } from '../../text/enclosed.js';
 import type { Part, Role } from '../message.js';
 import { splitUserText } from '../origin.js';
 import { addParts, derivedId } from './content.js';
@@ -7,6 +8,11 @@ import type { Sink, TextFormat } from './format.js';
 const HEADER = /^# aider chat started at (\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d)/;
 const COMMAND_WITH_SPEECH = /^\/(?:ask|code|architect|context)\s+/;
 const NOT_SPEECH = /^(?:<blank>$|[/!]\w)|\(Y\)es\/\(N\)o/;
+const THINKING: Enclosure = {
+  opening: /<(thinking-content-\w+)>/g,
+  closing: /(<\/thinking-content-\w+>)/g,
+  marksOf: ([, tag]) => [`</${tag}>`],
+};
 
 interface Block {
   role: Role;
@@ -46,8 +52,7 @@ function blocksOf(lines: string[]): Block[] {
 function partsOf({ role, lines }: Block): Part[] {
   const text = lines.join('\n').trim();
   if (role === 'tool') return [{ origin: 'tool', text }];
-  if (role === 'assistant')
-    return [{ origin: 'assistant', text: text.replace(/<(thinking-content-\w+)>[\s\S]*?<\/\1>/g, '').trim() }];
+  if (role === 'assistant') return [{ origin: 'assistant', text: replaceEnclosed(text, THINKING, () => '').trim() }];
   const speech = text.replace(COMMAND_WITH_SPEECH, '');
   return NOT_SPEECH.test(speech) ? [{ origin: 'harness', text }] : splitUserText(speech);
 }

@@ -1,7 +1,7 @@
 import { asArray, asObject, asText, isObject, type JsonObject } from '../../base/json.js';
 import { readTime } from '../../base/time.js';
 import type { Role } from '../message.js';
-import { addParts, derivedId, messagesOf, partsOf, toolCall } from './content.js';
+import { addParts, derivedId, label, messagesOf, partsOf, toolCall } from './content.js';
 import type { DocumentFormat, Sink } from './format.js';
 import { readSessionFields } from './own.js';
 
@@ -41,7 +41,7 @@ export const isChatMessage = (value: unknown): value is JsonObject =>
 
 const hasAnthropicBlock = (message: unknown): boolean =>
   asArray(asObject(message).content).some((block) =>
-    /^(tool_use|tool_result|thinking|image)$/.test(String(asObject(block).type)),
+    /^(tool_use|tool_result|thinking|image)$/.test(label(asObject(block).type)),
   );
 
 export const anthropic: DocumentFormat = {

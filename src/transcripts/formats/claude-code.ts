@@ -3,7 +3,7 @@ import { readTime } from '../../base/time.js';
 import { wordSet } from '../../text/strings.js';
 import type { Part } from '../message.js';
 import { withoutHuman } from '../origin.js';
-import { addParts, derivedId, partsOf } from './content.js';
+import { addParts, derivedId, label, partsOf } from './content.js';
 import type { LineFormat, RecordReader, Sink } from './format.js';
 
 const BOOKKEEPING = wordSet(
@@ -41,7 +41,7 @@ function open(sink: Sink): RecordReader {
   return {
     read(record, line) {
       const parts = conversationOf(record);
-      if (!parts && !BOOKKEEPING.has(String(record.type))) sink.countUnknown(record.type);
+      if (!parts && !BOOKKEEPING.has(label(record.type))) sink.countUnknown(record.type);
       if (!parts) return;
       if (record.type !== 'attachment' && asObject(record.message).content === undefined) {
         return sink.skip(line, `a ${record.type} record with no message.content`);

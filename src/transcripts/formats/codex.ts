@@ -2,7 +2,7 @@ import { asArray, asObject, asText, isObject, type JsonObject } from '../../base
 import { readTime } from '../../base/time.js';
 import type { Part, Role } from '../message.js';
 import { withoutHuman } from '../origin.js';
-import { addParts, derivedId, partsOf, textOf, toolCall } from './content.js';
+import { addParts, derivedId, label, partsOf, textOf, toolCall } from './content.js';
 import type { LineFormat, RecordReader, Sink } from './format.js';
 
 const ENVELOPES = new Set(['session_meta', 'response_item', 'event_msg', 'turn_context']);
@@ -67,8 +67,8 @@ class CodexReader implements RecordReader {
     if (record.type === 'session_meta' || isLegacyHeader(record)) this.identify(payload, timestamp);
     else if (record.type === 'turn_context') this.sink.facts.cwd ??= asText(payload.cwd);
     else if (record.type === 'event_msg') this.readEvent(payload, entry);
-    else if (/^message$|_call(?:_output)?$/.test(String(payload.type))) this.readItem(payload, entry);
-    else if (![record.record_type, record.type, payload.type].some((type) => BOOKKEEPING.has(String(type))))
+    else if (/^message$|_call(?:_output)?$/.test(label(payload.type))) this.readItem(payload, entry);
+    else if (![record.record_type, record.type, payload.type].some((type) => BOOKKEEPING.has(label(type))))
       this.sink.countUnknown(payload.type ?? record.type);
   }
 
@@ -127,7 +127,7 @@ class CodexReader implements RecordReader {
       const kinds = asArray(asObject(item.internal_chat_message_metadata_passthrough).content_item_kinds);
       const parts = asArray(item.content).flatMap((block, at) => {
         const blockParts = partsOf('user', block);
-        const isInjected = /^(?!user\.)\w+\./.test(String(kinds[at])) || WHOLLY_TAGGED.test(textOf(block));
+        const isInjected = /^(?!user\.)\w+\./.test(label(kinds[at])) || WHOLLY_TAGGED.test(textOf(block));
         return isInjected ? withoutHuman(blockParts) : blockParts;
       });
       if (!this.isTwin('item', parts)) this.waiting.push(entry('user', parts));
@@ -172,7 +172,7 @@ class CodexReader implements RecordReader {
 export const codex: LineFormat = {
   name: 'codex',
   recognises: (record) =>
-    (ENVELOPES.has(String(record.type)) && isObject(record.payload)) ||
+    (ENVELOPES.has(label(record.type)) && isObject(record.payload)) ||
     isLegacyHeader(record) ||
     'record_type' in record,
   open: (sink) => new CodexReader(sink),

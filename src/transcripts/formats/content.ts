@@ -10,7 +10,10 @@ const REFUSAL_FEEDBACK = 'the user said:\n';
 const REFUSAL_FOOTER = /\n\nNote: The user's next message[\s\S]*$/;
 const MAIN_ORIGIN_FIRST: Origin[] = ['human', 'assistant', 'tool', 'harness'];
 
-const isTextBlock = (block: JsonObject): boolean => typeof block.text === 'string' || /text$/i.test(String(block.type));
+/** A field that names a kind. `String` would throw on an object such as `{"toString": 1}`. */
+export const label = (value: unknown): string => asText(value) ?? '';
+
+const isTextBlock = (block: JsonObject): boolean => typeof block.text === 'string' || /text$/i.test(label(block.type));
 
 /** The text of a string or of a list of blocks, with a placeholder for each attachment. */
 export function textOf(content: unknown): string {

@@ -2,7 +2,7 @@ import { asObject, asText, isObject, type JsonObject } from '../../base/json.js'
 import { readTime } from '../../base/time.js';
 import type { Part, Role } from '../message.js';
 import { withoutHuman } from '../origin.js';
-import { addParts, derivedId, partsOf, textOf, toolCall } from './content.js';
+import { addParts, derivedId, label, partsOf, textOf, toolCall } from './content.js';
 import type { LineFormat, RecordReader, Sink } from './format.js';
 
 const BOOKKEEPING = /^(?:abort$|(?:session|system|hook|subagent|assistant|tool|skill|permission)\.)/;
@@ -50,13 +50,13 @@ function open(sink: Sink): RecordReader {
           },
           parts,
         );
-      } else if (!BOOKKEEPING.test(String(record.type))) sink.countUnknown(record.type);
+      } else if (!BOOKKEEPING.test(label(record.type))) sink.countUnknown(record.type);
     },
   };
 }
 
 export const copilot: LineFormat = {
   name: 'copilot',
-  recognises: (record) => /^(?:session|user|assistant)\.\w/.test(String(record.type)) && isObject(record.data),
+  recognises: (record) => /^(?:session|user|assistant)\.\w/.test(label(record.type)) && isObject(record.data),
   open,
 };

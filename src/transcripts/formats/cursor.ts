@@ -6,7 +6,7 @@ import { addParts, derivedId, partsOf, textOf } from './content.js';
 import type { LineFormat, RecordReader, Sink } from './format.js';
 
 const [OPENING, CLOSING] = ['<user_query>', '</user_query>'];
-const FILLER = /(?:^|\n+)\[REDACTED\]\s*$/;
+const FILLER = /(?:^|(?<!\n)\n+)\[REDACTED\]\s*$/;
 
 /** Outside the tag stand attached files, rules and skills, which may hold the tag themselves: the last one counts. */
 function userParts(text: string): Part[] {

@@ -2,7 +2,7 @@ import { asArray, asObject, asText, isObject, type JsonObject } from '../../base
 import { readTime } from '../../base/time.js';
 import type { Part } from '../message.js';
 import { splitUserText, withoutHuman } from '../origin.js';
-import { addParts, derivedId, textOf, toolCall } from './content.js';
+import { addParts, derivedId, label, textOf, toolCall } from './content.js';
 import type { DocumentFormat, LineFormat, RecordReader, Sink } from './format.js';
 
 const FILES_START = '--- Content from referenced files ---';
@@ -59,7 +59,7 @@ function open(sink: Sink): RecordReader {
           { origin: 'tool', text: resultOf(call) },
         ]);
       }
-    } else if (!NOTICES.has(String(message.type))) sink.countUnknown(message.type);
+    } else if (!NOTICES.has(label(message.type))) sink.countUnknown(message.type);
   }
 
   return {

@@ -1,26 +1,34 @@
 import { asArray, asObject, asText, type JsonObject } from '../../base/json.js';
 import { readTime } from '../../base/time.js';
+import { type Enclosure, replaceEnclosed } from '../../text/enclosed.js';
 import type { Part, Role } from '../message.js';
 import { splitUserText } from '../origin.js';
-import { addParts, derivedId, partsOf, textOf, toolCall } from './content.js';
+import { addParts, derivedId, label, partsOf, textOf, toolCall } from './content.js';
 import type { LineFormat, RecordReader, Sink } from './format.js';
 
 const BOOKKEEPING = new Set(
   'model_change thinking_level_change compaction branch_summary custom custom_message label session_info'.split(' '),
 );
-const EXPANDED = /^<skill name=[\s\S]*?<\/skill>|^<file name=[\s\S]*?<\/file>/gm;
+const EXPANDED: Enclosure = {
+  opening: /^<(skill|file) name=/gm,
+  closing: /(<\/(?:skill|file)>)/g,
+  marksOf: ([, tag]) => [`</${tag}>`],
+};
+
+function userParts(text: string): Part[] {
+  const expanded: string[] = [];
+  const typed = replaceEnclosed(text, EXPANDED, (span) => {
+    expanded.push(span);
+    return '';
+  });
+  return [{ origin: 'harness', text: expanded.join('\n') }, ...splitUserText(typed.trim())];
+}
 
 function conversationOf(message: JsonObject): [Role, Part[]] {
   const text = textOf(message.content);
   switch (message.role) {
     case 'user':
-      return [
-        'user',
-        [
-          { origin: 'harness', text: text.match(EXPANDED)?.join('\n') ?? '' },
-          ...splitUserText(text.replace(EXPANDED, '').trim()),
-        ],
-      ];
+      return ['user', userParts(text)];
     case 'assistant': {
       const blocks = typeof message.content === 'string' ? [{ text }] : asArray(message.content).map(asObject);
       return [
@@ -57,7 +65,7 @@ function open(sink: Sink): RecordReader {
           { id, role, line, timestamp, copied: Boolean(forkedAt && timestamp && timestamp < forkedAt) },
           parts,
         );
-      } else if (!BOOKKEEPING.has(String(record.type))) sink.countUnknown(record.type);
+      } else if (!BOOKKEEPING.has(label(record.type))) sink.countUnknown(record.type);
     },
   };
 }
