@@ -9,7 +9,7 @@ import type { Env } from '../../base/home.js';
 import { asObject } from '../../base/json.js';
 import { redact } from '../../text/redact.js';
 import { clip } from '../../text/strings.js';
-import { Refusal } from './tool.js';
+import { Refusal } from './refusal.js';
 
 const MAX_FILE_BYTES = 512 * 1024;
 const MAX_GREP_FILES = 30;

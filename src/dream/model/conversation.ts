@@ -9,7 +9,7 @@ import type { Desk } from './desk.js';
 import { NOTE_TOOLS } from './note-tools.js';
 import { PAGE_TOOL } from './page-tool.js';
 import { READING_TOOLS, RESULT_CHARS } from './reading-tools.js';
-import { Refusal } from './tool.js';
+import { Refusal } from './refusal.js';
 
 const TOOLS = [...READING_TOOLS, ...NOTE_TOOLS, PAGE_TOOL];
 

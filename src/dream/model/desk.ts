@@ -6,7 +6,7 @@ import type { Message } from '../../transcripts/message.js';
 import type { Session } from '../../transcripts/store.js';
 import type { Workspace } from '../orient.js';
 import { Checkout } from './checkout.js';
-import { Refusal } from './tool.js';
+import { Refusal } from './refusal.js';
 
 /** All that a model can reach while it dreams over one scope. */
 export class Desk implements Sources {

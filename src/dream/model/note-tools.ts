@@ -12,7 +12,8 @@ import { isDirective } from '../../text/words.js';
 import { addMessage, saveSession } from '../../transcripts/store.js';
 import { merge } from '../consolidate.js';
 import type { Desk } from './desk.js';
-import { Refusal, type Tool, tool } from './tool.js';
+import { Refusal } from './refusal.js';
+import { type Tool, tool } from './tool.js';
 
 const MAX_QUOTE_CHARS = 1000;
 

@@ -10,7 +10,8 @@ import { redact } from '../../text/redact.js';
 import { byteLength, clip, oneLine } from '../../text/strings.js';
 import { sourceBytesOf } from '../wiki.js';
 import type { Desk } from './desk.js';
-import { Refusal, tool } from './tool.js';
+import { Refusal } from './refusal.js';
+import { tool } from './tool.js';
 
 /** No dot or slash, so that a name cannot steer a path. */
 const pageName = z

@@ -7,7 +7,8 @@ import { clip } from '../../text/strings.js';
 import type { Message } from '../../transcripts/message.js';
 import { findMessage, messagesAfter, positionBefore } from '../../transcripts/store.js';
 import type { Desk } from './desk.js';
-import { Refusal, type Tool, tool } from './tool.js';
+import { Refusal } from './refusal.js';
+import { type Tool, tool } from './tool.js';
 
 export const RESULT_CHARS = 8000;
 const MAX_HITS = 10;

@@ -2,9 +2,7 @@ import type { Tool as Definition } from '@anthropic-ai/sdk/resources/messages/me
 import type { z } from 'zod';
 import { schemaOf } from '../../engines/model/answer.js';
 import type { Desk } from './desk.js';
-
-/** Why a tool will not do what the model asked. The model is told, and the dream goes on. */
-export class Refusal extends Error {}
+import { Refusal } from './refusal.js';
 
 export interface Tool {
   definition: Definition;

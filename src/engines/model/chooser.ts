@@ -15,7 +15,7 @@ import { noteLine, notesView } from './views.js';
 const MAX_CHOSEN = 5;
 const LIST_BYTES = 24_000;
 const GOAL_CHARS = 4000;
-const MAX_TOKENS = 512;
+const MAX_TOKENS = 2048;
 const REMEMBERED_ANSWERS = 100;
 
 const answer = z.object({ notes: z.array(z.string()).describe('Their ids.') });

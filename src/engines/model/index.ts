@@ -11,8 +11,12 @@ import { prompt } from './prompt.js';
 import { messageView, notesView } from './views.js';
 
 const CHUNK_BYTES = { least: 2000, most: 60_000 };
-const MAX_TOKENS = 4096;
+/** A model's thinking counts towards it too. */
+const ANSWER_TOKENS = { least: 1024, most: 8192 };
 const EARLIER_CHARS = 600;
+
+const within = ({ least, most }: typeof CHUNK_BYTES, value: number): number =>
+  Math.max(least, Math.min(most, Math.floor(value)));
 
 const answer = z.object({
   operations: z.array(operationSchema).describe('Empty when nothing is worth keeping.'),
@@ -25,10 +29,12 @@ export class ModelEngine implements Engine {
   /** Lowered for good once the model's window turns out to be small. */
   private ceiling: number;
   private chunkBytes: number;
+  private readonly maxTokens: number;
 
   constructor(private readonly model: Model) {
     // A call that the cap could never hold would wait for ever.
-    this.ceiling = Math.max(CHUNK_BYTES.least, Math.min(CHUNK_BYTES.most, Math.floor(model.spend.dailyTokens / 4)));
+    this.ceiling = within(CHUNK_BYTES, model.spend.dailyTokens / 4);
+    this.maxTokens = within(ANSWER_TOKENS, model.spend.dailyTokens / 8);
     this.chunkBytes = this.ceiling;
   }
 
@@ -42,7 +48,7 @@ export class ModelEngine implements Engine {
         return { proposals: [], passedOver: [], operations, gist: summary, stoppedAt };
       } catch (error) {
         const kind = error instanceof ModelFailure ? error.kind : undefined;
-        const smaller = Math.max(CHUNK_BYTES.least, Math.floor(Math.min(this.chunkBytes, byteLength(text)) / 4));
+        const smaller = within(CHUNK_BYTES, Math.min(this.chunkBytes, byteLength(text)) / 4);
         const mayHelp = byteLength(text) > CHUNK_BYTES.least && smaller < this.chunkBytes;
         if (!mayHelp || (kind !== 'tooLong' && kind !== 'maxTokens' && kind !== 'timeout')) throw error;
         this.chunkBytes = smaller;
@@ -69,6 +75,6 @@ export class ModelEngine implements Engine {
       before.length > 0 && `<read-before>\n${before.join('\n')}\n</read-before>`,
       `<new>\n${chunk}\n</new>`,
     ];
-    return fork.askFor(answer, question.filter(Boolean).join('\n\n'), MAX_TOKENS);
+    return fork.askFor(answer, question.filter(Boolean).join('\n\n'), this.maxTokens);
   }
 }
