@@ -10,7 +10,7 @@ import { buildNote, MAX_NOTE_TOKENS, writtenNote } from './note.js';
 import { updateNote } from './note-writer.js';
 import { rowsOf } from './observations.js';
 import { record, Secrets } from './record.js';
-import { loadState, saveState } from './state.js';
+import { type FitState, loadState, saveState } from './state.js';
 import { MAX_FAILURES, type SummaryParts, wasAsked } from './summary.js';
 import { ToolResults } from './tool-results.js';
 import { Window, type WindowRequest } from './window.js';
@@ -36,6 +36,7 @@ class Live {
   readonly ending = new AbortController();
   turn: Promise<unknown> = Promise.resolve();
   calls = 0;
+  state: FitState | undefined;
   noting: Promise<void> | undefined;
   growth = 0;
   noteFailures = 0;
@@ -126,12 +127,16 @@ export class Fitter {
     const { signal } = live.ending;
     signal.throwIfAborted();
     const results = this.toolResults(facts.session);
-    const window = new Window(parts.db, findSession(parts.db, facts.session), request, results);
+    const known = findSession(parts.db, facts.session);
+    const state = (known && live.state) ?? loadState(parts.db, known);
+    // The call changes it in place, so it is of use to the next only if this one succeeds.
+    live.state = undefined;
+    const window = new Window(parts.db, known, state, request, results);
     checkKeep(window, request.keep);
     const hasNews = window.items.some((item) => item.unstored);
     await record(parts, { facts, results, secrets }, window.items);
     const session = getSession(parts.db, facts.session);
-    const undecided = hasNews ? JSON.stringify(window.state) : undefined;
+    const undecided = hasNews ? JSON.stringify(state) : undefined;
     if (hasNews) {
       this.awaitingHandOff.add(session.id);
       this.timer ??= setTimeout(() => this.handOff(), HAND_OFF_DELAY_MS).unref();
@@ -141,6 +146,7 @@ export class Fitter {
       if (undecided && this.live.get(session.id) === live) saveState(parts.db, session, JSON.parse(undecided));
       throw error;
     });
+    live.state = state;
     if (hasNews) this.noteGrowth(session, live, window, fitted);
     return fitted;
   }

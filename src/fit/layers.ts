@@ -104,10 +104,9 @@ export async function applyLayers(parts: CompactParts & { clock: Clock }, job: J
   state.compaction = window.compaction?.id ?? null;
   state.returned = window.describe();
   if (Math.abs(now - (state.calledAt ?? 0)) > CALL_TIME_GRAIN_MS) state.calledAt = now;
-  parts.db.transaction(() => {
-    if (isNewlyCompacted && window.compaction) saveCompaction(parts.db, session, window.compaction);
-    saveState(parts.db, session, state);
-  });
+  // In this order, a crash between the two leaves only a compaction that nothing points to.
+  if (isNewlyCompacted && window.compaction) saveCompaction(parts.db, session, window.compaction);
+  saveState(parts.db, session, state);
   return {
     messages: window.result(),
     tokens: { before, after: window.tokens },

@@ -63,13 +63,14 @@ export function loadState(db: Database, session: Session | undefined): FitState 
   return json ? JSON.parse(json) : { entries: [], path: [], compaction: null, failures: 0 };
 }
 
+const lastSaved = new WeakMap<FitState, string>();
+
 /** An unchanged state costs no write. */
 export function saveState(db: Database, session: Session, state: FitState): void {
-  db.run(
-    'INSERT INTO fit_states VALUES (?, ?) ON CONFLICT DO UPDATE SET state = excluded.state WHERE state != excluded.state',
-    session.pk,
-    JSON.stringify(state),
-  );
+  const json = JSON.stringify(state);
+  if (json === lastSaved.get(state)) return;
+  db.run('INSERT OR REPLACE INTO fit_states VALUES (?, ?)', session.pk, json);
+  lastSaved.set(state, json);
 }
 
 export function findCompaction(db: Database, session: Session | undefined, id: string | null): Compaction | undefined {

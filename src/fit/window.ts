@@ -4,7 +4,7 @@ import type { Session } from '../transcripts/store.js';
 import { align, type Item, isReminder } from './align.js';
 import { type ApiMessage, blocksOf, isResult } from './conversation.js';
 import { isBridge, isOwnText, ownTextOf } from './markers.js';
-import { type Compaction, type FitState, findCompaction, loadState, type Returned } from './state.js';
+import { type Compaction, type FitState, findCompaction, type Returned } from './state.js';
 import { jsonTokens, usableWindow } from './tokens.js';
 import type { ToolResults } from './tool-results.js';
 import { stepsOf } from './turns.js';
@@ -49,7 +49,6 @@ const startsPath = ({ covers }: Compaction, path: number[]): boolean =>
  * left out. That makes both ways of calling alike, and keeps the prefix still.
  */
 export class Window {
-  readonly state: FitState;
   readonly items: Item[];
   readonly usable: number;
   readonly keep = new Set<number>();
@@ -61,11 +60,11 @@ export class Window {
   constructor(
     db: Database,
     session: Session | undefined,
+    readonly state: FitState,
     readonly request: WindowRequest,
     readonly results: ToolResults,
   ) {
     const { carried, sent } = withoutOwn(db, session, request.messages);
-    this.state = loadState(db, session);
     this.items = align(this.state, sent, carried, results);
     const latest = carried?.id === this.state.compaction ? carried : findCompaction(db, session, this.state.compaction);
     const isLatestBetter =
