@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import fc from 'fast-check';
-import { expect, onTestFinished, test } from 'vitest';
-import { rulesEngine } from '../src/engines/rules/index.js';
+import { expect, test } from 'vitest';
 import { daemon, daemonProcess, filesUnder, write } from './support/daemon.js';
 import { fixtureHome } from './support/fixtures.js';
+import { heldDream } from './support/held-dream.js';
 import { overflowing } from './support/long-conversation.js';
 
 /** The files of the home that hold a word, by their bytes. */
@@ -134,16 +134,8 @@ test('an erasure that a reader holds up says so, and is finished after a crash',
 });
 
 test('a dream that was under way cannot bring erased text back', async () => {
-  let resume;
-  const gate = new Promise((resolve) => {
-    resume = resolve;
-  });
-  const d = await daemon({ engine: { name: 'held', read: (...args) => gate.then(() => rulesEngine.read(...args)) } });
-  onTestFinished(resume);
+  const { d, id, resume } = await heldDream();
   const note = await d.remember('to be purged');
-  await d.type('hello');
-  const { id } = await d.post('/v1/dreams');
-  await expect.poll(async () => (await d.get('/v1/status')).dream.running).toBe(true);
   await d.delete(`/v1/memories/${note.id}?purge=true`);
   resume();
   await expect.poll(async () => (await d.get(`/v1/dreams/${id}`)).error?.message).toContain('erased during the dream');
