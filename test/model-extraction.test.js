@@ -351,3 +351,29 @@ describe('choosing memories', () => {
     expect(await matches(d, 'where are the tarpaulins')).toContain('Tarpaulins');
   });
 });
+
+test.each([
+  ["no npm here, we're a pnpm shop", 'Use pnpm rather than npm in this project (e.g. for installs and scripts).'],
+  [
+    "I've been writing Go for ten years but this is my first time touching the React side",
+    'The user has ten years of Go experience and is new to React, so frontend explanations should draw on backend analogues.',
+  ],
+  ['we run node 20 in prod', 'Production runs Node.js 20.'],
+  ['以后提交信息都用中文写，因为团队里有人看不懂英文', '提交信息一律使用中文，原因是团队中有成员不懂英文。'],
+  ['コミットメッセージは日本語で書いてください', 'コミットメッセージは日本語で書く。'],
+  [
+    'Пожалуйста, не используй моки в тестах, они нас уже подводили',
+    'Не использовать моки в тестах: они уже подводили команду.',
+  ],
+  ['run the tests with make check, not pytest directly', 'Run tests with `make check`, not with `pytest` directly.'],
+  [
+    "CI/CD config is owned by platform, don't touch it",
+    'Do not modify the CI/CD configuration: the platform team owns it.',
+  ],
+  ["don't ever commit without running the linter", 'Always run the linter before committing.'],
+  ['never mock the db', 'Tests must use a real database instead of mocks.'],
+])('a fair rewording of "%s" is kept', async (quote, body) => {
+  const { d } = await withModel((request) => answer([add(body, [cite(request, quote)])]));
+  await d.teach(quote);
+  expect(await d.bodies()).toEqual([body]);
+});

@@ -1,11 +1,11 @@
 import type { Database } from '../base/database.js';
-import { claimOf } from '../engines/rules/claim.js';
+import { claimOf, claimTerms } from '../engines/rules/claim.js';
 import { overrides } from '../engines/rules/relation.js';
 import type { Note, NoteType } from '../memory/note.js';
 import { fold } from '../text/fold.js';
 import { ownWords, PASTED } from '../text/own-words.js';
 import { byteLength } from '../text/strings.js';
-import { countShared, isDirective, termsOf } from '../text/words.js';
+import { countShared, isDirective } from '../text/words.js';
 import type { Message } from '../transcripts/message.js';
 import type { Cited } from './citations.js';
 
@@ -54,13 +54,14 @@ function copies(body: string, untrusted: string[], trusted: string): boolean {
   });
 }
 
+/** "Node.js" is only how "node" is spelled. */
 export const namesIn = (text: string): string[] =>
-  [...text.matchAll(NAME)].map(([, code, name]) => fold(code ?? name ?? ''));
+  [...text.matchAll(NAME)].map(([, code, name = '']) => fold(code ?? name.replace(/^([A-Z][a-z]+)\.js$/, '$1')));
 
 /** Why a body does not follow from `words`, or names what `sources` do not. */
 export function unsupported(body: string, words: string, sources: string): string | undefined {
-  const terms = termsOf(body);
-  if (countShared(terms, termsOf(words)) < Math.max(1, terms.size * LEAST_SUPPORT))
+  const terms = new Set(claimTerms(fold(body)));
+  if (countShared(terms, new Set(claimTerms(fold(words)))) < Math.max(1, terms.size * LEAST_SUPPORT))
     return 'its body does not follow from what it cites';
   const known = fold(sources);
   return namesIn(body).every((name) => known.includes(name))
