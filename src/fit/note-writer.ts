@@ -1,6 +1,6 @@
 import type { Database } from '../base/database.js';
 import { ModelFailure } from '../engines/model/failure.js';
-import { Fork, type Prefix } from '../engines/model/fork.js';
+import { Fork } from '../engines/model/fork.js';
 import type { Model } from '../engines/model/model.js';
 import { prompt } from '../engines/model/prompt.js';
 import { textOf } from '../engines/model/provider.js';
@@ -44,9 +44,7 @@ export async function updateNote(db: Database, model: Model, session: Session, s
     tokens += textTokens(piece.at(-1) ?? '');
     if (tokens < PIECE_TOKENS && at < unread.length - 1) continue;
     const question = `<note>\n${written?.text ?? ''}\n</note>\n<transcript>\n${piece.join('\n\n')}\n</transcript>`;
-    const text = noteIn(
-      await new Fork(model, call, prefix as Prefix).ask(question, { max_tokens: MAX_TOKENS }, textOf),
-    );
+    const text = noteIn(await new Fork(model, call, prefix).ask(question, { max_tokens: MAX_TOKENS }, textOf));
     signal.throwIfAborted();
     written = { upTo: row.pk, line: row.line ?? state.path.at(-1) ?? 0, text };
     db.run('INSERT OR REPLACE INTO fit_notes VALUES (?, ?, ?, ?)', session.pk, written.upTo, written.line, text);
