@@ -63,7 +63,7 @@ export const plainLines = (text: string): string => text.replace(/^\uFEFF+/, '')
 
 /** YAML that was copied from a web page has no-break spaces in its indentation and after its keys. */
 export const plainYaml = (text: string): string =>
-  plainLines(text).replace(/^[ \u00a0-]*(?:[\w.-]+[ \u00a0]*:[ \u00a0]*)?/gm, (opening) =>
+  plainLines(text).replace(/(?<![^\n])[ \u00a0-]*(?:[\w.-]+[ \u00a0]*:[ \u00a0]*)?/g, (opening) =>
     opening.replaceAll('\u00a0', ' '),
   );
 
