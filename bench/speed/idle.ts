@@ -4,8 +4,8 @@ import type { Lab } from './lab.js';
 import type { Server } from './server.js';
 
 const STARTS = 7;
-/** V8 gives back what a start needed once the process has been quiet for a while. */
-const SETTLE_MS = 30_000;
+/** A daemon gives back what its start needed once it has been quiet for a while. */
+const SETTLE_MS = 20_000;
 const WATCH_MS = 20_000;
 const RSS_LIMIT = 100 * MB;
 const CPU_LIMIT = 0.001;

@@ -50,7 +50,8 @@ export class Server {
       HOME: dirname(home.root),
       DREAMD_HOME: home.root,
       DREAMD_PORT: '0',
-      DREAMD_DREAM_SCHEDULE: 'off',
+      // A schedule costs time and memory, so there is one, though it is due only on leap days.
+      DREAMD_DREAM_SCHEDULE: '0 3 29 2 *',
       DREAMD_LOG_LEVEL: 'error',
     };
     const child = spawn(process.execPath, args, { env, cwd: PACKAGE_ROOT, stdio: ['ignore', 'ignore', 'inherit'] });

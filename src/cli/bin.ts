@@ -3,4 +3,7 @@
 const [command, agent] = process.argv.slice(2);
 if (command === 'hook' && agent && !agent.startsWith('-')) {
   (await import('../agents/dreamd-hook.cjs')).default.runHook(process.argv.slice(3));
-} else await import('./program.js');
+} else {
+  if (command === 'serve') (await import('./idle-trim.js')).trimWhenIdle();
+  await import('./program.js');
+}

@@ -22,6 +22,17 @@ interface Shelf {
 const rackOf = (shelf: Shelf, { note }: KnownFile): Map<string, Note | Page> =>
   !note ? shelf.pages : note.pending ? shelf.pending : shelf.notes;
 
+type Row = Pick<KnownFile, 'path' | 'content' | 'stamp'> & { pk: number; note: string | null };
+
+const LOADING_ROWS = 500;
+const LOADING_CACHE_PAGES = 50;
+
+function fileOf({ path, content, stamp, note }: Row): KnownFile {
+  const place = note ? undefined : placeOf(path);
+  const page = place?.kind === 'page' ? parsePage(content, path, place) : undefined;
+  return { path, content, stamp, note: note ? JSON.parse(note) : undefined, page };
+}
+
 /** What dreamd knows of the files under memory/: in SQLite for the next start, and in memory for reads. */
 export class Catalog {
   /** Rises with every change, for caches. */
@@ -32,11 +43,16 @@ export class Catalog {
   private readonly shelves = new Map<string, Shelf>();
 
   constructor(private readonly db: Database) {
-    for (const row of db.all<Omit<KnownFile, 'note'> & { note: string | null }>('SELECT * FROM files ORDER BY pk')) {
-      const place = placeOf(row.path);
-      const page = place?.kind === 'page' ? parsePage(row.content, row.path, place) : undefined;
-      this.put({ ...row, note: row.note ? JSON.parse(row.note) : undefined, page });
-    }
+    // These pages are read once. In SQLite's cache they would stay in memory beside what is made of them.
+    const cacheSize = db.value<number>('PRAGMA cache_size');
+    db.run(`PRAGMA cache_size = ${LOADING_CACHE_PAGES}`);
+    for (let rows = this.rowsAfter(0); rows.length > 0; rows = this.rowsAfter(rows.at(-1)?.pk ?? 0))
+      for (const row of rows) this.put(fileOf(row));
+    db.run(`PRAGMA cache_size = ${cacheSize}`);
+  }
+
+  private rowsAfter(pk: number): Row[] {
+    return this.db.all(`SELECT * FROM files WHERE pk > ? ORDER BY pk LIMIT ${LOADING_ROWS}`, pk);
   }
 
   content(path: string): string | null {

@@ -36,8 +36,9 @@ interface Entry {
 
 const entryOf = memoize((note: Note): Entry => {
   const rank = (note.pinned ? 1000 : 0) + (note.type === 'feedback' ? 100 : 0) + timesSaid(note);
-  const line = lineOf(note).replace('](notes/', '](../notes/');
-  return { note, rank, line, bytes: byteLength(line) };
+  const bytes = Buffer.from(lineOf(note).replace('](notes/', '](../notes/'));
+  // A copy in one piece, which keeps none of the strings alive that it was made of.
+  return { note, rank, line: bytes.toString(), bytes: bytes.length };
 });
 const byAge = ({ note: a }: Entry, { note: b }: Entry): number =>
   compare(a.createdAt, b.createdAt) || compare(a.id, b.id);

@@ -82,7 +82,7 @@ export class MemoryWatcher {
     this.checksAll = false;
     if (!this.watch?.isAlive) this.watchFolders();
     try {
-      if (all) this.handEdits.checkAll();
+      if (all) await this.handEdits.sweep();
       else this.handEdits.check(paths);
       this.failure = undefined;
     } catch (error) {
