@@ -87,3 +87,13 @@ export const Row = ({ href, isOpen, title, children }: RowProps) => (
     </a>
   </li>
 );
+
+/** The list of a `Split`, with its pager. */
+export const Rows = ({ label, pager, children }: Parent & { label: string; pager: ComponentChildren }) => (
+  <div class="scroller">
+    <ul class="rows" aria-label={label}>
+      {children}
+    </ul>
+    {pager}
+  </div>
+);

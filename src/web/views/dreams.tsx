@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
 import { Action, Empty, Loaded, Time } from '../parts/basics.js';
 import { Icon } from '../parts/icons.js';
-import { Heading, Row, Split } from '../parts/layout.js';
+import { Heading, Row, Rows, Split } from '../parts/layout.js';
 import { useCursor } from '../parts/pager.js';
 import { call } from '../state/api.js';
 import { useLoad } from '../state/load.js';
@@ -39,23 +39,20 @@ export function Dreams({ params }: { params: Params }) {
               detail={<DreamDetail id={params.id ?? ''} />}
               hint="Choose a dream to see what it did."
             >
-              <div class="scroller">
-                <ul class="rows" aria-label="Dreams">
-                  {items.map((dream) => (
-                    <Row
-                      key={dream.id}
-                      href={hrefWith({ id: dream.id })}
-                      isOpen={dream.id === params.id}
-                      title={<Time at={dream.createdAt} withClock />}
-                    >
-                      <DreamState dream={dream} />
-                      <span>{reachOf(dream)}</span>
-                      <span>{dream.trigger === 'manual' ? 'By hand' : 'Scheduled'}</span>
-                    </Row>
-                  ))}
-                </ul>
-                {pager(next)}
-              </div>
+              <Rows label="Dreams" pager={pager(next)}>
+                {items.map((dream) => (
+                  <Row
+                    key={dream.id}
+                    href={hrefWith({ id: dream.id })}
+                    isOpen={dream.id === params.id}
+                    title={<Time at={dream.createdAt} withClock />}
+                  >
+                    <DreamState dream={dream} />
+                    <span>{reachOf(dream)}</span>
+                    <span>{dream.trigger === 'manual' ? 'By hand' : 'Scheduled'}</span>
+                  </Row>
+                ))}
+              </Rows>
             </Split>
           )
         }

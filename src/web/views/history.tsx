@@ -2,7 +2,7 @@ import { useState } from 'preact/hooks';
 import { counted } from '../format.js';
 import { Action, Empty, Loaded, Time } from '../parts/basics.js';
 import { bodyOf, CAUSES, Edits, PageEdits } from '../parts/diff.js';
-import { Heading, Row, Split } from '../parts/layout.js';
+import { Heading, Row, Rows, Split } from '../parts/layout.js';
 import { Pager, useCursor } from '../parts/pager.js';
 import { undo } from '../state/actions.js';
 import type { OutputOf } from '../state/api.js';
@@ -91,23 +91,20 @@ export function History({ params }: { params: Params }) {
               detail={<ChangeDetail id={params.id ?? ''} />}
               hint="Choose a change to see or undo it."
             >
-              <div class="scroller">
-                <ul class="rows" aria-label="Changes">
-                  {items.map((change) => (
-                    <Row
-                      key={change.id}
-                      href={hrefWith({ id: change.id })}
-                      isOpen={change.id === params.id}
-                      title={titleOf(change)}
-                    >
-                      <span>{CAUSES[change.cause]}</span>
-                      <Time at={change.at} withClock />
-                      {change.editCount > 1 && <span>{counted(change.editCount, 'memory', 'memories')}</span>}
-                    </Row>
-                  ))}
-                </ul>
-                {pager(next)}
-              </div>
+              <Rows label="Changes" pager={pager(next)}>
+                {items.map((change) => (
+                  <Row
+                    key={change.id}
+                    href={hrefWith({ id: change.id })}
+                    isOpen={change.id === params.id}
+                    title={titleOf(change)}
+                  >
+                    <span>{CAUSES[change.cause]}</span>
+                    <Time at={change.at} withClock />
+                    {change.editCount > 1 && <span>{counted(change.editCount, 'memory', 'memories')}</span>}
+                  </Row>
+                ))}
+              </Rows>
             </Split>
           )
         }

@@ -1,6 +1,6 @@
 import { counted, number } from '../format.js';
 import { Empty, Loaded, SearchBox, Time } from '../parts/basics.js';
-import { Heading, Row, Split } from '../parts/layout.js';
+import { Heading, Row, Rows, Split } from '../parts/layout.js';
 import { PAGE_SIZE, Pager } from '../parts/pager.js';
 import { useLoad, useSettled } from '../state/load.js';
 import { amend, hrefWith, offsetIn, type Params, scopeOf } from '../state/route.js';
@@ -73,24 +73,26 @@ export function Sessions({ params }: { params: Params }) {
           ) : (
             <Loaded load={load}>
               {({ items, offset, total }) => (
-                <div class="scroller">
-                  <ul class="rows" aria-label="Sessions">
-                    {items.map((session) => (
-                      <Row
-                        key={session.id}
-                        href={hrefToSession(session.id)}
-                        isOpen={session.id === params.id}
-                        title={session.opening ?? session.id}
-                      >
-                        <SessionMarks session={session} />
-                        <span>
-                          {counted(session.total, 'message')}, {number(session.kept)} kept
-                        </span>
-                      </Row>
-                    ))}
-                  </ul>
-                  <Pager of="sessions" offset={offset} total={total} onTurn={(to) => amend({ offset: String(to) })} />
-                </div>
+                <Rows
+                  label="Sessions"
+                  pager={
+                    <Pager of="sessions" offset={offset} total={total} onTurn={(to) => amend({ offset: String(to) })} />
+                  }
+                >
+                  {items.map((session) => (
+                    <Row
+                      key={session.id}
+                      href={hrefToSession(session.id)}
+                      isOpen={session.id === params.id}
+                      title={session.opening ?? session.id}
+                    >
+                      <SessionMarks session={session} />
+                      <span>
+                        {counted(session.total, 'message')}, {number(session.kept)} kept
+                      </span>
+                    </Row>
+                  ))}
+                </Rows>
               )}
             </Loaded>
           )}

@@ -1,6 +1,6 @@
 import { counted, scopeName } from '../format.js';
 import { Empty, Loaded, Section } from '../parts/basics.js';
-import { Heading, Row, Split } from '../parts/layout.js';
+import { Heading, Row, Rows, Split } from '../parts/layout.js';
 import { Markdown } from '../parts/markdown.js';
 import { PAGE_SIZE, Paged, useCursor } from '../parts/pager.js';
 import type { OutputOf } from '../state/api.js';
@@ -77,22 +77,14 @@ export function Wiki({ params }: { params: Params }) {
               detail={<PageDetail id={params.id ?? ''} />}
               hint="Choose a page to read it."
             >
-              <div class="scroller">
-                <ul class="rows" aria-label="Pages">
-                  {items.map((page) => (
-                    <Row
-                      key={page.id}
-                      href={hrefWith({ id: page.id })}
-                      isOpen={page.id === params.id}
-                      title={page.title}
-                    >
-                      <span>{scopeName(page)}</span>
-                      <span>{counted(page.memories.length, 'memory', 'memories')}</span>
-                    </Row>
-                  ))}
-                </ul>
-                {pager(next)}
-              </div>
+              <Rows label="Pages" pager={pager(next)}>
+                {items.map((page) => (
+                  <Row key={page.id} href={hrefWith({ id: page.id })} isOpen={page.id === params.id} title={page.title}>
+                    <span>{scopeName(page)}</span>
+                    <span>{counted(page.memories.length, 'memory', 'memories')}</span>
+                  </Row>
+                ))}
+              </Rows>
             </Split>
           )
         }
