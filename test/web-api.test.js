@@ -1,7 +1,9 @@
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { openDatabase } from '../src/base/database.js';
 import { DAY, MINUTE } from '../src/base/time.js';
+import { Spend } from '../src/engines/model/spend.js';
 import { cli, daemon, daemonProcess, newHome, tempFolder, write } from './support/daemon.js';
 
 const as = (secret) => ({ authorization: `Bearer ${secret}` });
@@ -103,6 +105,33 @@ describe('dreamd ui', () => {
       expect([code, stdout]).toEqual([0, expect.stringContaining(`Open this link in a browser:\n${d.url}/#code=`)]);
     }
   });
+});
+
+test('activity has the size, recalls and spend of each day, and the page adds no recalls', async () => {
+  const { d, time } = await daemonWithClock();
+  const [first, second] = [await d.remember('Tiles are WebP'), await d.remember('Prices are in cents')];
+  const bytes = (...notes) => notes.reduce((sum, { path }) => sum + Buffer.byteLength(d.read(path)), 0);
+  const bytesOfBoth = bytes(first, second);
+  await d.context();
+  await d.stop();
+  const db = openDatabase(d.path('dreamd.db'));
+  new Spend(db, 1000, () => time.now + DAY).reserve('job', 'extract', 700);
+  db.close();
+
+  time.now += 2 * DAY;
+  const later = await daemon({ home: d.home, clock: () => time.now });
+  await later.delete(`/v1/memories/${first.id}`);
+  const moved = await later.patch(`/v1/memories/${second.id}`, { project: null, body: '价格以分计' });
+  await later.context();
+  await later.get('/v1/search', { q: 'cents' });
+  const key = await newKey(later);
+  expect((await callAs(later, key, 'context.get', { project: 'shop' })).body.result.included).toEqual([second.id]);
+  expect((await later.get('/v1/web/activity', { days: 4 })).days).toEqual([
+    { day: '2026-03-09', memories: 0, bytes: 0, recalls: 0, tokens: 0 },
+    { day: '2026-03-10', memories: 2, bytes: bytesOfBoth, recalls: 1, tokens: 0 },
+    { day: '2026-03-11', memories: 2, bytes: bytesOfBoth, recalls: 0, tokens: 700 },
+    { day: '2026-03-12', memories: 1, bytes: bytes(moved), recalls: 2, tokens: 0 },
+  ]);
 });
 
 test('the list of memories finds parts of words and other forms, within its scope and type', async () => {

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { browserTest, expectAccessible, openPage, openView, press, rowsOf, sees } from './support/browser.js';
-import { daemonProcess, newHome, write } from './support/daemon.js';
+import { daemon, newHome, write } from './support/daemon.js';
 
 const NOTES = 10_000;
 const MESSAGES = 20_000;
@@ -14,7 +14,7 @@ browserTest('10,000 notes and a session of 20,000 messages come a page at a time
   const notes = join(home, 'memory/projects/shop/notes');
   write(join(notes, '0.md'), 'Shelf 0 holds item0');
   for (let nth = 1; nth < NOTES; nth++) writeFileSync(join(notes, `${nth}.md`), `Shelf ${nth} holds item${nth}`);
-  const d = await daemonProcess({ home });
+  const d = await daemon({ home });
   const messages = Array.from({ length: MESSAGES }, (_, nth) => ({
     role: nth % 2 ? 'assistant' : 'user',
     content: nth === QUOTED ? 'Always use pnpm' : `step ${nth + 1}${nth === QUOTED + 1 ? ' log'.repeat(5000) : ''}`,

@@ -1,6 +1,6 @@
 import { append } from '../base/collections.js';
 import { DreamdError, notFound } from '../base/errors.js';
-import { receiptsOf } from '../extract/run.js';
+import { receiptsOf } from '../extract/receipt.js';
 import { objectionTo } from '../extract/verify.js';
 import { scopeOf } from '../memory/layout.js';
 import { cleanBody, type Note, newNote } from '../memory/note.js';

@@ -15,7 +15,7 @@ export class Usage {
 
   constructor(
     private readonly db: Database,
-    private readonly clock: Clock = Date.now,
+    private readonly clock: Clock,
   ) {}
 
   /** `project` is undefined for a read of every scope. */

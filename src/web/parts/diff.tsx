@@ -74,6 +74,9 @@ function mergeLines(before: string[], after: string[]): ['del' | 'ins' | 'span',
 const placeOf = (path: string): string =>
   /^memory\/projects\/([^/]+)/.exec(path)?.[1]?.replace(/%[2-7][\dA-F]/g, decodeURIComponent) ?? 'Everywhere';
 
+/** A page's links to notes are ids, which tell a reader nothing. */
+const withoutLinkTargets = (line: string): string => line.replace(/\[([\d-]{10})\]\(\.\.\/notes\/[^)\s]*\)/g, '$1');
+
 interface EditProps {
   edit: FileEdit;
   /** The changeset that holds it. A proposal has none, and so nothing to undo. */
@@ -102,7 +105,7 @@ export function EditCard({ edit, change, isOpen }: EditProps) {
       {purged && <p class="muted">Its text was erased for good.</p>}
       <div class="lines">
         {mergeLines(before.lines, after.lines).map(([Tag, line], at) => (
-          <Tag key={at}>{line}</Tag>
+          <Tag key={at}>{memory ? line : withoutLinkTargets(line)}</Tag>
         ))}
       </div>
       {fields.length > 0 && <p class="muted">{capitalised(fields.join(' · '))}</p>}

@@ -7,7 +7,7 @@ import { MemoryList } from '../parts/memory-list.js';
 import { Paged } from '../parts/pager.js';
 import { toast } from '../state/actions.js';
 import { call, type OutputOf } from '../state/api.js';
-import { useLoad, usePolling } from '../state/load.js';
+import { checkForChanges, useLoad, usePolling } from '../state/load.js';
 import { ChangeDiff } from './history.js';
 
 type Dream = OutputOf<'dreams.get'>;
@@ -90,7 +90,7 @@ const Remarks = ({ title, remarks }: { title: string; remarks: string[] }) =>
 
 export function DreamDetail({ id }: { id: string }) {
   const load = useLoad('dreams.get', { id });
-  usePolling(() => (isLive(load.data) ? load.reload() : undefined), LIVE_POLL_MS);
+  usePolling(() => (isLive(load.data) ? Promise.all([load.reload(), checkForChanges()]) : undefined), LIVE_POLL_MS);
   return (
     <Loaded load={load}>
       {(dream) => (

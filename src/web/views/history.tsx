@@ -30,7 +30,7 @@ export function ChangeDiff({ id }: { id: string }) {
           editCount > edits.length || [...edits, ...pages].some((edit) => !edit.reverted && !edit.purged);
         return (
           <>
-            <Edits edits={edits} change={id} />
+            {editCount > 0 && <Edits edits={edits} change={id} />}
             <Pager of="changed memories" offset={offset} total={editCount} size={EDITS_PER_PAGE} onTurn={setOffset} />
             <PageEdits diff={change} />
             {hasSomeLeft && !isOneFact && (

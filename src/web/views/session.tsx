@@ -48,7 +48,7 @@ function Unread({ session: { id, state, error } }: { session: Session }) {
   );
 }
 
-function ReceiptCard({ receipt }: { receipt: Receipt & { usage?: object | null } }) {
+function ReceiptCard({ receipt }: { receipt: Receipt }) {
   const { engine, read, kept, forgotten, rejected, usage } = receipt;
   const counts = countsIn({
     messagesRead: read,

@@ -1,0 +1,76 @@
+import { expect } from 'vitest';
+import { browserTest, expectAccessible, openPage, openView, press, rowsOf, sees } from './support/browser.js';
+import { daemon } from './support/daemon.js';
+import { dreaming, withModel } from './support/model.js';
+
+/** A page on a home with three rules, in which a scripted model dreams. `turns` gets the ids of the rules. */
+async function pageWithModel(turns) {
+  const first = await daemon();
+  const { kept } = await first.teach([
+    'always run the linter before a commit',
+    'never force push to main',
+    'always write commit messages in French',
+  ]);
+  await first.stop();
+  const { d } = await withModel(dreaming(turns(kept)), { home: first.home });
+  const page = await openPage(d);
+  await page.getByLabel('Project').selectOption('shop');
+  await openView(page, 'Dreams');
+  return { d, page };
+}
+
+/** A turn of the model that waits until it is let through. */
+function heldTurn() {
+  const turn = () => released;
+  const released = new Promise((resolve) => {
+    turn.release = resolve;
+  });
+  return turn;
+}
+
+const runningPhase = (page) => page.locator('.phases [aria-current] strong').allInnerTexts();
+
+browserTest("the phases show as they run, and then the dream's spend and the page that it wrote", async () => {
+  const [gather, consolidate] = [heldTurn(), heldTurn()];
+  let paragraphs;
+  const { d, page } = await pageWithModel(([linter, ...others]) => {
+    paragraphs = [
+      { text: 'The linter runs before a commit.', notes: [linter], quote: 'run the linter' },
+      { text: 'Main is never force pushed, and messages are French.', notes: others },
+    ];
+    return { gather: [gather], consolidate: [consolidate] };
+  });
+  await page.getByLabel('Let me review it first').uncheck();
+  await press(page, 'Dream now');
+  await expect.poll(() => runningPhase(page)).toEqual(['Gather']);
+  gather.release();
+  await expect.poll(() => runningPhase(page)).toEqual(['Consolidate']);
+  expect(await page.locator('.phases .done strong').allInnerTexts()).toEqual(['Orient', 'Gather']);
+  await expectAccessible(page);
+  consolidate.release([['write_page', { name: 'git', title: 'Our git habits', paragraphs }]]);
+  await sees(page, 'What it changed');
+  const [{ usage }] = await d.all('/v1/dreams');
+  await sees(page, `Output tokens${usage.outputTokens.toLocaleString('en')}`);
+  await sees(page.locator('.phases'), 'Wiki size');
+
+  await openView(page, 'Activity');
+  await sees(page, `${(await d.get('/v1/status')).spend.tokensToday.toLocaleString('en')} tokens in 30 days`);
+
+  await openView(page, 'Wiki');
+  await rowsOf(page, 'Pages').getByText('Our git habits').click();
+  await sees(page.locator('.prose blockquote'), 'run the linter');
+  expect(await page.locator('.prose').innerText()).not.toContain('.md');
+  await page.locator('.prose a').first().click();
+  await sees(page.locator('.statement'), 'always run the linter before a commit');
+});
+
+browserTest('a running dream is canceled, and changes nothing', async () => {
+  const { d, page } = await pageWithModel(() => ({ gather: [heldTurn()] }));
+  const files = d.memoryFiles();
+  await press(page, 'Dream now');
+  await expect.poll(() => runningPhase(page)).toEqual(['Gather']);
+  await press(page, 'Cancel');
+  await sees(rowsOf(page, 'Dreams'), 'Canceled');
+  await sees(page.locator('.phases'), 'Not run');
+  expect(d.memoryFiles()).toEqual(files);
+});
