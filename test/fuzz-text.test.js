@@ -13,6 +13,7 @@ import { redact } from '../src/text/redact.js';
 import { indexedTerms, searchTerms } from '../src/text/search-terms.js';
 import { RULE_CUES, secretlintSpans } from '../src/text/secretlint.js';
 import { traitsOf } from '../src/text/traits.js';
+import { forEachWord, WORD } from '../src/text/word-scan.js';
 import { finishes, floods, fuzz, textOf } from './support/fuzz.js';
 
 const NOW = new Date('2026-03-04T10:00:00Z');
@@ -173,6 +174,16 @@ describe('search terms', () => {
         const terms = searchTerms(text);
         expect(new Set(indexedTerms(text).terms)).toEqual(new Set(terms));
         for (const term of terms) expect(term).toMatch(/^[^\s|]+$/);
+      }),
+    ));
+
+  test('come from the words that the pattern for a word would find', () =>
+    fuzz(
+      3000,
+      fc.property(textOf([...PIECES, 'x'.repeat(199), 'a', 'C#', '1.', '_']), (text) => {
+        const words = [];
+        forEachWord(text, (word, joinsNext) => words.push(joinsNext ? `${word}-` : word));
+        expect(words).toEqual((text.match(WORD) ?? []).map((word) => word.replace(/[./]$/, '-')));
       }),
     ));
 

@@ -1,5 +1,6 @@
-import { contentTerms, isFunctionTerm, isUnspaced, searchTerms } from '../text/search-terms.js';
+import { contentTerms, isFunctionTerm, searchTerms } from '../text/search-terms.js';
 import { FUNCTION_WORDS } from '../text/search-words.js';
+import { isUnspaced } from '../text/word-scan.js';
 
 export interface Query {
   /** Of a long text, the beginning and the end, where people say what they want. */

@@ -1,15 +1,8 @@
 import { stemmer } from 'stemmer';
 import { fold } from './fold.js';
 import { FUNCTION_WORDS, PLAIN_FORMS } from './search-words.js';
+import { forEachWord, isUnspaced } from './word-scan.js';
 
-/** Scripts that put no spaces between words, or glue endings to them: kana, Han, Hangul and Thai. */
-const UNSPACED = '\\u3041-\\u30fa\\u30fc\\u3400-\\u9fff\\uac00-\\ud7af\\u0e01-\\u0e4e\\u{20000}-\\u{323af}';
-const STARTS_UNSPACED = new RegExp(`^[${UNSPACED}]`, 'u');
-const WORD = new RegExp(
-  `[${UNSPACED}]{1,1000}|(?:\\w|(?![\\0-\\x7f${UNSPACED}])[\\p{L}\\p{N}\\p{M}]){1,200}` +
-    `(?:['’][a-zA-Z]{1,2}\\b|(?<=\\d)(?:\\.\\d{1,9}){1,5}|(?<=\\b[a-zA-Z])(?:\\+\\+|#)|(?<=[a-zA-Z])[./-](?=[a-zA-Z]))?`,
-  'gu',
-);
 const NAME_BOUNDARY = /_+|(?<=[\p{Ll}\d])(?=\p{Lu}\p{Ll})|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 const NUMBER_WITH_LETTERS = /^(\p{L}*)(\d[\d.]*)(\p{L}*)$/u;
 const MAX_TERM_CHARS = 64;
@@ -19,8 +12,6 @@ const MAX_CACHED = 50_000;
 const FUNCTION_MARK = '_';
 
 export const isFunctionTerm = (term: string): boolean => term.startsWith(FUNCTION_MARK);
-
-export const isUnspaced = (term: string): boolean => STARTS_UNSPACED.test(term);
 
 function termOf(word: string): string {
   const folded = fold(word).slice(0, MAX_TERM_CHARS).toWellFormed();
@@ -62,8 +53,16 @@ interface Term {
   countedIn: number;
 }
 
+interface Word {
+  text: string;
+  terms: Term[];
+  /** By the word that is joined to this one: the term for both as one name. */
+  pairs?: Map<Word, Term | undefined>;
+}
+
 const knownTerms = new Map<string, Term>();
-const knownWords = new Map<string, Term[]>();
+const knownWords = new Map<string, Word>();
+let cached = 0;
 let textsCounted = 0;
 
 function intern(text: string): Term {
@@ -75,33 +74,44 @@ function intern(text: string): Term {
   return term;
 }
 
-function termsOfWord(word: string): Term[] {
-  let terms = knownWords.get(word);
-  if (terms) return terms;
-  if (isUnspaced(word)) return characterTerms(word).map(intern);
+const termsOfWord = (word: string): Term[] => (isUnspaced(word) ? characterTerms(word) : wordTerms(word)).map(intern);
+
+function wordOf(written: string): Word {
+  const known = knownWords.get(written);
+  if (known) return known;
+  if (isUnspaced(written)) return { text: written, terms: termsOfWord(written) };
   // A copy, since a slice would keep the whole text that it came from alive.
-  const own = Buffer.from(word).toString();
-  terms = wordTerms(own).map(intern);
-  if (knownWords.size < MAX_CACHED) knownWords.set(own, terms);
-  return terms;
+  const text = Buffer.from(written).toString();
+  const word = { text, terms: termsOfWord(text) };
+  if (cached++ < MAX_CACHED) knownWords.set(text, word);
+  return word;
 }
 
-function termsIn(text: string): Term[] {
+/** Two neighbours in a path or in "rate-limit" also count as one name. */
+function pairOf(first: Word, second: Word): Term | undefined {
+  let pair = first.pairs?.get(second);
+  if (pair) return pair;
+  pair = termsOfWord(`${first.text}_${second.text}`)[0];
+  first.pairs ??= new Map();
+  if (cached++ < MAX_CACHED) first.pairs.set(second, pair);
+  return pair;
+}
+
+function termsIn(original: string): Term[] {
   const terms: Term[] = [];
-  let joined = '';
-  for (const match of text.normalize('NFC').match(WORD) ?? []) {
-    const last = match[match.length - 1];
-    const joins = last === '.' || last === '/' || last === '-';
-    const word = joins ? match.slice(0, -1) : match;
-    // Two neighbours in a path or in "rate-limit" also count as one name.
-    const pair = joined && termsOfWord(`${joined}_${word}`)[0];
+  let joined: Word | undefined;
+  forEachWord(original.normalize('NFC'), (written, joinsNext) => {
+    const word = wordOf(written);
+    const pair = joined && pairOf(joined, word);
     if (pair) terms.push(pair);
-    for (const term of termsOfWord(word)) terms.push(term);
-    joined = joins ? word : '';
-  }
+    for (const term of word.terms) terms.push(term);
+    joined = joinsNext ? word : undefined;
+  });
   // Only between texts, since within one a term must stay one object.
-  if (Math.max(knownWords.size, knownTerms.size) >= MAX_CACHED)
+  if (Math.max(cached, knownTerms.size) >= MAX_CACHED) {
     for (const cache of [knownWords, knownTerms]) cache.clear();
+    cached = 0;
+  }
   return terms;
 }
 

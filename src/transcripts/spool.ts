@@ -10,9 +10,9 @@ import type { IncomingMessage, Origin, Skipped } from './message.js';
 import { OWN_CONTEXT_OPENING } from './origin.js';
 
 /** A batch is stored in one transaction, during which no request is answered. */
-const BATCH_CHARS = 64 * 1024;
-const BATCH_MESSAGES = 200;
-const BATCHES_IN_MEMORY = 64;
+const BATCH_CHARS = 96 * 1024;
+const BATCH_MESSAGES = 250;
+const BATCHES_IN_MEMORY = 48;
 const OPENING_MESSAGES = 20;
 const MAX_UNKNOWN_TYPES = 50;
 const ASKS_DREAMD = /^\[call mcp_+dreamd|(?:^|[\s;&|"'])dreamd (?:search|context|list|why|log)\b/;
@@ -45,13 +45,9 @@ export class Spool implements Sink {
 
   add(incoming: IncomingMessage): void {
     this.hasMessages = true;
-    const text = redact(incoming.text, this.secrets);
-    const message = {
-      ...incoming,
-      text,
-      origin: this.originOf(incoming),
-      speaker: incoming.speaker && redact(incoming.speaker),
-    };
+    const { id, role, line, speaker, timestamp, copied = false } = incoming;
+    const [origin, text] = [this.originOf(incoming), redact(incoming.text, this.secrets)];
+    const message = { id, role, origin, line, speaker: speaker && redact(speaker), timestamp, copied, text };
     if (!/\S/.test(text)) {
       this.skip(message.line, 'all of the message is private');
       return;
@@ -97,6 +93,7 @@ export class Spool implements Sink {
   }
 
   private clean(batch: IncomingMessage[]): IncomingMessage[] {
+    if (this.secrets.size === 0) return batch;
     return batch.map((message) => ({ ...message, text: redactSeen(message.text, this.secrets) }));
   }
 

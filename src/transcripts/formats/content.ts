@@ -73,6 +73,7 @@ export function partsOf(role: Role, content: unknown): Part[] {
  * `<id>#<origin>`. Returns whether there was any text.
  */
 export function addParts(sink: Sink, record: Omit<IncomingMessage, keyof Part>, parts: Part[]): boolean {
+  const { role, line, speaker, timestamp, copied = false } = record;
   const byOrigin = groupBy(
     parts.filter((part) => /\S/.test(part.text)),
     (part) => part.origin,
@@ -80,7 +81,7 @@ export function addParts(sink: Sink, record: Omit<IncomingMessage, keyof Part>, 
   const main = MAIN_ORIGIN_FIRST.find((origin) => byOrigin.has(origin));
   for (const [origin, group] of byOrigin) {
     const id = origin === main ? record.id : `${record.id}#${origin}`;
-    sink.add({ ...record, id, origin, text: group.map((part) => part.text).join('\n\n') });
+    sink.add({ id, role, origin, line, speaker, timestamp, copied, text: group.map((part) => part.text).join('\n\n') });
   }
   return main !== undefined;
 }
