@@ -150,5 +150,3 @@ export class Run {
     });
   }
 }
-
-export { receiptsOf } from './receipt.js';
