@@ -263,6 +263,19 @@ describe('changes on two machines', () => {
     expect(await a.warnings()).toMatch(/wiki\/plans\.conflict-\w+\.md/);
   });
 
+  test('erasing a session reaches a version that waits', async () => {
+    const { a, b } = await pair();
+    const [id] = (await a.teach(RULE, { session: 'erased' })).kept;
+    await syncInTurn(a, b);
+    await a.edit(id, 'Format the code on save.');
+    await b.edit(id, 'Format the code by hand.');
+    await syncInTurn(a, b, a);
+    expect((await a.pending())[0].evidence).toHaveLength(1);
+    await a.delete('/v1/sessions/erased');
+    await syncInTurn(a, b);
+    for (const each of [a, b]) expect(Object.values(carried(each)).join()).not.toContain('linter');
+  });
+
   test('the quotes of an erased session do not come back with an edit from elsewhere', async () => {
     const { a, b } = await pair();
     const [id] = (await a.teach(RULE, { session: 'erased', at: LONG_AGO })).kept;
