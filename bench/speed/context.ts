@@ -39,24 +39,48 @@ export async function contextAtRest(lab: Lab): Promise<Figure[]> {
   ];
 }
 
+interface Answer {
+  askedAt: number;
+  ms: number;
+}
+
 /** Asks at a steady rate without waiting for answers, so that a stall counts once for each request that it holds up. */
-async function timesDuring(server: Server, work: Promise<unknown>): Promise<number[]> {
-  const answers: Promise<number>[] = [];
-  const asking = setInterval(() => answers.push(timeContext(server)), INTERVAL_MS);
+async function answersDuring(server: Server, work: Promise<unknown>): Promise<Answer[]> {
+  const answers: Promise<Answer>[] = [];
+  const ask = async (): Promise<Answer> => ({ askedAt: performance.now(), ms: await timeContext(server) });
+  const asking = setInterval(() => answers.push(ask()), INTERVAL_MS);
   await work.finally(() => clearInterval(asking));
   return Promise.all(answers);
 }
 
-async function contextDuring(server: Server, what: string, work: () => Promise<unknown>): Promise<Figure> {
-  const atRest = await timesDuring(server, sleep(REST_MS));
-  const times = await timesDuring(server, work());
-  return {
-    work: `Context during ${what}, p99`,
-    measured: `${ms(quantile(times, 0.99))}; slowest of ${count(times.length)}: ${ms(quantile(times, 1))}`,
-    baseline: `at rest: ${ms(quantile(atRest, 0.99))}`,
-    reach: `under ${P99_LIMIT_MS} ms`,
-    holds: quantile(times, 0.99) < P99_LIMIT_MS,
+/** The requests that a client would have made which waits for each answer. For it, a stall counts once. */
+function oneAtATime(answers: Answer[]): Answer[] {
+  let freeAt = 0;
+  return answers.filter(({ askedAt, ms }) => {
+    if (askedAt < freeAt) return false;
+    freeAt = askedAt + ms;
+    return true;
+  });
+}
+
+async function contextDuring(server: Server, what: string, work: () => Promise<unknown>): Promise<Figure[]> {
+  const atRest = await answersDuring(server, sleep(REST_MS));
+  const busy = await answersDuring(server, work());
+  const figure = (name: string, pick: (answers: Answer[]) => Answer[]): Figure => {
+    const timesOf = (answers: Answer[]): number[] => pick(answers).map((answer) => answer.ms);
+    const times = timesOf(busy);
+    return {
+      work: name,
+      measured: `${ms(quantile(times, 0.99))}; slowest of ${count(times.length)}: ${ms(quantile(times, 1))}`,
+      baseline: `at rest: ${ms(quantile(timesOf(atRest), 0.99))}`,
+      reach: `under ${P99_LIMIT_MS} ms`,
+      holds: quantile(times, 0.99) < P99_LIMIT_MS,
+    };
   };
+  return [
+    figure(`Context during ${what}, p99 at a steady rate`, (answers) => answers),
+    figure('The same, one request at a time', oneAtATime),
+  ];
 }
 
 export async function contextDuringImport(lab: Lab): Promise<Figure[]> {
@@ -74,7 +98,7 @@ export async function contextDuringImport(lab: Lab): Promise<Figure[]> {
   });
   const peak = server.memory('VmHWM');
   return [
-    latency,
+    ...latency,
     {
       work: 'Peak RSS in that import',
       measured: `${mb(peak)}; it took ${(time / 1000).toFixed(1)} s`,
@@ -87,5 +111,5 @@ export async function contextDuringImport(lab: Lab): Promise<Figure[]> {
 
 export async function contextDuringDream(lab: Lab): Promise<Figure[]> {
   const server = await startFull(lab);
-  return [await contextDuring(server, 'a dream over that home', () => dream(server))];
+  return contextDuring(server, 'a dream over that home', () => dream(server));
 }

@@ -1,4 +1,4 @@
-import { groupBy, memoize, unique } from '../base/collections.js';
+import { append, groupBy, memoize, unique } from '../base/collections.js';
 import { claimOfNote } from '../engines/rules/claim-index.js';
 import type { Note } from '../memory/note.js';
 import { fold } from '../text/fold.js';
@@ -82,10 +82,9 @@ export const subjectsOf = (note: Note): Topic[] => traitsOf(note).subjects;
 
 /** The words of the project's own that many notes share, such as "billing". */
 function wordTopics(notes: Note[]): Map<Note, Topic> {
-  const uses = notes.flatMap((note) => traitsOf(note).uses);
-  const ranked = [...groupBy(uses, ({ term }) => term)].sort(
-    ([a, x], [b, y]) => y.length - x.length || (a < b ? -1 : 1),
-  );
+  const byTerm = new Map<string, { note: Note; word: string }[]>();
+  for (const note of notes) for (const use of traitsOf(note).uses) append(byTerm, use.term, use);
+  const ranked = [...byTerm].sort(([a, x], [b, y]) => y.length - x.length || (a < b ? -1 : 1));
   const topics = new Map<Note, Topic>();
   let count = 0;
   for (const [, users] of ranked) {

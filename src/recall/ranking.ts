@@ -10,6 +10,7 @@ interface Rank {
   /** An index into `SECTIONS`. */
   section: number;
   weight: number;
+  note: Note;
 }
 
 export const rankOf = memoize((note: Note): Rank => {
@@ -17,15 +18,16 @@ export const rankOf = memoize((note: Note): Rank => {
   const isRule = note.author !== 'agent' && (note.type === 'feedback' || isWordedAsRule);
   const section = note.pinned ? 0 : isRule ? 1 : { feedback: 3, user: 2, project: 3, reference: 4 }[note.type];
   // How often it was said decides. Among equals, what is typed and worded as a rule beats what is only one of the two.
-  return { section, weight: timesSaid(note) * 4 + Number(note.type === 'feedback') * 2 + Number(isWordedAsRule) };
+  return { note, section, weight: timesSaid(note) * 4 + Number(note.type === 'feedback') * 2 + Number(isWordedAsRule) };
 });
 
 export const isRule = (note: Note): boolean => rankOf(note).section <= 1;
 
-function byPriority(a: Note, b: Note): number {
-  const [x, y] = [rankOf(a), rankOf(b)];
-  return x.section - y.section || y.weight - x.weight || compare(b.saidAt, a.saidAt) || compare(a.id, b.id);
-}
+const byPriority = (a: Rank, b: Rank): number =>
+  a.section - b.section ||
+  b.weight - a.weight ||
+  compare(b.note.saidAt, a.note.saidAt) ||
+  compare(a.note.id, b.note.id);
 
 const cacheOf = memoize((_: Catalog) => ({ version: -1, lists: new Map<string, Note[]>() }));
 
@@ -35,7 +37,13 @@ export function rankedNotes(catalog: Catalog, scopes: Scope[]): Note[] {
   if (cache.version !== catalog.version || cache.lists.size > 100) cache.lists.clear();
   cache.version = catalog.version;
   const key = scopes.map(scopeFolder).join('\n');
-  const ranked = cache.lists.get(key) ?? catalog.notes(scopes).sort(byPriority);
+  const ranked =
+    cache.lists.get(key) ??
+    catalog
+      .notes(scopes)
+      .map(rankOf)
+      .sort(byPriority)
+      .map(({ note }) => note);
   cache.lists.set(key, ranked);
   return ranked;
 }

@@ -101,7 +101,7 @@ async function storeMessages(
 ): Promise<number> {
   const { db, clock } = parts;
   let count = 0;
-  for await (const batch of spool.batches()) {
+  for await (const { batch, isLast } of spool.batches()) {
     const now = iso(clock());
     const erased = erasedMessages(parts.store.catalog, description.id);
     db.transaction(() => {
@@ -118,7 +118,7 @@ async function storeMessages(
         return undefined;
       });
       count += added.length;
-      parts.onStored(session, added, ended, isHistory);
+      parts.onStored(session, added, ended && isLast, isHistory);
     });
     await breathe();
   }

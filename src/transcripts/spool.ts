@@ -72,12 +72,12 @@ export class Spool implements Sink {
     this.unknown.set(name, (this.unknown.get(name) ?? 0) + 1);
   }
 
-  async *batches(): AsyncIterable<IncomingMessage[]> {
+  async *batches(): AsyncIterable<{ batch: IncomingMessage[]; isLast: boolean }> {
     if (this.file) {
       for await (const line of createInterface({ input: createReadStream(this.file) }))
-        yield this.clean(JSON.parse(line));
+        yield { batch: this.clean(JSON.parse(line)), isLast: false };
     }
-    for (const batch of [...this.full, this.batch]) yield this.clean(batch);
+    for (const batch of [...this.full, this.batch]) yield { batch: this.clean(batch), isLast: batch === this.batch };
   }
 
   discard(): void {
