@@ -12,7 +12,9 @@ import { OWN_CONTEXT_OPENING } from './origin.js';
 /** A batch is stored in one transaction, during which no request is answered. */
 const BATCH_CHARS = 96 * 1024;
 const BATCH_MESSAGES = 250;
-const BATCHES_IN_MEMORY = 48;
+const BATCHES_IN_MEMORY = 16;
+/** A long import gives up some speed, so that the requests beside it wait less. */
+const LONG_IMPORT_SHARE = 0.4;
 const OPENING_MESSAGES = 20;
 const MAX_UNKNOWN_TYPES = 50;
 const ASKS_DREAMD = /^\[call mcp_+dreamd|(?:^|[\s;&|"'])dreamd (?:search|context|list|why|log)\b/;
@@ -20,7 +22,7 @@ const MAX_REPORTED = 1000;
 
 /**
  * Holds the redacted messages of one post until all of it has been read, so that a refused post stores nothing.
- * Past a few megabytes they wait in a temporary file.
+ * Past a megabyte or two they wait in a temporary file.
  */
 export class Spool implements Sink {
   readonly facts: SessionFacts = {};
@@ -55,7 +57,8 @@ export class Spool implements Sink {
     if (this.opening.length < OPENING_MESSAGES) this.opening.push(message);
     this.batch.push(message);
     this.batchChars += text.length;
-    if (this.batchChars < BATCH_CHARS && this.batch.length < BATCH_MESSAGES) return;
+    const share = this.file ? LONG_IMPORT_SHARE : 1;
+    if (this.batchChars < BATCH_CHARS * share && this.batch.length < BATCH_MESSAGES * share) return;
     this.full.push(this.batch);
     this.batch = [];
     this.batchChars = 0;
