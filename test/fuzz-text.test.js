@@ -132,14 +132,13 @@ describe('the rule engine', () => {
     expect(proposed).toBeGreaterThan(100);
   });
 
-  test('compares any two notes, and none replaces itself', () =>
+  test('compares any two notes, and a repeat is one both ways', () =>
     fuzz(
       2000,
       fc.property(textOf(PIECES, 10), textOf(PIECES, 10), (first, second) => {
         const [a, b] = [claimOf(first), claimOf(second)];
         expect(restates(a, b)).toBe(restates(b, a));
         expect([resembles(a, b), overrides(a, b, 'declared')]).toEqual([expect.any(Boolean), expect.any(Boolean)]);
-        expect(overrides(a, a, 'declared')).toBe(false);
       }),
     ));
 

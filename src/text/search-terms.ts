@@ -5,6 +5,7 @@ import { forEachWord, isUnspaced } from './word-scan.js';
 
 const NAME_BOUNDARY = /_+|(?<=[\p{Ll}\d])(?=\p{Lu}\p{Ll})|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 const NUMBER_WITH_LETTERS = /^(\p{L}*)(\d[\d.]*)(\p{L}*)$/u;
+const PLAIN_WORD = /^[A-Za-z][a-z]*$/;
 const MAX_TERM_CHARS = 64;
 const MAX_CACHED = 50_000;
 
@@ -32,8 +33,9 @@ function characterTerms(run: string): string[] {
 const splitNumber = (part: string): string[] => NUMBER_WITH_LETTERS.exec(part)?.slice(1) ?? [part];
 
 /** A name counts whole, the same in camel and snake case, and by its parts. */
-function wordTerms(written: string): string[] {
-  if (/n['’]t$/i.test(written)) return [termOf('not')];
+function spellingsOf(written: string): string[] {
+  if (PLAIN_WORD.test(written)) return [written];
+  if (/n['’]t$/i.test(written)) return ['not'];
   const word = written
     .replace(/['’].*/, '')
     .normalize('NFKD')
@@ -41,7 +43,7 @@ function wordTerms(written: string): string[] {
     .replaceAll('ß', 'ss')
     .replace(/[^\p{L}\p{N}\p{M}_.+#]/gu, '');
   const parts = word.split(NAME_BOUNDARY).flatMap(splitNumber).filter(Boolean);
-  return (parts.length > 1 ? [parts.join(''), ...parts] : parts).map(termOf);
+  return parts.length > 1 ? [parts.join(''), ...parts] : parts;
 }
 
 /** One object for each term, so that a text's terms can be counted without a table. */
@@ -74,7 +76,8 @@ function intern(text: string): Term {
   return term;
 }
 
-const termsOfWord = (word: string): Term[] => (isUnspaced(word) ? characterTerms(word) : wordTerms(word)).map(intern);
+const termsOfWord = (word: string): Term[] =>
+  (isUnspaced(word) ? characterTerms(word) : spellingsOf(word).map(termOf)).map(intern);
 
 function wordOf(written: string): Word {
   const known = knownWords.get(written);
@@ -91,7 +94,9 @@ function wordOf(written: string): Word {
 function pairOf(first: Word, second: Word): Term | undefined {
   let pair = first.pairs?.get(second);
   if (pair) return pair;
-  pair = termsOfWord(`${first.text}_${second.text}`)[0];
+  const arePlain = PLAIN_WORD.test(first.text) && PLAIN_WORD.test(second.text);
+  const name = arePlain ? first.text + second.text : spellingsOf(`${first.text}_${second.text}`)[0];
+  pair = name === undefined ? undefined : intern(termOf(name));
   first.pairs ??= new Map();
   if (cached++ < MAX_CACHED) first.pairs.set(second, pair);
   return pair;
