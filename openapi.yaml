@@ -45,6 +45,35 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Latency, queues, dreams and spend, for Prometheus
+      responses:
+        "200":
+          description: Success
+          content:
+            text/plain:
+              schema:
+                type: string
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
   /mcp:
     post:
       operationId: mcp
@@ -88,6 +117,12 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
   /rpc:
     post:
       operationId: rpc
@@ -106,13 +141,29 @@ paths:
           content:
             application/json:
               schema:
-                type:
-                  - object
-                  - array
+                anyOf:
+                  - $ref: "#/components/schemas/RpcAnswer"
+                  - type: array
+                    items:
+                      $ref: "#/components/schemas/RpcAnswer"
         "204":
           description: Only notifications were sent
+        "400":
+          description: An empty or unreadable body
+          content:
+            application/json:
+              schema:
+                anyOf:
+                  - $ref: "#/components/schemas/RpcAnswer"
+                  - $ref: "#/components/schemas/Error"
         4XX:
           description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
           content:
             application/json:
               schema:
@@ -194,6 +245,12 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
   /v1/projects:
     get:
       operationId: projects.list
@@ -259,6 +316,12 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
   /v1/deletion/confirm:
     post:
       operationId: deletion.confirm
@@ -293,6 +356,12 @@ paths:
                   - files
         4XX:
           description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
           content:
             application/json:
               schema:
@@ -433,6 +502,12 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
     post:
       operationId: context.get.post
       summary: The text that a session should start with
@@ -538,6 +613,12 @@ paths:
                 type: string
         4XX:
           description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
           content:
             application/json:
               schema:
@@ -663,6 +744,12 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
     post:
       operationId: search.post
       summary: Search notes, wiki pages and messages
@@ -765,6 +852,12 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
   /v1/search/rebuild:
     post:
       operationId: search.rebuild
@@ -784,6 +877,12 @@ paths:
                   - messages
         4XX:
           description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
           content:
             application/json:
               schema:
@@ -871,6 +970,12 @@ paths:
               - anthropic
               - openai
               - aider
+        - name: history
+          in: query
+          description: Old history, which rules read even when a model is set.
+          required: false
+          schema:
+            type: boolean
       requestBody:
         required: true
         content:
@@ -1011,6 +1116,12 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
   /v1/sessions:
     get:
       operationId: sessions.list
@@ -1079,6 +1190,12 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
   /v1/sessions/{id}:
     get:
       operationId: sessions.get
@@ -1099,6 +1216,12 @@ paths:
                 $ref: "#/components/schemas/Session"
         4XX:
           description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
           content:
             application/json:
               schema:
@@ -1132,6 +1255,12 @@ paths:
                   - forgotten
         4XX:
           description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
           content:
             application/json:
               schema:
@@ -1202,6 +1331,7 @@ paths:
                             - "null"
                         text:
                           type: string
+                          description: Empty once retention has removed it.
                         timestamp:
                           type: string
                       required:
@@ -1220,6 +1350,12 @@ paths:
                   - next
         4XX:
           description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
           content:
             application/json:
               schema:
@@ -1244,6 +1380,12 @@ paths:
                 $ref: "#/components/schemas/Receipt"
         4XX:
           description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
           content:
             application/json:
               schema:
@@ -1296,6 +1438,15 @@ paths:
               - feedback
               - project
               - reference
+        - name: state
+          in: query
+          required: false
+          schema:
+            type: string
+            enum:
+              - active
+              - stale
+              - pending
         - name: limit
           in: query
           description: Items in a page. A page holds at most 1000.
@@ -1331,6 +1482,12 @@ paths:
                   - next
         4XX:
           description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
           content:
             application/json:
               schema:
@@ -1380,6 +1537,7 @@ paths:
                 pinned:
                   type: boolean
                 shared:
+                  description: A project note that is shared goes to the team.
                   type: boolean
                 cues:
                   description: Other words that one would search for it with.
@@ -1409,6 +1567,12 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
   /v1/memories/{id}:
     get:
       operationId: memories.get
@@ -1429,6 +1593,12 @@ paths:
                 $ref: "#/components/schemas/Memory"
         4XX:
           description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
           content:
             application/json:
               schema:
@@ -1470,6 +1640,7 @@ paths:
                 pinned:
                   type: boolean
                 shared:
+                  description: A project note that is shared goes to the team.
                   type: boolean
                 cues:
                   description: Other words that one would search for it with.
@@ -1499,6 +1670,10 @@ paths:
                       maxLength: 512
                       pattern: \S
                     - type: "null"
+                state:
+                  description: Accepts a note that waits for review.
+                  type: string
+                  const: active
                 ifRevision:
                   description: Refuse with 409 unless this is its revision.
                   anyOf:
@@ -1514,6 +1689,12 @@ paths:
                 $ref: "#/components/schemas/Memory"
         4XX:
           description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
           content:
             application/json:
               schema:
@@ -1563,6 +1744,12 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
   /v1/pages:
     get:
       operationId: pages.list
@@ -1601,6 +1788,12 @@ paths:
             enum:
               - project
               - user
+        - name: memory
+          in: query
+          description: Only the pages that link to this note.
+          required: false
+          schema:
+            type: string
         - name: limit
           in: query
           description: Items in a page. A page holds at most 1000.
@@ -1640,10 +1833,16 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
   /v1/pages/{id}:
     get:
       operationId: pages.get
-      summary: A wiki page
+      summary: A wiki page, with its links and backlinks
       parameters:
         - name: id
           in: path
@@ -1657,9 +1856,15 @@ paths:
           content:
             application/json:
               schema:
-                $ref: "#/components/schemas/Page"
+                $ref: "#/components/schemas/LinkedPage"
         4XX:
           description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
           content:
             application/json:
               schema:
@@ -1671,10 +1876,31 @@ paths:
       parameters:
         - name: memory
           in: query
-          description: Only the changes to this note.
+          description: Only the changes to this note. `maxEdits` leaves its edit out last.
           required: false
           schema:
             type: string
+        - name: maxEdits
+          in: query
+          description: Give at most this many of `edits`.
+          required: false
+          schema:
+            type: integer
+            minimum: 0
+        - name: skipEdits
+          in: query
+          description: Leave out this many from the start of `edits`.
+          required: false
+          schema:
+            type: integer
+            minimum: 0
+        - name: maxPages
+          in: query
+          description: Give at most this many of `pages`.
+          required: false
+          schema:
+            type: integer
+            minimum: 0
         - name: limit
           in: query
           description: Items in a page. A page holds at most 1000.
@@ -1714,6 +1940,12 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
   /v1/changes/{id}:
     get:
       operationId: changes.get
@@ -1725,6 +1957,27 @@ paths:
           schema:
             type: string
             minLength: 1
+        - name: maxEdits
+          in: query
+          description: Give at most this many of `edits`.
+          required: false
+          schema:
+            type: integer
+            minimum: 0
+        - name: skipEdits
+          in: query
+          description: Leave out this many from the start of `edits`.
+          required: false
+          schema:
+            type: integer
+            minimum: 0
+        - name: maxPages
+          in: query
+          description: Give at most this many of `pages`.
+          required: false
+          schema:
+            type: integer
+            minimum: 0
       responses:
         "200":
           description: Success
@@ -1734,6 +1987,12 @@ paths:
                 $ref: "#/components/schemas/Change"
         4XX:
           description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
           content:
             application/json:
               schema:
@@ -1773,6 +2032,12 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
   /v1/dreams:
     post:
       operationId: dreams.create
@@ -1806,7 +2071,7 @@ paths:
                   items:
                     type: string
                 instructions:
-                  description: For a model. The rules engine does not read them.
+                  description: They steer a model. The rules engine does not read them.
                   type: string
                   maxLength: 4096
                 review:
@@ -1827,6 +2092,12 @@ paths:
                 $ref: "#/components/schemas/Dream"
         4XX:
           description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
           content:
             application/json:
               schema:
@@ -1874,6 +2145,12 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
   /v1/dreams/{id}:
     get:
       operationId: dreams.get
@@ -1894,6 +2171,12 @@ paths:
                 $ref: "#/components/schemas/Dream"
         4XX:
           description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
           content:
             application/json:
               schema:
@@ -1922,6 +2205,12 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
   /v1/dreams/{id}/apply:
     post:
       operationId: dreams.apply
@@ -1946,6 +2235,12 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
   /v1/dreams/{id}/discard:
     post:
       operationId: dreams.discard
@@ -1966,6 +2261,12 @@ paths:
                 $ref: "#/components/schemas/Dream"
         4XX:
           description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
           content:
             application/json:
               schema:
@@ -2024,6 +2325,12 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
   /v1/agents/reload:
     post:
       operationId: agents.reload
@@ -2044,6 +2351,12 @@ paths:
                   - watching
         4XX:
           description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
           content:
             application/json:
               schema:
@@ -2114,6 +2427,10 @@ paths:
                     - anthropic
                     - openai
                     - aider
+                history:
+                  default: true
+                  type: boolean
+                  description: Old history, which rules read even when a model is set.
               required:
                 - path
               additionalProperties: false
@@ -2190,6 +2507,12 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
   /v1/memories/import:
     post:
       operationId: memories.import
@@ -2243,6 +2566,12 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
   /v1/tools/context:
     post:
       operationId: tools.context
@@ -2289,6 +2618,12 @@ paths:
                   - text
         4XX:
           description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
           content:
             application/json:
               schema:
@@ -2349,6 +2684,12 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
   /v1/tools/read:
     post:
       operationId: tools.read
@@ -2397,6 +2738,12 @@ paths:
                   - text
         4XX:
           description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
           content:
             application/json:
               schema:
@@ -2468,6 +2815,12 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
   /v1/tools/forget:
     post:
       operationId: tools.forget
@@ -2514,6 +2867,12 @@ paths:
                   - text
         4XX:
           description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
           content:
             application/json:
               schema:
@@ -2663,6 +3022,1291 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/sessions/{id}/fit:
+    post:
+      operationId: sessions.fit
+      summary: Store a live conversation, and return one that fits its window
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+            maxLength: 512
+            pattern: \S
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                project:
+                  description: The project. Wins over `cwd`.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                cwd:
+                  description: A folder from which to find the project.
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                subagent:
+                  description: A sub-agent, which has notes of its own.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                agent:
+                  description: The program that held the conversation.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                extract:
+                  description: "`false` stores the session for search only."
+                  type: boolean
+                messages:
+                  minItems: 1
+                  type: array
+                  items: {}
+                  description: "In the form of the Messages API: the full history, or the last result and what came after it."
+                system:
+                  description: Counted, never changed.
+                  anyOf:
+                    - type: string
+                    - type: array
+                      items: {}
+                tools:
+                  description: Counted, never changed.
+                  type: array
+                  items: {}
+                window:
+                  type: integer
+                  minimum: 1
+                  description: The model's context window, in tokens.
+                keep:
+                  description: Indexes of the messages that survive every layer.
+                  type: array
+                  items:
+                    type: integer
+                    minimum: 0
+                usage:
+                  description: The API's `usage` for the messages last returned.
+                  anyOf:
+                    - type: object
+                      properties:
+                        input_tokens:
+                          anyOf:
+                            - type: integer
+                              minimum: 0
+                            - type: "null"
+                        output_tokens:
+                          anyOf:
+                            - type: integer
+                              minimum: 0
+                            - type: "null"
+                        cache_read_input_tokens:
+                          anyOf:
+                            - type: integer
+                              minimum: 0
+                            - type: "null"
+                        cache_creation_input_tokens:
+                          anyOf:
+                            - type: integer
+                              minimum: 0
+                            - type: "null"
+                    - type: "null"
+                lastCallAt:
+                  description: When the model was last called. By default, the last fit of this session.
+                  type:
+                    - string
+                    - number
+                    - "null"
+                model:
+                  description: The caller's model, so that a summary can share its cache.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+              required:
+                - messages
+                - window
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  messages:
+                    type: array
+                    items: {}
+                  tokens:
+                    type: object
+                    properties:
+                      before:
+                        type: integer
+                      after:
+                        type: integer
+                    required:
+                      - before
+                      - after
+                  applied:
+                    type: array
+                    items:
+                      type: string
+                      enum:
+                        - persist
+                        - micro
+                        - note
+                        - summary
+                        - snip
+                  level:
+                    type: string
+                    enum:
+                      - ok
+                      - warn
+                      - critical
+                    description: "Before fitting: `warn` from 60% of the usable window, `critical` from 80%."
+                  keep:
+                    type: array
+                    items:
+                      type: integer
+                    description: Where the kept messages are in the result.
+                  contextManagement:
+                    description: For the API's `context_management`, while the cache is warm.
+                    type: object
+                    properties:
+                      edits:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            type:
+                              type: string
+                              const: clear_tool_uses_20250919
+                            trigger:
+                              type: object
+                              properties:
+                                type:
+                                  type: string
+                                  const: input_tokens
+                                value:
+                                  type: integer
+                              required:
+                                - type
+                                - value
+                            keep:
+                              type: object
+                              properties:
+                                type:
+                                  type: string
+                                  const: tool_uses
+                                value:
+                                  type: integer
+                              required:
+                                - type
+                                - value
+                            clear_at_least:
+                              type: object
+                              properties:
+                                type:
+                                  type: string
+                                  const: input_tokens
+                                value:
+                                  type: integer
+                              required:
+                                - type
+                                - value
+                            exclude_tools:
+                              type: array
+                              items:
+                                type: string
+                          required:
+                            - type
+                            - trigger
+                            - keep
+                            - clear_at_least
+                    required:
+                      - edits
+                required:
+                  - messages
+                  - tokens
+                  - applied
+                  - level
+                  - keep
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/sessions/{id}/note:
+    get:
+      operationId: sessions.note
+      summary: A session's running note
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+            minLength: 1
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  text:
+                    type: string
+                required:
+                  - text
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/sessions/{id}/tool-results/{toolUseId}:
+    get:
+      operationId: toolResults.get
+      summary: Read a range of a tool result that was persisted
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+            minLength: 1
+        - name: toolUseId
+          in: path
+          required: true
+          schema:
+            type: string
+            minLength: 1
+        - name: offset
+          in: query
+          description: In bytes. A character belongs to the range that holds its first byte.
+          required: false
+          schema:
+            default: 0
+            type: integer
+            minimum: 0
+        - name: length
+          in: query
+          description: In bytes. By default, to the end.
+          required: false
+          schema:
+            type: integer
+            minimum: 1
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  text:
+                    type: string
+                  total:
+                    type: integer
+                    description: The bytes of the whole result, as redacted.
+                  next:
+                    anyOf:
+                      - type: integer
+                      - type: "null"
+                    description: The offset at which to go on.
+                required:
+                  - text
+                  - total
+                  - next
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/sync:
+    get:
+      operationId: sync.get
+      summary: The remotes, and how the last sync with each went
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/SyncStatus"
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+    post:
+      operationId: sync.run
+      summary: Sync with every remote now. One that fails has an `error` in its result
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  results:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/SyncReport"
+                  pending:
+                    type: integer
+                    description: How many notes wait for review.
+                required:
+                  - results
+                  - pending
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/sync/remote:
+    post:
+      operationId: sync.setRemote
+      summary: Set the personal remote in config.yaml, or with null remove it
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                remote:
+                  anyOf:
+                    - type: string
+                      maxLength: 4096
+                    - type: "null"
+              required:
+                - remote
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/SyncStatus"
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/sync/team:
+    post:
+      operationId: sync.setTeam
+      summary: Set a project's team remote, or with null remove it
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                project:
+                  description: The project. Wins over `cwd`.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                cwd:
+                  description: A folder from which to find the project.
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                remote:
+                  anyOf:
+                    - type: string
+                      maxLength: 4096
+                    - type: "null"
+                branch:
+                  default: dreamd-team
+                  type: string
+                  maxLength: 200
+                  pattern: ^\w[\w-]*(?:[./]\w[\w-]*)*$
+              required:
+                - remote
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/SyncStatus"
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/sync/link:
+    post:
+      operationId: sync.link
+      summary: Say that two projects are one. The next personal sync moves all of the first into the second
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                project:
+                  description: The project. Wins over `cwd`.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                cwd:
+                  description: A folder from which to find the project.
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                to:
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                  description: The id that stays.
+              required:
+                - to
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  project:
+                    type: string
+                required:
+                  - project
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/context/shared:
+    get:
+      operationId: context.shared
+      summary: A context of the project's shared notes alone, fit to be committed
+      parameters:
+        - name: project
+          in: query
+          description: The project. Wins over `cwd`.
+          required: false
+          schema:
+            type: string
+            maxLength: 512
+            pattern: \S
+        - name: cwd
+          in: query
+          description: A folder from which to find the project.
+          required: false
+          schema:
+            type: string
+            maxLength: 4096
+            pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+        - name: budget
+          in: query
+          required: false
+          schema:
+            type: integer
+            minimum: 1
+        - name: maxChars
+          in: query
+          required: false
+          schema:
+            type: integer
+            minimum: 1
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  text:
+                    type: string
+                  included:
+                    type: array
+                    items:
+                      type: string
+                  omittedCount:
+                    type: integer
+                required:
+                  - text
+                  - included
+                  - omittedCount
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/memories/{id}/settle:
+    post:
+      operationId: memories.settle
+      summary: Decide on a note that waits for review
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+            minLength: 1
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                ifRevision:
+                  description: Refuse with 409 unless this is its revision.
+                  anyOf:
+                    - type: integer
+                    - type: string
+                keep:
+                  type: string
+                  enum:
+                    - this
+                    - other
+                    - both
+                  description: "`this` puts its words in the note that it conflicts with, `other` forgets it, `both` serves both."
+              required:
+                - keep
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  kept:
+                    type: array
+                    items:
+                      type: string
+                  change:
+                    type:
+                      - string
+                      - "null"
+                required:
+                  - kept
+                  - change
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/web/links:
+    post:
+      operationId: web.link
+      summary: A link that signs one browser in to the web page, once
+      responses:
+        "201":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  path:
+                    type: string
+                    description: To follow the daemon's URL.
+                  expiresAt:
+                    type: string
+                required:
+                  - path
+                  - expiresAt
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/web/state:
+    get:
+      operationId: web.state
+      summary: "What the web page polls: whether anything has changed, and what waits for a person"
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  stamp:
+                    type: string
+                    description: Changes when notes, sessions or dreams do.
+                  budget:
+                    type: integer
+                    description: The setting `context.budget`.
+                  notesToReview:
+                    type: integer
+                  dreamsToReview:
+                    type: integer
+                required:
+                  - stamp
+                  - budget
+                  - notesToReview
+                  - dreamsToReview
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/web/activity:
+    get:
+      operationId: web.activity
+      summary: Memory size, recalls and token spend by day, in UTC and oldest first
+      parameters:
+        - name: days
+          in: query
+          required: false
+          schema:
+            default: 30
+            type: integer
+            minimum: 1
+            maximum: 366
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  days:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        day:
+                          type: string
+                        memories:
+                          type: integer
+                          description: Notes at the end of the day, with those that wait for review.
+                        bytes:
+                          type: integer
+                          description: Of their files.
+                        recalls:
+                          type: integer
+                          description: Contexts, searches and reads. Those of the web page do not count.
+                        tokens:
+                          type: integer
+                          description: Counted against `model.dailyTokens`.
+                      required:
+                        - day
+                        - memories
+                        - bytes
+                        - recalls
+                        - tokens
+                required:
+                  - days
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/web/memories:
+    post:
+      operationId: web.memories
+      summary: "Notes in brief: the best matches first, or else pinned ones and then the newest"
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                project:
+                  description: The project. Wins over `cwd`.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                cwd:
+                  description: A folder from which to find the project.
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                subagent:
+                  description: A sub-agent, which has notes of its own.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                only:
+                  description: Only the project's notes, or only the user's.
+                  type: string
+                  enum:
+                    - project
+                    - user
+                q:
+                  type: string
+                type:
+                  type: string
+                  enum:
+                    - user
+                    - feedback
+                    - project
+                    - reference
+                ids:
+                  description: Only those of these notes that exist, in this order.
+                  type: array
+                  items:
+                    type: string
+                limit:
+                  description: Items in a page. A page holds at most 1000.
+                  default: 100
+                  type: integer
+                  minimum: 1
+                offset:
+                  default: 0
+                  type: integer
+                  minimum: 0
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/MemoryPreview"
+                  offset:
+                    type: integer
+                  total:
+                    type: integer
+                  types:
+                    type: object
+                    propertyNames:
+                      type: string
+                    additionalProperties:
+                      type: integer
+                    description: How many there are of each type, whatever `type` is.
+                required:
+                  - items
+                  - offset
+                  - total
+                  - types
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/web/sessions:
+    get:
+      operationId: web.sessions
+      summary: Sessions in brief, by when they were last spoken in
+      parameters:
+        - name: project
+          in: query
+          description: The project. Wins over `cwd`.
+          required: false
+          schema:
+            type: string
+            maxLength: 512
+            pattern: \S
+        - name: cwd
+          in: query
+          description: A folder from which to find the project.
+          required: false
+          schema:
+            type: string
+            maxLength: 4096
+            pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+        - name: subagent
+          in: query
+          description: A sub-agent, which has notes of its own.
+          required: false
+          schema:
+            type: string
+            maxLength: 512
+            pattern: \S
+        - name: only
+          in: query
+          description: Only the project's notes, or only the user's.
+          required: false
+          schema:
+            type: string
+            enum:
+              - project
+              - user
+        - name: limit
+          in: query
+          description: Items in a page. A page holds at most 1000.
+          required: false
+          schema:
+            default: 100
+            type: integer
+            minimum: 1
+        - name: offset
+          in: query
+          required: false
+          schema:
+            default: 0
+            type: integer
+            minimum: 0
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        id:
+                          type: string
+                        project:
+                          type:
+                            - string
+                            - "null"
+                        agent:
+                          type:
+                            - string
+                            - "null"
+                        state:
+                          type: string
+                          enum:
+                            - waiting
+                            - extracting
+                            - done
+                            - failed
+                            - stored
+                        error:
+                          type:
+                            - string
+                            - "null"
+                        total:
+                          type: integer
+                        lastSaidAt:
+                          type:
+                            - string
+                            - "null"
+                        opening:
+                          description: The start of the first message that a person typed.
+                          type:
+                            - string
+                            - "null"
+                        kept:
+                          type: integer
+                          description: Summed over its receipts, as is `passedOver`.
+                        passedOver:
+                          type: integer
+                      required:
+                        - id
+                        - project
+                        - agent
+                        - state
+                        - error
+                        - total
+                        - lastSaidAt
+                        - opening
+                        - kept
+                        - passedOver
+                  offset:
+                    type: integer
+                  total:
+                    type: integer
+                required:
+                  - items
+                  - offset
+                  - total
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/web/sessions/{id}:
+    get:
+      operationId: web.transcript
+      summary: A session's messages, each with what was kept of it or why it was passed over
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+            minLength: 1
+        - name: show
+          in: query
+          required: false
+          schema:
+            default: all
+            type: string
+            enum:
+              - all
+              - kept
+              - passedOver
+        - name: around
+          in: query
+          description: "Instead of `offset`: start a few messages before this one."
+          required: false
+          schema:
+            type: string
+        - name: limit
+          in: query
+          description: Items in a page. A page holds at most 1000.
+          required: false
+          schema:
+            default: 100
+            type: integer
+            minimum: 1
+        - name: offset
+          in: query
+          required: false
+          schema:
+            default: 0
+            type: integer
+            minimum: 0
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        id:
+                          type: string
+                        origin:
+                          type: string
+                          enum:
+                            - human
+                            - assistant
+                            - tool
+                            - harness
+                        speaker:
+                          type:
+                            - string
+                            - "null"
+                        timestamp:
+                          type: string
+                        text:
+                          type: string
+                          description: Its first 4000 characters, or all of it for `around`.
+                        length:
+                          type: integer
+                          description: Of the whole text.
+                        isRead:
+                          type: boolean
+                          description: Whether extraction has read it.
+                        kept:
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              memory:
+                                type: string
+                              quote:
+                                type: string
+                            required:
+                              - memory
+                              - quote
+                          description: The notes that quote it.
+                        passedOver:
+                          type: array
+                          items:
+                            type: string
+                          description: The reasons that receipts give.
+                        sentences:
+                          type: array
+                          items:
+                            type: string
+                          description: The person's own sentences in `text` that no note quotes.
+                      required:
+                        - id
+                        - origin
+                        - speaker
+                        - timestamp
+                        - text
+                        - length
+                        - isRead
+                        - kept
+                        - passedOver
+                        - sentences
+                  offset:
+                    type: integer
+                  total:
+                    type: integer
+                  session:
+                    type: object
+                    properties:
+                      id:
+                        type: string
+                      project:
+                        type:
+                          - string
+                          - "null"
+                      agent:
+                        type:
+                          - string
+                          - "null"
+                      state:
+                        type: string
+                        enum:
+                          - waiting
+                          - extracting
+                          - done
+                          - failed
+                          - stored
+                      error:
+                        type:
+                          - string
+                          - "null"
+                      total:
+                        type: integer
+                      lastSaidAt:
+                        type:
+                          - string
+                          - "null"
+                      opening:
+                        description: The start of the first message that a person typed.
+                        type:
+                          - string
+                          - "null"
+                      kept:
+                        type: integer
+                        description: Summed over its receipts, as is `passedOver`.
+                      passedOver:
+                        type: integer
+                    required:
+                      - id
+                      - project
+                      - agent
+                      - state
+                      - error
+                      - total
+                      - lastSaidAt
+                      - opening
+                      - kept
+                      - passedOver
+                required:
+                  - items
+                  - offset
+                  - total
+                  - session
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/web/sessions/{id}/keep:
+    post:
+      operationId: web.keep
+      summary: Keep words that a person typed and that extraction passed over, as a note that quotes them
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+            minLength: 1
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                message:
+                  type: string
+                quote:
+                  type: string
+              required:
+                - message
+                - quote
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/MemoryPreview"
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/retention/run:
+    post:
+      operationId: retention.run
+      summary: Remove now what the retention settings no longer keep. This cannot be undone
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  messages:
+                    type: integer
+                  toolResults:
+                    type: integer
+                required:
+                  - messages
+                  - toolResults
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
 components:
   securitySchemes:
     token:
@@ -2715,6 +4359,51 @@ components:
             - hint
       required:
         - error
+    RpcAnswer:
+      anyOf:
+        - type: object
+          properties:
+            jsonrpc:
+              type: string
+              const: "2.0"
+            id:
+              type:
+                - string
+                - number
+                - "null"
+            result:
+              type: object
+              properties: {}
+              additionalProperties: {}
+          required:
+            - jsonrpc
+            - id
+            - result
+        - type: object
+          properties:
+            jsonrpc:
+              type: string
+              const: "2.0"
+            id:
+              type:
+                - string
+                - number
+                - "null"
+            error:
+              type: object
+              properties:
+                code:
+                  type: integer
+                message:
+                  type: string
+                data: {}
+              required:
+                - code
+                - message
+          required:
+            - jsonrpc
+            - id
+            - error
     Session:
       type: object
       properties:
@@ -2806,6 +4495,8 @@ components:
           type: array
           items:
             type: string
+        usage:
+          $ref: "#/components/schemas/Usage"
       required:
         - engine
         - at
@@ -2814,6 +4505,26 @@ components:
         - forgotten
         - rejected
         - changes
+    Usage:
+      type: object
+      properties:
+        calls:
+          type: integer
+        inputTokens:
+          type: integer
+          description: Without those read from the cache or written to it.
+        outputTokens:
+          type: integer
+        cacheReadTokens:
+          type: integer
+        cacheWriteTokens:
+          type: integer
+      required:
+        - calls
+        - inputTokens
+        - outputTokens
+        - cacheReadTokens
+        - cacheWriteTokens
     Memory:
       type: object
       properties:
@@ -2852,6 +4563,7 @@ components:
             - active
             - stale
             - pending
+          description: A pending note waits for review, and no agent sees it.
         stale:
           description: Why it is stale.
           type:
@@ -2861,6 +4573,16 @@ components:
           type: boolean
         shared:
           type: boolean
+        sharedBy:
+          description: The author of a teammate's note.
+          type:
+            - string
+            - "null"
+        conflictsWith:
+          description: The note that this is another version of. It may be forgotten.
+          type:
+            - string
+            - "null"
         handWritten:
           type: boolean
         cues:
@@ -2908,6 +4630,8 @@ components:
         - stale
         - pinned
         - shared
+        - sharedBy
+        - conflictsWith
         - handWritten
         - cues
         - revision
@@ -2954,6 +4678,78 @@ components:
         - links
         - memories
         - path
+    LinkedPage:
+      type: object
+      properties:
+        id:
+          type: string
+        project:
+          type:
+            - string
+            - "null"
+        subagent:
+          type:
+            - string
+            - "null"
+        title:
+          type: string
+        body:
+          type: string
+        links:
+          type: array
+          items:
+            type: string
+          description: The pages that it links to.
+        memories:
+          type: array
+          items:
+            type: string
+          description: The notes that it links to.
+        path:
+          type: string
+        backlinks:
+          type: array
+          items:
+            type: object
+            properties:
+              id:
+                type: string
+              title:
+                type: string
+            required:
+              - id
+              - title
+          description: The pages that link to it.
+        targets:
+          type: array
+          items:
+            type: object
+            properties:
+              text:
+                type: string
+              kind:
+                type: string
+                enum:
+                  - page
+                  - memory
+              id:
+                type: string
+            required:
+              - text
+              - kind
+              - id
+          description: Where each working link leads, by its text in `body`.
+      required:
+        - id
+        - project
+        - subagent
+        - title
+        - body
+        - links
+        - memories
+        - path
+        - backlinks
+        - targets
     Change:
       type: object
       properties:
@@ -3061,6 +4857,9 @@ components:
               - reverted
               - purged
           description: Of wiki pages.
+        editCount:
+          type: integer
+          description: How many notes it changed, whatever `maxEdits` is.
       required:
         - id
         - at
@@ -3068,6 +4867,7 @@ components:
         - source
         - edits
         - pages
+        - editCount
     Dream:
       type: object
       properties:
@@ -3251,15 +5051,7 @@ components:
           items:
             type: string
         usage:
-          type: object
-          properties:
-            inputTokens:
-              type: integer
-            outputTokens:
-              type: integer
-          required:
-            - inputTokens
-            - outputTokens
+          $ref: "#/components/schemas/Usage"
         error:
           anyOf:
             - type: object
@@ -3297,3 +5089,134 @@ components:
         - error
         - createdAt
         - finishedAt
+    SyncStatus:
+      type: object
+      properties:
+        remotes:
+          type: array
+          items:
+            type: object
+            properties:
+              project:
+                description: The team's project. Null for personal sync.
+                type:
+                  - string
+                  - "null"
+              remote:
+                type: string
+                description: Without credentials.
+              branch:
+                type: string
+              last:
+                anyOf:
+                  - $ref: "#/components/schemas/SyncReport"
+                  - type: "null"
+            required:
+              - project
+              - remote
+              - branch
+              - last
+        next:
+          type:
+            - string
+            - "null"
+        pending:
+          type: integer
+          description: How many notes wait for review.
+      required:
+        - remotes
+        - next
+        - pending
+    SyncReport:
+      type: object
+      properties:
+        project:
+          description: The team's project. Null for personal sync.
+          type:
+            - string
+            - "null"
+        remote:
+          type: string
+          description: Without credentials.
+        at:
+          type: string
+        received:
+          type: integer
+        sent:
+          type: integer
+        changes:
+          type: array
+          items:
+            type: string
+          description: The changesets that brought in what was received.
+        warnings:
+          type: array
+          items:
+            type: string
+        error:
+          anyOf:
+            - type: object
+              properties:
+                code:
+                  type: string
+                message:
+                  type: string
+                hint:
+                  type: string
+              required:
+                - code
+                - message
+                - hint
+            - type: "null"
+      required:
+        - project
+        - remote
+        - at
+        - received
+        - sent
+        - changes
+        - warnings
+        - error
+    MemoryPreview:
+      type: object
+      properties:
+        id:
+          type: string
+        project:
+          type:
+            - string
+            - "null"
+        subagent:
+          type:
+            - string
+            - "null"
+        type:
+          type: string
+          enum:
+            - user
+            - feedback
+            - project
+            - reference
+        text:
+          type: string
+          description: The start of its body.
+        pinned:
+          type: boolean
+        shared:
+          type: boolean
+        stale:
+          type:
+            - string
+            - "null"
+        saidAt:
+          type: string
+      required:
+        - id
+        - project
+        - subagent
+        - type
+        - text
+        - pinned
+        - shared
+        - stale
+        - saidAt

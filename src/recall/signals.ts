@@ -48,7 +48,7 @@ function sessionScores({ matches, candidates }: Findings): Map<number, number> {
   return new Map(sessions.map((session, at) => [session, (scores[at] ?? 0) / top]));
 }
 
-/** Returns the function that measures a candidate. Each signal runs from 0 to about 1; docs/search.md explains them. */
+/** Returns the function that measures a candidate. Each signal runs from 0 to about 1, and is weighted in weights.ts. */
 export function signalsFor(findings: Findings) {
   const { corpus, query, matches, scores, periods, namedSpeakers, candidates } = findings;
   const byTurn = new Map(candidates.map((candidate) => [candidate.turn, candidate]));
@@ -67,21 +67,26 @@ export function signalsFor(findings: Findings) {
     const terms = termsAround(findings, turn);
     const relativeLength = Math.log((1 + length) / (1 + corpus.averageLength));
     return {
+      // Its BM25, and the share of the query's terms that it holds.
       match: Math.sqrt(scores.of(turn)),
       coverage: terms.share / allShares,
+      // The terms on either side of it, and in the turns that lead up to it.
       nearby: terms.nearby / top,
       leadUp: terms.before / top,
+      // It answers a matching question, or the reply to it matches.
       answersMatch: previous && hasTrait(previous.traits, 'endsAsking') ? scores.of(turn - 1) : 0,
       replyMatches: next && !hasTrait(next.traits, 'aboutSelf') ? scores.of(turn + 1) : 0,
       sessionBest: scores.ofSession(turn),
       sessionTopic: sessions.get(sessionOfTurn(turn)) ?? 0,
       namedSpeaker: Number(namedSpeakers.includes(speaker)),
+      // It was said in, or soon after, a time that the query names.
       inPeriod: Number(isDuring(periods, saidAt)),
       afterPeriod: most(periods, ({ to }) => (saidAt >= to ? Math.exp((to - saidAt) / REPORT_DELAY) : 0)),
       byPerson: Number(byPerson),
       early: isToolTurn(turn) ? 0 : 1 / (1 + positionOf(turn) / 4),
       longer: bounded(relativeLength),
       shorter: bounded(-relativeLength),
+      // It is in the first person, or worded as a standing instruction.
       aboutSelf: has('aboutSelf'),
       instructs: has('instructs'),
       tellsWhen: asksWhen ? has('tellsTime') : 0,
