@@ -158,6 +158,7 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
     makeFolder(home.memory);
     const parts = assemble(home, db, settings, log, options);
     stops.push(
+      () => parts.store.sealIndexes(),
       () => parts.usage.flush(),
       () => parts.watcher.stop(),
     );

@@ -62,6 +62,37 @@ describe('notes', () => {
     expect([d.read(INDEX), ...linked].join('').match(/notes\/n\d+\.md/g)).toHaveLength(700);
   });
 
+  test.each([
+    ['nothing', () => {}, 300],
+    ['a deleted topic index', (folder) => rmSync(`${folder}/indexes/project-1.md`), 300],
+    ['a deleted MEMORY.md', (folder) => rmSync(`${folder}/MEMORY.md`), 300],
+    ['a line added to MEMORY.md', (folder) => appendFileSync(`${folder}/MEMORY.md`, '- the queue is FIFO\n'), 301],
+    ['a deleted note', (folder) => rmSync(`${folder}/notes/n299.md`), 299],
+    ['a broken note', (folder) => write(`${folder}/notes/n299.md`, '---\nname: [\n---\nx'), 299],
+  ])('the indexes list every note after a restart with %s', async (_, change, count) => {
+    const home = newHome();
+    for (let index = 0; index < 300; index++) write(`${home}/${NOTES}/n${index}.md`, `fact ${index}`);
+    await (await daemon({ home })).stop();
+    change(`${home}/memory/projects/shop`);
+    const d = await daemon({ home });
+    const indexes = Object.entries(d.memoryFiles()).filter(([path]) => !path.includes('/notes/'));
+    const listed = indexes.flatMap(([, text]) => text.match(/(?<=notes\/)[\w-]+(?=\.md)/g) ?? []);
+    expect(listed).toHaveLength(count);
+    expect(listed.sort()).toEqual((await d.all('/v1/memories')).map(({ id }) => id).sort());
+  });
+
+  test('a note from before a restart is changed and brought back byte for byte', async () => {
+    const first = await daemon();
+    const [changed, forgotten] = [await first.remember('the queue is FIFO'), await first.remember('deploy on Monday')];
+    const before = first.memoryFiles();
+    await first.stop();
+    const d = await daemon({ home: first.home });
+    await d.patch(`/v1/memories/${changed.id}`, { body: 'the queue is LIFO' });
+    await d.delete(`/v1/memories/${forgotten.id}`);
+    for (const { id } of (await d.get('/v1/changes')).items.slice(0, 2)) await d.post(`/v1/changes/${id}/revert`);
+    expect(d.memoryFiles()).toEqual(before);
+  });
+
   test('a copy of memory/ in an empty home is served again, with what was forgotten', async () => {
     const d = await daemon();
     const cwd = repository();

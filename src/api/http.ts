@@ -22,6 +22,11 @@ const MAX_PATH_PARAMETER = 8192;
 /** The web page's routes are static files, or check a secret of their own. */
 const WITHOUT_TOKEN = new Set(['/health', ...WEB_ROUTES]);
 
+/** Operations check their own input and output, so Fastify need not load its schema compilers. */
+const noCompiler = (): never => {
+  throw new Error('A route has a JSON schema. Give its operation a zod schema instead.');
+};
+
 function sendError(reply: FastifyReply, { code, message, hint }: DreamdError): FastifyReply {
   if (code === 'unauthorized') reply.header('www-authenticate', 'Bearer');
   // The rest of a refused body is read and dropped, so that a client that is still sending gets to see the answer.
@@ -57,6 +62,7 @@ export function createServer(parts: Parts, token: string, log: Logger): FastifyI
     http: { maxHeaderSize: MAX_HEADER_BYTES },
     routerOptions: { maxParamLength: MAX_PATH_PARAMETER },
     forceCloseConnections: 'idle',
+    schemaController: { compilersFactory: { buildValidator: noCompiler, buildSerializer: noCompiler } },
     frameworkErrors: (error, _request, reply) => void sendError(reply, report(error)),
   });
 

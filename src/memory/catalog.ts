@@ -22,15 +22,45 @@ interface Shelf {
 const rackOf = (shelf: Shelf, { note }: KnownFile): Map<string, Note | Page> =>
   !note ? shelf.pages : note.pending ? shelf.pending : shelf.notes;
 
-type Row = Pick<KnownFile, 'path' | 'content' | 'stamp'> & { pk: number; note: string | null };
+type Row = Pick<KnownFile, 'path' | 'stamp'> & { pk: number; note: string | null };
 
 const LOADING_ROWS = 500;
 const LOADING_CACHE_PAGES = 50;
 
-function fileOf({ path, content, stamp, note }: Row): KnownFile {
-  const place = note ? undefined : placeOf(path);
-  const page = place?.kind === 'page' ? parsePage(content, path, place) : undefined;
-  return { path, content, stamp, note: note ? JSON.parse(note) : undefined, page };
+/** A file as the last run knew it. A note is served without its file's text, so that stays in SQLite until it is needed. */
+class StoredFile implements KnownFile {
+  readonly path: string;
+  stamp: string | null;
+  readonly note: Note | undefined;
+  readonly page: Page | undefined;
+  private text: string | undefined;
+
+  constructor(
+    private readonly db: Database,
+    { path, stamp, note }: Row,
+  ) {
+    this.note = note ? sharingValues(JSON.parse(note)) : undefined;
+    this.path = this.note?.path === path ? this.note.path : path;
+    this.stamp = stamp;
+    const place = note ? undefined : placeOf(path);
+    this.page = place?.kind === 'page' ? parsePage(this.content, path, place) : undefined;
+  }
+
+  get content(): string {
+    this.text ??= this.db.value<string>('SELECT content FROM files WHERE path = ?', this.path) ?? '';
+    return this.text;
+  }
+}
+
+const NONE: never[] = [];
+
+/** Most notes have one date three times, and empty lists. Each is then held once. */
+function sharingValues(note: Note): Note {
+  if (note.updatedAt === note.createdAt) note.updatedAt = note.createdAt;
+  if (note.saidAt === note.createdAt) note.saidAt = note.createdAt;
+  if (note.cues.length === 0) note.cues = NONE;
+  if (note.evidence.length === 0) note.evidence = NONE;
+  return note;
 }
 
 /** What dreamd knows of the files under memory/: in SQLite for the next start, and in memory for reads. */
@@ -47,12 +77,12 @@ export class Catalog {
     const cacheSize = db.value<number>('PRAGMA cache_size');
     db.run(`PRAGMA cache_size = ${LOADING_CACHE_PAGES}`);
     for (let rows = this.rowsAfter(0); rows.length > 0; rows = this.rowsAfter(rows.at(-1)?.pk ?? 0))
-      for (const row of rows) this.put(fileOf(row));
+      for (const row of rows) this.put(new StoredFile(db, row));
     db.run(`PRAGMA cache_size = ${cacheSize}`);
   }
 
   private rowsAfter(pk: number): Row[] {
-    return this.db.all(`SELECT * FROM files WHERE pk > ? ORDER BY pk LIMIT ${LOADING_ROWS}`, pk);
+    return this.db.all(`SELECT pk, path, stamp, note FROM files WHERE pk > ? ORDER BY pk LIMIT ${LOADING_ROWS}`, pk);
   }
 
   content(path: string): string | null {
@@ -99,6 +129,7 @@ export class Catalog {
 
   /** The SQLite half of a change, to run in its transaction. Pass the result to `put` once that has committed. */
   save(file: KnownFile): KnownFile {
+    this.keepText(file.path);
     this.db.run(
       `INSERT INTO files (path, content, stamp, note) VALUES (:path, :content, :stamp, :note)
        ON CONFLICT (path) DO UPDATE SET content = :content, stamp = :stamp, note = :note`,
@@ -116,7 +147,13 @@ export class Catalog {
 
   /** The SQLite half of a removal. Call `drop` once it has committed. */
   unsave(path: string): void {
+    this.keepText(path);
     this.db.run('DELETE FROM files WHERE path = ?', path);
+  }
+
+  /** Reads a file's text before its row changes, since a dream's snapshot may still hold that file. */
+  private keepText(path: string): void {
+    this.content(path);
   }
 
   put(file: KnownFile): void {

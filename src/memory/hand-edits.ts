@@ -38,6 +38,7 @@ export class HandEdits {
   start(): void {
     const isNewFolder = this.store.catalog.files.size === 0;
     this.store.recover();
+    this.store.indexes.resume();
     const paths = this.allPaths();
     this.checkFiles(paths);
     this.lastVanishedAt = Number.NEGATIVE_INFINITY;
@@ -107,6 +108,7 @@ export class HandEdits {
         if (!state.isFile) throw new BrokenFile('is a link or a folder, not a file');
         if (state.size > MAX_FILE_BYTES && place.kind !== 'tombstone')
           throw new BrokenFile('is far over the limit of 64 KiB for a note');
+        if (known?.stamp === state.stamp && !wasHidden) continue;
         const content = known?.stamp === state.stamp ? known.content : this.store.read(path);
         if (content === null) continue;
         if (content !== known?.content) this.draftFile(draft, path, place, content, claimed);
@@ -187,7 +189,7 @@ export class HandEdits {
   private checkIndexes(paths: string[], isNewFolder: boolean): void {
     const { indexes } = this.store;
     for (const path of paths) {
-      const place = placeOf(path);
+      const place = path.endsWith('/MEMORY.md') ? placeOf(path) : undefined;
       if (place?.kind !== 'index' || this.store.paused !== null) continue;
       const content = this.store.read(path);
       if (

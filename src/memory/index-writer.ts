@@ -1,10 +1,15 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Database } from '../base/database.js';
 import { messageOf } from '../base/errors.js';
 import { readText, writeAtomically } from '../base/files.js';
+import { digest } from '../base/ids.js';
+import { VERSION } from '../base/version.js';
 import type { Catalog } from './catalog.js';
 import { renderIndexes } from './index-file.js';
 import { indexPath, type Scope, scopeFolder } from './layout.js';
+
+const SEALS_KEY = 'index seals';
 
 /** Keeps the indexes on disk current. They are not journaled: any start can make them again from the notes. */
 export class IndexWriter {
@@ -14,6 +19,7 @@ export class IndexWriter {
   private readonly known = new Map<string, string>();
 
   constructor(
+    private readonly db: Database,
     private readonly root: string,
     private readonly catalog: Catalog,
   ) {}
@@ -25,6 +31,35 @@ export class IndexWriter {
   /** Says that what a person added to this content is now in notes, so it may be written over. */
   accept(path: string, content: string): void {
     this.known.set(path, content);
+  }
+
+  /** At a stop: records the indexes that are current, so that the next start need not make them again. */
+  seal(): void {
+    const seals = this.catalog.scopes().flatMap((scope) => {
+      const content = this.known.get(indexPath(scope));
+      return content === undefined || this.failures.has(scopeFolder(scope)) ? [] : this.sealOf(scope, content);
+    });
+    this.db.setState(SEALS_KEY, seals.join(' '));
+  }
+
+  /** At a start: accepts each index that is as it was sealed, beside notes that are too. */
+  resume(): void {
+    const seals = new Set(this.db.state(SEALS_KEY)?.split(' '));
+    for (const scope of this.catalog.scopes()) {
+      const content = readText(join(this.root, indexPath(scope)));
+      if (content !== null && seals.has(this.sealOf(scope, content))) this.accept(indexPath(scope), content);
+    }
+  }
+
+  private sealOf(scope: Scope, content: string): string {
+    const lastChange = this.db.value('SELECT max(pk) FROM changes');
+    const served = this.catalog.notes([scope]).length + this.catalog.pages([scope]).length;
+    return digest([VERSION, lastChange, served, this.overflowFiles(scopeFolder(scope)), content].join('\n'), 16);
+  }
+
+  private overflowFiles(folder: string): string[] {
+    const overflow = join(this.root, folder, 'indexes');
+    return existsSync(overflow) ? readdirSync(overflow).filter((name) => /^[a-z]+-\d+\.md$/.test(name)) : [];
   }
 
   rebuild(scope: Scope): void {
@@ -51,9 +86,7 @@ export class IndexWriter {
       if (!isCurrent) writeAtomically(file, content, false);
       this.known.set(path, content);
     }
-    const overflow = join(this.root, folder, 'indexes');
-    for (const name of existsSync(overflow) ? readdirSync(overflow) : []) {
-      if (/^[a-z]+-\d+\.md$/.test(name) && !files.has(`indexes/${name}`)) rmSync(join(overflow, name));
-    }
+    for (const name of this.overflowFiles(folder))
+      if (!files.has(`indexes/${name}`)) rmSync(join(this.root, folder, 'indexes', name));
   }
 }

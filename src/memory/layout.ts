@@ -12,7 +12,8 @@ export interface Scope {
 
 export const USER_SCOPE: Scope = { project: null, subagent: null };
 
-export type FileKind = 'note' | 'page' | 'tombstone' | 'index';
+const KINDS = ['note', 'page', 'tombstone', 'index'] as const;
+export type FileKind = (typeof KINDS)[number];
 
 export interface Place extends Scope {
   kind: FileKind;
@@ -21,6 +22,7 @@ export interface Place extends Scope {
 }
 
 const MAX_NAME_BYTES = 240;
+const PLAIN_NAME = /^[\w-]+$/;
 
 const escapeName = (name: string): string =>
   name.replace(
@@ -30,6 +32,7 @@ const escapeName = (name: string): string =>
 
 /** A name as one path segment. It can be read back, so the folders alone say whose notes they hold. */
 function folderName(name: string): string {
+  if (name.length <= MAX_NAME_BYTES && PLAIN_NAME.test(name)) return name;
   const escaped = escapeName(name);
   if (byteLength(escaped) <= MAX_NAME_BYTES) return escaped;
   throw new DreamdError(
@@ -71,11 +74,12 @@ export function summaryPath(project: string | null, session: string): string {
 const MANAGED =
   /^(?:user|projects\/(?<project>[^/]+))(?:\/agents\/(?<subagent>[^/]+))?\/(?:notes\/(?:[^/]+\/)*(?<note>[^/]+)\.(?:md|MD|markdown)|wiki\/(?<page>[^/]+)\.md|forgotten\/(?<tombstone>[0-9a-f]{32})|(?<index>MEMORY)\.md)$/;
 
+const nameIn = (folder: string | undefined): string | null => (folder === undefined ? null : percentDecode(folder));
+
 /** What a path is, or undefined for one that dreamd leaves alone, such as an editor's hidden file. */
 export function placeOf(path: string): Place | undefined {
   const groups = /(?:^|\/)\./.test(path) ? undefined : MANAGED.exec(path)?.groups;
-  const kind = (['note', 'page', 'tombstone', 'index'] as const).find((name) => groups?.[name] !== undefined);
+  const kind = groups && KINDS.find((name) => groups[name] !== undefined);
   if (!groups || !kind) return undefined;
-  const decode = (name: string | undefined): string | null => (name === undefined ? null : percentDecode(name));
-  return { kind, name: groups[kind] ?? '', project: decode(groups.project), subagent: decode(groups.subagent) };
+  return { kind, name: groups[kind] ?? '', project: nameIn(groups.project), subagent: nameIn(groups.subagent) };
 }

@@ -29,6 +29,14 @@ const pausedBy = (cause: string): DreamdError =>
     'Run "dreamd confirm restore" to get the files back, or "dreamd confirm forget" to let them go.',
   );
 
+function ifStorageAllows(write: () => unknown): void {
+  try {
+    write();
+  } catch (error) {
+    if (explain(error).code !== 'storage_failed') throw error;
+  }
+}
+
 /**
  * The one way to write under memory/. A commit writes the new files beside their places, records the changeset in
  * SQLite, and then renames them into place. The SQLite commit decides: after a crash, `recover` finishes the rest.
@@ -45,7 +53,7 @@ export class MemoryStore {
     private readonly clock: Clock,
   ) {
     this.catalog = new Catalog(db);
-    this.indexes = new IndexWriter(root, this.catalog);
+    this.indexes = new IndexWriter(db, root, this.catalog);
   }
 
   draft(): Draft {
@@ -126,14 +134,15 @@ export class MemoryStore {
     }
   }
 
+  /** At a stop. It only saves the next start some work. */
+  sealIndexes(): void {
+    if (this.paused === null) ifStorageAllows(() => this.indexes.seal());
+  }
+
   private finish(change: Change, written: Edit[]): void {
     for (const folder of unique(written.map(({ path }) => dirname(join(this.root, path))))) flushFolder(folder);
-    try {
-      this.db.run('UPDATE changes SET written = 1 WHERE written = 0 AND pk <= ?', change.pk);
-    } catch (error) {
-      // The change is whole, so a disk that has just filled up must not report it as failed. `recover` marks it later.
-      if (explain(error).code !== 'storage_failed') throw error;
-    }
+    // The change is whole, so a disk that has just filled up must not report it as failed. `recover` marks it later.
+    ifStorageAllows(() => this.db.run('UPDATE changes SET written = 1 WHERE written = 0 AND pk <= ?', change.pk));
   }
 
   /** Making a deleted folder again, before the watcher has paused writes, would turn its loss into single deletions. */

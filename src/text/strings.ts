@@ -34,7 +34,7 @@ export const linkTarget = (name: string): string =>
 
 export function percentDecode(text: string): string {
   try {
-    return decodeURIComponent(text);
+    return text.includes('%') ? decodeURIComponent(text) : text;
   } catch {
     return text;
   }
