@@ -57,6 +57,14 @@ describe('a note file', () => {
       ),
     ));
 
+  test.each(['\u2028]key: 1', '\u3000]key: 1', '? \u00a0', 'a: &\u0001 1\nb: *\u0001', 'a: &\u3000 1'])(
+    'can be written over when its front matter is %j',
+    (yaml) => {
+      const content = `---\n${yaml}\n---\nx`;
+      expect(readNote(renderNote(readNote(content), content))?.body).toBe('x');
+    },
+  );
+
   test('gives back the words that were written', () =>
     fuzz(
       1000,

@@ -1,4 +1,4 @@
-import { Document, isMap, isScalar, parseDocument, visit } from 'yaml';
+import { Document, isAlias, isMap, isScalar, type Node, parseDocument, visit } from 'yaml';
 import { plainLines, plainYaml } from '../base/files.js';
 import { asObject, type JsonObject } from '../base/json.js';
 
@@ -31,6 +31,16 @@ export function readFrontMatter(content: string): { fields: JsonObject; body: st
   }
 }
 
+/** The library reads anchors with these characters, but refuses to write them. */
+const writableAnchor = (name: string): string => name.replace(/[\p{Cc}\s]/gu, (odd) => `_${odd.charCodeAt(0)}`);
+
+function makeWritable(node: Node): void {
+  if (isAlias(node)) node.source = writableAnchor(node.source);
+  else if (node.anchor) node.anchor = writableAnchor(node.anchor);
+  // Unquoted, a string with "---" on a line, or one that opens with a no-break space, would not be read back as it was.
+  if (isScalar(node) && typeof node.value === 'string' && /[\n\u00a0]/.test(node.value)) node.type = 'QUOTE_DOUBLE';
+}
+
 /** Sets the given keys, and removes those that are undefined. Other keys and comments of `previous` survive. */
 export function writeFrontMatter(fields: JsonObject, body: string, previous = ''): string {
   const { document } = split(previous);
@@ -42,11 +52,8 @@ export function writeFrontMatter(fields: JsonObject, body: string, previous = ''
       document.set(key, isScalar(old) && typeof value !== 'object' ? value : document.createNode(value));
     else if (document.has(key)) document.delete(key);
   }
-  // Spread over lines, a string with "---" in it would not be read back as it was.
-  visit(document, {
-    Scalar(_, node) {
-      if (typeof node.value === 'string' && node.value.includes('\n')) node.type = 'QUOTE_DOUBLE';
-    },
-  });
-  return `---\n${document.toString({ lineWidth: 0, blockQuote: false, doubleQuotedMinMultiLineLength: Infinity }).trim()}\n---\n\n${body}\n`;
+  visit(document, { Node: (_, node) => makeWritable(node) });
+  const yaml = document.toString({ lineWidth: 0, blockQuote: false, doubleQuotedMinMultiLineLength: Infinity });
+  // `trim` would also take Unicode spaces, which YAML counts as part of a key.
+  return `---\n${yaml.replace(/^\n+|(?<!\n)\n+$/g, '')}\n---\n\n${body}\n`;
 }
