@@ -24,6 +24,7 @@ const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).map((n
 if (process.argv.includes('--force') || modified('dist/.built') < Math.max(...sources.map(modified))) {
   rmSync('dist', { recursive: true, force: true });
   run('node node_modules/typescript/bin/tsc');
+  run('node scripts/bundle-daemon.mjs');
   run('node node_modules/vite/bin/vite.js build src/web --logLevel warn');
   for (const prompt of sources.filter((path) => path.endsWith('.md'))) cpSync(prompt, prompt.replace('src', 'dist'));
   chmodSync('dist/cli/bin.js', 0o755);

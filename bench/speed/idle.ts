@@ -4,9 +4,10 @@ import type { Lab } from './lab.js';
 import type { Server } from './server.js';
 
 const STARTS = 7;
-/** A daemon gives back what its start needed once it has been quiet for a while. */
-const SETTLE_MS = 20_000;
-const WATCH_MS = 20_000;
+/** Within a minute, the daemon and V8 have both given back what the start needed. */
+const SETTLE_MS = 60_000;
+/** Long enough to hold one of the daemon's sweeps of its memory folder. */
+const WATCH_MS = 300_000;
 const RSS_LIMIT = 100 * MB;
 const CPU_LIMIT = 0.001;
 
@@ -30,9 +31,10 @@ export async function idle(lab: Lab): Promise<Figure[]> {
   const notes = lab.size(10_000);
   const full = await lab.start(await lab.homeWith(notes));
   const [empty, bare] = [await lab.start(lab.emptyHome()), await lab.startBareFastify()];
+  const watchMs = lab.size(WATCH_MS);
   await sleep(SETTLE_MS);
   const [fullBefore, bareBefore] = [full.cpuMs(), bare.cpuMs()];
-  await sleep(WATCH_MS);
+  await sleep(watchMs);
   const [cpu, bareCpu] = [full.cpuMs() - fullBefore, bare.cpuMs() - bareBefore];
   const rss = (work: string, server: Server): Figure => ({
     work,
@@ -45,11 +47,11 @@ export async function idle(lab: Lab): Promise<Figure[]> {
     rss('Idle RSS, with no notes', empty),
     rss(`Idle RSS, with ${count(notes)} notes`, full),
     {
-      work: `Idle CPU in ${WATCH_MS / 1000} s, with ${count(notes)} notes`,
+      work: `Idle CPU in ${watchMs / 1000} s, with ${count(notes)} notes`,
       measured: ms(cpu),
       baseline: `bare Fastify: ${ms(bareCpu)}`,
       reach: `under ${CPU_LIMIT * 100}% of a core`,
-      holds: cpu < WATCH_MS * CPU_LIMIT,
+      holds: cpu < watchMs * CPU_LIMIT,
     },
   ];
   ensure((await full.call('status.get', {})).memories === notes, 'the idle daemon to hold its notes');

@@ -36,7 +36,7 @@ export async function updateNote(db: Database, model: Model, session: Session, s
   let written = writtenNote(db, session, state);
   const unread = rowsOf(db, session, state).filter(({ pk }) => pk > (written?.upTo ?? 0));
   const call = { job: `session-${session.pk}`, purpose: 'note', signal } as const;
-  const prefix = { model: model.settings['model.extract'], system: prompt('note', import.meta.url), messages: [] };
+  const prefix = { model: model.settings['model.extract'], system: prompt('note', 'fit'), messages: [] };
   let piece: string[] = [];
   let tokens = 0;
   for (const [at, row] of unread.entries()) {

@@ -73,7 +73,7 @@ export async function askForSummary(
   };
   const call = { job: `session-${job.session.pk}`, purpose: 'summary', signal: job.signal } as const;
   const words = Math.floor(Math.min(MAX_SUMMARY_TOKENS, room * SUMMARY_SHARE) / 2);
-  const question = `${prompt('summary', import.meta.url)}\nKeep the summary under ${words} words.`;
+  const question = `${prompt('summary', 'fit')}\nKeep the summary under ${words} words.`;
   const reserve = request.window - job.window.usable;
   const limit = { max_tokens: Math.max(1024, Math.min(2 * MAX_SUMMARY_TOKENS, reserve - textTokens(question))) };
   try {

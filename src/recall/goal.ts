@@ -1,6 +1,7 @@
 import { type Scope, visibleScopes } from '../memory/layout.js';
 import type { Note } from '../memory/note.js';
 import type { MemoryStore } from '../memory/store.js';
+import { inSimplified } from '../text/fold.js';
 import { contentTerms } from '../text/search-terms.js';
 import { rarity } from './bm25.js';
 import { byScore, matchItems } from './memory-search.js';
@@ -17,12 +18,14 @@ export interface GoalRequest {
 
 /** Words that fit any task, and so point to no memory. */
 const EVERYDAY = new Set(
-  contentTerms(`hi hello hey thanks thank pls sure good great fine nice sorry morning now today again next first last
+  contentTerms(
+    inSimplified(`hi hello hey thanks thank pls sure good great fine nice sorry morning now today again next first last
     go ahead continue proceed start stop finish try let want need like help look see check find show explain know think
     fix add make get set put take keep use run write change update create remove implement improve work broken wrong right
     new old bug issue problem task code file project stuff bit little quick always never instead without well
     thing something anything everything way one other more only before after say tell give
     你好 谢谢 好的 继续 开始 帮忙 一下 看看 修复 修改 添加 实现 问题 代码 文件 项目 可以 需要 现在 今天 使用 如何 不要`),
+  ),
 );
 
 /** The terms that say what a goal is about. */

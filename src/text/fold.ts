@@ -23,6 +23,12 @@ function simplify(char: string): string {
   return result;
 }
 
+/** Marks a built-in word list that is in Simplified Chinese already, so that folding it does not load the tables. */
+export function inSimplified(words: string): string {
+  for (const char of words) simplified.set(char, char);
+  return words;
+}
+
 const NEEDS_MORE_THAN_CASE = /[\r\u00a0-\uffff]/;
 
 /**

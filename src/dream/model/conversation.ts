@@ -38,7 +38,7 @@ export class Conversation {
       { job: dream.id, purpose: 'dream', signal, isPatient: true },
       {
         model: model.settings['model.dream'],
-        system: `${prompt('dream', import.meta.url)}\n\n${prompt('notes')}`,
+        system: `${prompt('dream', 'dream/model')}\n\n${prompt('notes')}`,
         tools: TOOLS.map(({ definition }) => definition),
         messages: [{ role: 'user', content: briefing(desk) }],
       },
@@ -47,7 +47,7 @@ export class Conversation {
 
   /** Returns whether the model came to an end by itself. */
   async goThrough(phase: Phase['name'], tally: Tally): Promise<boolean> {
-    const task = `${prompt(phase, import.meta.url)}\n\nYou have ${CALLS_IN[phase]} turns for this phase.`;
+    const task = `${prompt(phase, 'dream/model')}\n\nYou have ${CALLS_IN[phase]} turns for this phase.`;
     for (let call = 0; call < CALLS_IN[phase]; call++) {
       const content = [...this.unsent, ...(call === 0 ? [{ type: 'text', text: task } as const] : [])];
       const uses = await this.fork.ask(content, { max_tokens: MAX_TOKENS }, (reply) =>

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { plainLines } from '../../base/files.js';
+import { CODE_ROOT } from '../../base/version.js';
 
-/** The text of prompts/<name>.md, in the folder of the module whose `import.meta.url` is `beside`. */
-export const prompt = (name: string, beside = import.meta.url): string =>
-  plainLines(readFileSync(new URL(`prompts/${name}.md`, beside), 'utf8')).trim();
+export const prompt = (name: string, part: 'engines/model' | 'dream/model' | 'fit' = 'engines/model'): string =>
+  plainLines(readFileSync(new URL(`${part}/prompts/${name}.md`, CODE_ROOT), 'utf8')).trim();

@@ -1,4 +1,5 @@
 import type { Revises } from '../../memory/note.js';
+import { inSimplified } from '../../text/fold.js';
 import { isCjk } from '../../text/words.js';
 import { CHOICES_OF, type Claim, claimTerms } from './claim.js';
 
@@ -145,7 +146,9 @@ export function overrides(newer: Claim, older: Claim, revises: Revises): boolean
 
 const TALK_OF_MEMORY = new Set(
   claimTerms(
-    'note memory said told earlier true apply applies old bit part 那件事 这件事 那条 关于 规则 规矩 约定 事情',
+    inSimplified(
+      'note memory said told earlier true apply applies old bit part 那件事 这件事 那条 关于 规则 规矩 约定 事情',
+    ),
   ),
 );
 
