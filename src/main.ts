@@ -21,7 +21,7 @@ import { Chooser } from './engines/model/chooser.js';
 import { ModelEngine } from './engines/model/index.js';
 import { modelFor } from './engines/model/model.js';
 import { Spend } from './engines/model/spend.js';
-import { rulesEngine } from './engines/rules/index.js';
+import { rulesEngine, warmUpRules } from './engines/rules/index.js';
 import { Extractor } from './extract/worker.js';
 import { Fitter } from './fit/fitter.js';
 import { HandEdits } from './memory/hand-edits.js';
@@ -86,6 +86,7 @@ function assemble(
     spend,
     model,
     onStored,
+    warmUp: warmUpRules,
     tempFolder: home.temp,
   };
   const dreamer = new Dreamer({ ...shared, lockPath: home.dreamLock });

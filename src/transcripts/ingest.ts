@@ -30,6 +30,8 @@ export interface IngestParts {
   tempFolder: string;
   /** Runs in the transaction that stores the messages, so that none is ever stored without its job. */
   onStored(session: Session, added: IncomingMessage[], ended: boolean, isHistory?: boolean): void;
+  /** Makes ready what `onStored` needs, so that no batch of a long post waits for it. */
+  warmUp(): Promise<void>;
 }
 
 export interface IngestResult {
@@ -135,6 +137,7 @@ export async function ingest(
   const spool = new Spool(parts.tempFolder, given.hasNoPerson ?? false);
   try {
     const format = await parseTranscript(body, options, spool);
+    if (spool.isLong) await parts.warmUp();
     options.screen?.({ ...spool.facts, ...given });
     const { session: named, ended = false } = { ...spool.facts, ...given };
     const endsKnownSession = ended && named !== undefined && findSession(parts.db, named) !== undefined;

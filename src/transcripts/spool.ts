@@ -10,11 +10,11 @@ import type { IncomingMessage, Origin, Skipped } from './message.js';
 import { OWN_CONTEXT_OPENING } from './origin.js';
 
 /** A batch is stored in one transaction, during which no request is answered. */
-const BATCH_CHARS = 96 * 1024;
-const BATCH_MESSAGES = 250;
-const BATCHES_IN_MEMORY = 16;
-/** A long import gives up some speed, so that the requests beside it wait less. */
-const LONG_IMPORT_SHARE = 0.4;
+const BATCH_CHARS = 32 * 1024;
+const BATCH_MESSAGES = 85;
+const BATCHES_IN_MEMORY = 48;
+/** A short post stores this many at once. A long one gives up that speed, so that the requests beside it wait less. */
+const BATCHES_OF_SHORT_POST = 3;
 const OPENING_MESSAGES = 20;
 const MAX_UNKNOWN_TYPES = 50;
 const ASKS_DREAMD = /^\[call mcp_+dreamd|(?:^|[\s;&|"'])dreamd (?:search|context|list|why|log)\b/;
@@ -45,6 +45,10 @@ export class Spool implements Sink {
     private readonly hasNoPerson: boolean,
   ) {}
 
+  get isLong(): boolean {
+    return this.file !== undefined;
+  }
+
   add(incoming: IncomingMessage): void {
     this.hasMessages = true;
     const { id, role, line, speaker, timestamp, copied = false } = incoming;
@@ -57,12 +61,11 @@ export class Spool implements Sink {
     if (this.opening.length < OPENING_MESSAGES) this.opening.push(message);
     this.batch.push(message);
     this.batchChars += text.length;
-    const share = this.file ? LONG_IMPORT_SHARE : 1;
-    if (this.batchChars < BATCH_CHARS * share && this.batch.length < BATCH_MESSAGES * share) return;
+    if (this.batchChars < BATCH_CHARS && this.batch.length < BATCH_MESSAGES) return;
     this.full.push(this.batch);
     this.batch = [];
     this.batchChars = 0;
-    if (this.file || this.full.length > BATCHES_IN_MEMORY) this.spill();
+    if (this.full.length > BATCHES_IN_MEMORY) this.spillOldest();
   }
 
   skip(line: number, reason: string): void {
@@ -80,7 +83,9 @@ export class Spool implements Sink {
       for await (const line of createInterface({ input: createReadStream(this.file) }))
         yield { batch: this.clean(JSON.parse(line)), isLast: false };
     }
-    for (const batch of [...this.full, this.batch]) yield { batch: this.clean(batch), isLast: batch === this.batch };
+    const [held, step] = [[...this.full, this.batch], this.isLong ? 1 : BATCHES_OF_SHORT_POST];
+    for (let at = 0; at < held.length; at += step)
+      yield { batch: this.clean(held.slice(at, at + step).flat()), isLast: at + step >= held.length };
   }
 
   discard(): void {
@@ -100,13 +105,12 @@ export class Spool implements Sink {
     return batch.map((message) => ({ ...message, text: redactSeen(message.text, this.secrets) }));
   }
 
-  private spill(): void {
-    makeFolder(this.folder);
+  private spillOldest(): void {
+    if (!this.file) makeFolder(this.folder);
     this.file ??= join(this.folder, newId('post-'));
-    for (const batch of this.full.splice(0)) {
-      // readline also ends a line at these two characters, which JSON leaves as they are.
-      const line = JSON.stringify(this.clean(batch)).replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029');
-      appendFileSync(this.file, `${line}\n`, { mode: 0o600 });
-    }
+    const batch = this.clean(this.full.shift() ?? []);
+    // readline also ends a line at these two characters, which JSON leaves as they are.
+    const line = JSON.stringify(batch).replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029');
+    appendFileSync(this.file, `${line}\n`, { mode: 0o600 });
   }
 }

@@ -4,6 +4,8 @@ import { fold } from '../../text/fold.js';
 import type { Message } from '../../transcripts/message.js';
 import type { Engine, Reading } from '../engine.js';
 import { findCorrections } from './corrections.js';
+import { english } from './english/index.js';
+import { compile, patternsOf } from './language.js';
 import { findStatements } from './statements.js';
 
 /** Past this length a message is a paste. The receipt says that the rest was not read. */
@@ -66,6 +68,15 @@ export const rulesEngine: Engine = {
     return reading;
   },
 };
+
+/** Compiles the English patterns a few at a time. On first use they would be compiled in one go. */
+export async function warmUpRules(): Promise<void> {
+  const pace = pacer();
+  for (const pattern of patternsOf(english)) {
+    compile(pattern);
+    await pace();
+  }
+}
 
 /** Whether a typed message asks to remember or forget something, which should not wait for the idle gate. */
 export function asksExplicitly(text: string): boolean {

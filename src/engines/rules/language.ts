@@ -78,8 +78,16 @@ const LONG_TEXT = '\n'.repeat(1000);
  * V8 first compiles a pattern to bytecode, which for these holds up the daemon for a fifth of a second. For a text of
  * 1,000 characters it goes straight to machine code, which takes a tenth as long.
  */
+export function compile(pattern: RegExp): void {
+  LONG_TEXT.search(pattern);
+}
+
+export const patternsOf = (language: Language): RegExp[] =>
+  [...Object.values(language).flat(), ...language.openers.flatMap((opener) => Object.values(opener))].filter(
+    (part) => part instanceof RegExp,
+  );
+
 export const compiled = memoize((language: Language): Language => {
-  const parts = [...Object.values(language).flat(), ...language.openers.flatMap((opener) => Object.values(opener))];
-  for (const part of parts) if (part instanceof RegExp) LONG_TEXT.search(part);
+  patternsOf(language).forEach(compile);
   return language;
 });
