@@ -20,7 +20,7 @@ const MAX_BODY_CHARS = 600;
 const MAX_CUES = 8;
 const PROTECTED = { reason: 'that note is pinned, hand-written or long, so only a person changes it' };
 
-export const cleanCues = (cues: string[]): string[] =>
+const cleanCues = (cues: string[]): string[] =>
   unique(cues.map((cue) => clip(redact(cue), 40)).filter((cue) => cue && !cue.includes(REDACTED))).slice(0, MAX_CUES);
 
 /** Why a model's text cannot be the body of a note. */

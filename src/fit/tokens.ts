@@ -71,7 +71,7 @@ function blockTokens(block: Block): number {
   }
 }
 
-export function contentTokens(holder: ApiMessage | Block): number {
+function contentTokens(holder: ApiMessage | Block): number {
   if (typeof holder.content === 'string') return BLOCK_TOKENS + textTokens(holder.content);
   let sum = 0;
   for (const block of blocksOf(holder)) sum += BLOCK_TOKENS + blockTokens(asObject(block));

@@ -11,7 +11,7 @@ export const CHOICES = ['this', 'other', 'both'] as const;
 export type Choice = (typeof CHOICES)[number];
 
 /** What a note says, and what goes with its wording when one version is chosen over another. */
-export function wordingOf({ body, name, description, learned, handWritten, awaits }: Note): Partial<Note> {
+function wordingOf({ body, name, description, learned, handWritten, awaits }: Note): Partial<Note> {
   return { body, name, description, learned, handWritten, awaits };
 }
 

@@ -7,7 +7,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { onTestFinished } from 'vitest';
 import { BIN, envFor, ROOT } from './daemon.js';
 
-export const HOOK = join(ROOT, 'dist/agents/dreamd-hook.cjs');
+const HOOK = join(ROOT, 'dist/agents/dreamd-hook.cjs');
 
 /** A path in the throwaway HOME that holds this dreamd home. */
 export const inUserHome = (home, path) => join(dirname(home), path);

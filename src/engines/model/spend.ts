@@ -14,7 +14,7 @@ export interface JobUsage extends TokenUsage {
 
 export const NO_USAGE: TokenUsage = { inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0 };
 
-export const totalOf = (usage: TokenUsage): number =>
+const totalOf = (usage: TokenUsage): number =>
   usage.inputTokens + usage.outputTokens + usage.cacheReadTokens + usage.cacheWriteTokens;
 
 const SUMS = ['inputTokens', 'outputTokens', 'cacheReadTokens', 'cacheWriteTokens']
