@@ -44,6 +44,8 @@ test('a backup of a running daemon comes back whole, and the home that it replac
   write(first.path('memory/user/notes/broken.md'), '---\nname: [\n---\nkept as it is');
   write(first.path('tool-results/s/t.txt'), 'a long result');
   write(first.path('config.yaml'), 'context.budget: 900\n');
+  // The watcher writes the index of that note's scope when it sees the note.
+  await expect.poll(first.warnings).toContain('broken.md');
   const before = await contentsOf(first);
   const backup = await backUp(first.home);
   expect(dirname(backup)).toBe(dirname(first.home));
