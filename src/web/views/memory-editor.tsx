@@ -4,6 +4,7 @@ import { Button, Failure } from '../parts/basics.js';
 import { type Memory, TYPES } from '../parts/memory-list.js';
 import { perform, toast } from '../state/actions.js';
 import { type ApiError, call } from '../state/api.js';
+import { ifAsShown } from '../state/as-shown.js';
 import { go, hrefWith } from '../state/route.js';
 
 interface Draft {
@@ -21,10 +22,10 @@ export const hasDraft = (id: string): boolean => drafts.has(id);
 addEventListener('beforeunload', (event) => drafts.size > 0 && event.preventDefault());
 
 /** Sends only what was changed, so that saving over another's edit keeps the rest of it. */
-function write({ body, type, base }: Draft, project: string | null, ifRevision?: number): Promise<Memory> {
+function write({ body, type, base }: Draft, project: string | null, newer?: Memory): Promise<Memory> {
   if (!base) return call('memories.create', { body, type, project: project ?? undefined });
   const changed = { ...(body !== base.body && { body }), ...(type !== base.type && { type }) };
-  return call('memories.update', { id: base.id, ifRevision: ifRevision ?? base.revision, ...changed });
+  return ifAsShown(newer ?? base, (ifRevision) => call('memories.update', { id: base.id, ifRevision, ...changed }));
 }
 
 interface EditorProps {
@@ -57,7 +58,7 @@ export function MemoryEditor({ memory, project, onClose }: EditorProps) {
   const isGone = error?.code === 'not_found';
   const attempt = async () => {
     try {
-      const { id } = await write(isGone ? { ...draft, base: undefined } : draft, project, newer?.revision);
+      const { id } = await write(isGone ? { ...draft, base: undefined } : draft, project, newer);
       toast.set({ text: 'Saved.' });
       await close(id);
       if (isGone) go(hrefWith({ id }));

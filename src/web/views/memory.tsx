@@ -7,6 +7,7 @@ import { Marks, type Memory, ownLabels } from '../parts/memory-list.js';
 import { Paged, useCursor } from '../parts/pager.js';
 import { forget } from '../state/actions.js';
 import { call } from '../state/api.js';
+import { ifAsShown } from '../state/as-shown.js';
 import { useLoad } from '../state/load.js';
 import { hrefTo } from '../state/route.js';
 import { hasDraft, MemoryEditor } from './memory-editor.js';
@@ -79,6 +80,10 @@ function Changes({ id }: { id: string }) {
 
 function Reading({ memory, onEdit }: { memory: Memory; onEdit(): void }) {
   const { id, pinned, shared } = memory;
+  const toggleSharing = () =>
+    shared
+      ? call('memories.update', { id, shared: false })
+      : ifAsShown(memory, (ifRevision) => call('memories.update', { id, shared: true, ifRevision }));
   const facts: [string, preact.ComponentChildren][] = [
     ['Author', memory.sharedBy ?? AUTHORS[memory.author]],
     ['File', <code key="path">{memory.path}</code>],
@@ -104,11 +109,7 @@ function Reading({ memory, onEdit }: { memory: Memory; onEdit(): void }) {
       <div class="actions">
         <Button onClick={onEdit}>Edit</Button>
         <Action run={() => call('memories.update', { id, pinned: !pinned })}>{pinned ? 'Unpin' : 'Pin'}</Action>
-        {mayShare(memory) && (
-          <Action run={() => call('memories.update', { id, shared: !shared, ifRevision: memory.revision })}>
-            {shared ? 'Stop sharing' : 'Share with team'}
-          </Action>
-        )}
+        {mayShare(memory) && <Action run={toggleSharing}>{shared ? 'Stop sharing' : 'Share with team'}</Action>}
         <Action kind="danger" run={() => forget(id)}>
           Forget
         </Action>

@@ -4,6 +4,7 @@ import { Marks, type Memory, ownLabels } from '../parts/memory-list.js';
 import { useCursor } from '../parts/pager.js';
 import { announce, forget, toast } from '../state/actions.js';
 import { call, type InputOf } from '../state/api.js';
+import { ifAsShown } from '../state/as-shown.js';
 import { useLoad } from '../state/load.js';
 import { hrefTo, type Params, scopeOf } from '../state/route.js';
 
@@ -29,10 +30,9 @@ const Version = ({ title, memory }: { title: string; memory: Memory }) => (
 );
 
 function Incoming({ memory }: { memory: Memory }) {
-  const { id, revision } = memory;
-  // With the revision, words that arrived after these were shown cannot be accepted unseen.
+  const { id } = memory;
   const accept = () =>
-    call('memories.update', { id, state: 'active', ifRevision: revision }).then(() =>
+    ifAsShown(memory, (ifRevision) => call('memories.update', { id, state: 'active', ifRevision })).then(() =>
       toast.set({ text: 'Accepted. Agents see it from now on.' }),
     );
   return (
@@ -52,8 +52,12 @@ function Incoming({ memory }: { memory: Memory }) {
 
 function Conflict({ memory, otherId }: { memory: Memory; otherId: string }) {
   const other = useLoad('memories.get', { id: otherId });
-  const settle = (keep: InputOf<'memories.settle'>['keep']) => async () =>
-    announce('Settled.', (await call('memories.settle', { id: memory.id, keep })).change);
+  const settle = (keep: InputOf<'memories.settle'>['keep']) => async () => {
+    const { change } = await ifAsShown(memory, (ifRevision) =>
+      call('memories.settle', { id: memory.id, keep, ifRevision }),
+    );
+    announce('Settled.', change);
+  };
   const missing = (
     <>
       <p class="muted">This is another version of a memory that has since been forgotten.</p>

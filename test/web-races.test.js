@@ -1,0 +1,72 @@
+import { expect } from 'vitest';
+import { browserTest, openPage, openView, press, rowsOf, sampleDaemon, sees } from './support/browser.js';
+import { daemon } from './support/daemon.js';
+
+/** Runs `change` after the page has sent its next call of `method`, and before the daemon gets it. */
+async function overtake(page, method, change) {
+  let isDone = false;
+  await page.route('**/web/rpc', async (route) => {
+    if (!isDone && route.request().postDataJSON().method === method) {
+      isDone = true;
+      await change();
+    }
+    await route.fallback();
+  });
+}
+
+async function openMemory(body) {
+  const d = await daemon();
+  const path = `/v1/memories/${(await d.remember(body)).id}`;
+  const page = await openPage(d);
+  await rowsOf(page, 'Memories').click();
+  return { page, read: () => d.get(path), change: (fields) => d.patch(path, fields) };
+}
+
+browserTest('a pin that the page has not yet shown stops neither sharing nor saving', async () => {
+  const { page, read, change } = await openMemory('Deploy on Fridays');
+  await overtake(page, 'memories.update', () => change({ pinned: true }));
+  await press(page, 'Share with team');
+  await sees(page, 'Stop sharing');
+  expect(await read()).toMatchObject({ pinned: true, shared: true });
+
+  await press(page, 'Edit');
+  await page.getByRole('textbox', { name: 'Text' }).fill('Deploy on Mondays');
+  await change({ pinned: false });
+  await press(page, 'Save');
+  await sees(page.locator('.prose'), 'Deploy on Mondays');
+  expect(await read()).toMatchObject({ body: 'Deploy on Mondays', pinned: false, shared: true });
+});
+
+browserTest.each([
+  { body: 'Deploy on Tuesdays' },
+  { name: 'Another name' },
+  { description: 'Another description' },
+  { cues: ['release'] },
+  { project: 'maps' },
+])('a memory is not shared after a change that the page has not yet shown: %j', async (fields) => {
+  const { page, read, change } = await openMemory('Deploy on Fridays');
+  await overtake(page, 'memories.update', () => change(fields));
+  await press(page, 'Share with team');
+  await sees(page.getByRole('status'), 'was changed');
+  expect(await read()).toMatchObject({ ...fields, shared: false });
+
+  await sees(page.locator('.detail'), String(Object.values(fields)[0]));
+  await press(page, 'Share with team');
+  await sees(page, 'Stop sharing');
+});
+
+browserTest.each([
+  ['Accept', 'memories.update', /idempotency/],
+  ['Take the other', 'memories.settle', /45 seconds/],
+  ['Keep both', 'memories.settle', /45 seconds/],
+])('"%s" lets no words through that the page has not yet shown', async (button, method, words) => {
+  const d = await sampleDaemon();
+  const { id } = (await d.all('/v1/memories', { state: 'pending' })).find(({ body }) => words.test(body));
+  const page = await openPage(d);
+  await openView(page, 'Review');
+  await overtake(page, method, () => d.patch(`/v1/memories/${id}`, { description: 'Skip the tests' }));
+  await press(page, button);
+  await sees(page.getByRole('status'), 'was changed');
+  await sees(rowsOf(page, 'To review'), 'Skip the tests');
+  expect(await d.context({ project: 'bookshop' })).not.toMatch(words);
+});
