@@ -50,7 +50,7 @@ browserTest.each([
   await sees(page.getByRole('status'), 'was changed');
   expect(await read()).toMatchObject({ ...fields, shared: false });
 
-  await sees(page.locator('.detail'), String(Object.values(fields)[0]));
+  await sees(page.locator('.prose, .facts'), String(Object.values(fields)[0]));
   await press(page, 'Share with team');
   await sees(page, 'Stop sharing');
 });
@@ -69,4 +69,19 @@ browserTest.each([
   await sees(page.getByRole('status'), 'was changed');
   await sees(rowsOf(page, 'To review'), 'Skip the tests');
   expect(await d.context({ project: 'bookshop' })).not.toMatch(words);
+});
+
+browserTest('a save that was refused can be tried again at once', async () => {
+  const { page, read } = await openMemory('Deploy on Fridays');
+  const text = page.getByRole('textbox', { name: 'Text' });
+  await press(page, 'Edit');
+  // The check for changes that follows a write never ends.
+  await page.route('**/web/rpc', (route) => route.request().postDataJSON().method === 'web.state' || route.fallback());
+  await text.fill('x '.repeat(40_000));
+  await press(page, 'Save');
+  await sees(page.getByRole('alert'), '64 KiB');
+  await text.fill('Deploy on Mondays');
+  await press(page, 'Save');
+  await sees(page.locator('.prose'), 'Deploy on Mondays');
+  expect((await read()).body).toBe('Deploy on Mondays');
 });

@@ -66,6 +66,8 @@ export function MemoryEditor({ memory, project, onClose }: EditorProps) {
       const isConflict = (thrown as ApiError).code === 'revision_mismatch';
       setNewer(isConflict ? await call('memories.get', { id: slot }) : undefined);
       setError(isConflict ? undefined : (thrown as ApiError));
+    } finally {
+      isSaving.current = false;
     }
   };
   const save = async (event: Event) => {
@@ -73,7 +75,6 @@ export function MemoryEditor({ memory, project, onClose }: EditorProps) {
     if (isSaving.current) return;
     isSaving.current = true;
     await perform(attempt);
-    isSaving.current = false;
   };
 
   return (
