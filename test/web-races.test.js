@@ -85,3 +85,25 @@ browserTest('a save that was refused can be tried again at once', async () => {
   await sees(page.locator('.prose'), 'Deploy on Mondays');
   expect((await read()).body).toBe('Deploy on Mondays');
 });
+
+browserTest('a message whose time is up does not take the next one with it', async () => {
+  const { page, read } = await openMemory('Deploy on Fridays');
+  await press(page, 'Edit');
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 60_000);
+  await press(page, 'Save');
+  await sees(page.getByRole('status'), 'Saved.');
+  await page.clock.runFor(500);
+  // As in a busy tab, no frame is drawn between the next message and the end of this one's four seconds.
+  await page.evaluate(() => {
+    window.requestAnimationFrame = () => 0;
+  });
+  await page.clock.runFor(3495);
+  await sees(page.getByRole('status'), 'Saved.');
+  await press(page, 'Forget');
+  await sees(page.getByRole('status'), 'Forgotten.');
+  await page.clock.runFor(500);
+  await press(page.getByRole('status'), 'Undo');
+  await sees(page.getByRole('status'), 'Undone.');
+  expect((await read()).body).toBe('Deploy on Fridays');
+});

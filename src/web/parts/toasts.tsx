@@ -9,7 +9,9 @@ export function Toasts() {
   const shown = useCell(toast);
   useEffect(() => {
     if (!shown || shown.isError) return;
-    const timer = setTimeout(() => toast.set(null), shown.action ? SHOWN_MS.withAction : SHOWN_MS.plain);
+    // The clean-up waits for the next frame, so the timer may outlive its toast.
+    const expire = () => toast.value === shown && toast.set(null);
+    const timer = setTimeout(expire, shown.action ? SHOWN_MS.withAction : SHOWN_MS.plain);
     return () => clearTimeout(timer);
   }, [shown]);
   return (
