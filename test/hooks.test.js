@@ -29,6 +29,8 @@ async function crowded() {
 describe('what is injected', () => {
   test('a session starts with what was typed in another a moment ago, and where that one stopped', async () => {
     const [d, cwd] = [await daemon(), repository()];
+    // A process's first extraction is slow, and on a busy machine outlasts the time that a session start waits.
+    await d.teach(['always use yarn', 'tidy the login page'], { project: 'elsewhere' });
     expect((await fire(d.home, 'claude-code', event('SessionStart', cwd))).context).toMatch(
       /^<dreamd-memory>\n.*`remember`.*`quote`.*\n<\/dreamd-memory>$/,
     );
