@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { capitalised, scopeName } from '../format.js';
-import type { OutputOf } from '../state/api.js';
+import type { Memory, OutputOf } from '../state/api.js';
 import { useLoad } from '../state/load.js';
 import { hrefTo } from '../state/route.js';
 import { Badge, Loaded, Time } from './basics.js';
@@ -9,7 +9,6 @@ import { Row } from './layout.js';
 import { Paged } from './pager.js';
 
 export type Preview = OutputOf<'web.keep'>;
-export type Memory = OutputOf<'memories.get'>;
 
 export const TYPES: Record<Preview['type'], string> = {
   feedback: 'A correction or a standing rule',

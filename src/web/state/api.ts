@@ -5,6 +5,7 @@ import { Cell } from './cell.js';
 import { storage } from './storage.js';
 
 export type { InputOf, OutputOf, PageOperation };
+export type Memory = OutputOf<'memories.get'>;
 
 export class ApiError extends Error {
   constructor(

@@ -1,6 +1,4 @@
-import { ApiError, call, type OutputOf } from './api.js';
-
-type Memory = OutputOf<'memories.get'>;
+import { ApiError, call, type Memory } from './api.js';
 
 /** What a person decides on. A pin or a new quote raises the revision too, but changes none of these. */
 const SUBSTANCE = ['body', 'name', 'description', 'cues', 'type', 'project', 'subagent', 'conflictsWith'] as const;

@@ -1,9 +1,9 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { capitalised } from '../format.js';
 import { Button, Failure } from '../parts/basics.js';
-import { type Memory, TYPES } from '../parts/memory-list.js';
+import { TYPES } from '../parts/memory-list.js';
 import { perform, toast } from '../state/actions.js';
-import { type ApiError, call } from '../state/api.js';
+import { type ApiError, call, type Memory } from '../state/api.js';
 import { ifAsShown } from '../state/as-shown.js';
 import { go, hrefWith } from '../state/route.js';
 

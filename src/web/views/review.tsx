@@ -1,9 +1,9 @@
 import { Action, Badge, Empty, Loaded } from '../parts/basics.js';
 import { Heading } from '../parts/layout.js';
-import { Marks, type Memory, ownLabels } from '../parts/memory-list.js';
+import { Marks, ownLabels } from '../parts/memory-list.js';
 import { useCursor } from '../parts/pager.js';
 import { announce, forget, toast } from '../state/actions.js';
-import { call, type InputOf } from '../state/api.js';
+import { call, type InputOf, type Memory } from '../state/api.js';
 import { ifAsShown } from '../state/as-shown.js';
 import { useLoad } from '../state/load.js';
 import { hrefTo, type Params, scopeOf } from '../state/route.js';
