@@ -1,13 +1,28 @@
-// Lowest first. A layer may import from itself and from the layers before it.
+// Lowest first. A folder may import from the folders before it, so no two folders can import each other.
 const layers = [
-  'base',
+  'util',
+  'config',
   'text',
-  'transcripts|memory|projects',
+  'storage',
+  'notes',
+  'projects',
+  'ingest',
   'llm',
-  'recall',
-  'learn|erasure|dream|fit|sync|upkeep',
+  'search',
+  'context',
+  'sync',
+  'learn',
+  'compaction',
+  'dream',
+  'erasure',
+  'maintenance',
   'agents',
-  'api|cli|client|web',
+  'services',
+  'api',
+  'daemon',
+  'client',
+  'cli',
+  'web',
 ];
 
 module.exports = {
@@ -16,8 +31,8 @@ module.exports = {
     ...layers.slice(0, -1).map((layer, index) => ({
       name: 'imports-run-one-way',
       severity: 'error',
-      from: { path: `^src/(${layer})/` },
-      to: { path: `^src/(${layers.slice(index + 1).join('|')}|main)\\b` },
+      from: { path: `^src/${layer}/` },
+      to: { path: `^src/(${layers.slice(index + 1).join('|')})/` },
     })),
     {
       name: 'the-page-takes-only-types-from-the-daemon',

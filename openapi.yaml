@@ -1451,35 +1451,6 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
-  /v1/search/rebuild:
-    post:
-      operationId: search.rebuild
-      summary: Build the search index again from the stored messages
-      responses:
-        "200":
-          description: Success
-          content:
-            application/json:
-              schema:
-                type: object
-                properties:
-                  messages:
-                    type: integer
-                    description: How many were indexed.
-                required:
-                  - messages
-        4XX:
-          description: A refused request
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-        5XX:
-          description: A fault of the daemon, its disk or a service that it calls
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
   /v1/transcripts:
     post:
       operationId: transcripts.post
@@ -5921,6 +5892,35 @@ paths:
                 required:
                   - messages
                   - toolResults
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/search/rebuild:
+    post:
+      operationId: search.rebuild
+      summary: Build the search index again from the stored messages
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  messages:
+                    type: integer
+                    description: How many were indexed.
+                required:
+                  - messages
         4XX:
           description: A refused request
           content:

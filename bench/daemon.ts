@@ -1,10 +1,10 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Env, Home } from '../src/base/home.js';
-import type { Clock } from '../src/base/time.js';
 import { type Client, findDaemon } from '../src/client/client.js';
-import { startDaemon } from '../src/main.js';
+import type { Env, Home } from '../src/config/home.js';
+import { startDaemon } from '../src/daemon/daemon.js';
+import type { Clock } from '../src/util/time.js';
 
 /** Runs `work` against a real daemon with an empty home, which is removed afterwards. `extra` adds variables. */
 export async function withDaemon<Result>(

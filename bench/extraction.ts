@@ -3,8 +3,8 @@
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { groupBy } from '../src/base/collections.js';
-import { messageOf } from '../src/base/errors.js';
+import { groupBy } from '../src/util/collections.js';
+import { messageOf } from '../src/util/errors.js';
 import { HISTORIES, scoreHistories } from './histories.js';
 import { configuredMeter } from './meter.js';
 import { readPrompts, readScenarios, runPrompts, runScenario } from './scoring.js';

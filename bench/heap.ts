@@ -8,7 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import { BIN_PATH } from '../src/agents/launch.js';
-import { readText } from '../src/base/files.js';
+import { readText } from '../src/util/files.js';
 
 const { values, positionals } = parseArgs({
   options: { heap: { type: 'string', default: '256' } },

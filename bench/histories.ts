@@ -2,8 +2,8 @@
 import { join, resolve } from 'node:path';
 import { Readable } from 'node:stream';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import type { Home } from '../src/base/home.js';
 import type { Client } from '../src/client/client.js';
+import type { Home } from '../src/config/home.js';
 import { oneLine } from '../src/text/strings.js';
 import { withDaemon } from './daemon.js';
 import { type Meter, tokensSpentIn } from './meter.js';

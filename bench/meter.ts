@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { type Env, expandTilde, type Home, homeOf } from '../src/base/home.js';
-import { loadSettings } from '../src/base/settings.js';
-import type { Clock } from '../src/base/time.js';
 import type { Client } from '../src/client/client.js';
+import { type Env, expandTilde, type Home, homeOf } from '../src/config/home.js';
+import { loadSettings } from '../src/config/settings.js';
+import type { Clock } from '../src/util/time.js';
 import { withDaemon } from './daemon.js';
 
 /** Starts daemons with empty homes and one engine, and holds them together to one day's cap. With no arguments, rules. */

@@ -51,7 +51,7 @@ CREATE TABLE receipts (
 );
 CREATE INDEX receipts_by_session ON receipts (session);
 
--- The rest is the search index, which can be rebuilt from the messages. src/text/turn-key.ts explains rowid and turn.
+-- The rest is the search index, which can be rebuilt from the messages. src/storage/search-index/keys.ts explains rowid and turn.
 -- Each entry is a term, a bar and the mark of its project. It holds no text, only an index.
 CREATE VIRTUAL TABLE search USING fts5 (entries, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '|_.+#'");
 CREATE VIRTUAL TABLE search_counts USING fts5vocab (search, row);

@@ -1,4 +1,4 @@
--- What `sessions.fit` remembers between two calls, as JSON (src/fit/state.ts). It holds hashes and counts, and no text.
+-- What `sessions.fit` remembers between two calls, as JSON (src/compaction/state.ts). It holds hashes and counts, and no text.
 CREATE TABLE fit_states (
   session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
   state TEXT NOT NULL

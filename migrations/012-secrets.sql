@@ -1,9 +1,9 @@
 -- Set on a message that redaction changed: a hash of the lengths of its words as they were posted. By it the message is
--- known again when it is redacted in another way (src/transcripts/identity.ts).
+-- known again when it is redacted in another way (src/ingest/identity.ts).
 ALTER TABLE messages ADD COLUMN outline TEXT;
 
 -- Secrets that a text has named, to blank them where they stand alone later. It holds hashes under a key that is in
--- neither the database nor a backup (src/text/known-secrets.ts).
+-- neither the database nor a backup (src/ingest/known-secrets.ts).
 CREATE TABLE known_secrets (
   pk INTEGER PRIMARY KEY,
   hash TEXT NOT NULL UNIQUE,

@@ -38,7 +38,7 @@ CREATE TABLE project_merges (
   target TEXT NOT NULL,
   at TEXT NOT NULL,
   change TEXT,                -- the changeset that moved its files, if it had any
-  record TEXT NOT NULL,       -- JSON: see `Moved` in src/upkeep/project-merges.ts
+  record TEXT NOT NULL,       -- JSON: see `Moved` in src/maintenance/project-merges.ts
   isUndone INTEGER NOT NULL DEFAULT 0,
   undoneBy TEXT,              -- the changeset that moved the files back
   isFinished INTEGER NOT NULL DEFAULT 0  -- project.json, the summaries and the search index have followed

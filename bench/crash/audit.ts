@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import type Sqlite from 'better-sqlite3';
-import { readText } from '../../src/base/files.js';
-import type { Home } from '../../src/base/home.js';
-import { damageIn, inspect } from '../../src/base/sqlite.js';
-import { placeOf } from '../../src/memory/layout.js';
-import { filesAt } from '../../src/upkeep/backup-folder.js';
+import type { Home } from '../../src/config/home.js';
+import { filesAt } from '../../src/maintenance/backup-folder.js';
+import { placeOf } from '../../src/notes/layout.js';
+import { damageIn, inspect } from '../../src/storage/sqlite.js';
+import { readText } from '../../src/util/files.js';
 
 /** Each query lists the rows that break a rule. */
 const RULES = {

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { systemCode } from '../../src/base/errors.js';
-import type { Home } from '../../src/base/home.js';
 import type { Client } from '../../src/client/client.js';
+import type { Home } from '../../src/config/home.js';
+import { systemCode } from '../../src/util/errors.js';
 import type { Random } from './load.js';
 
 /** Each text that is to be erased has one such word, which the search index keeps as it is. */

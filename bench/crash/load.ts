@@ -1,8 +1,8 @@
 import type { OutputOf } from '../../src/api/operations/index.js';
-import { groupBy } from '../../src/base/collections.js';
-import { DreamdError } from '../../src/base/errors.js';
-import { digest } from '../../src/base/ids.js';
 import type { Client } from '../../src/client/client.js';
+import { groupBy } from '../../src/util/collections.js';
+import { DreamdError } from '../../src/util/errors.js';
+import { digest } from '../../src/util/ids.js';
 import { type Eraser, SESSION_PREFIX } from './eraser.js';
 import type { Ledger } from './ledger.js';
 

@@ -3,13 +3,13 @@
 import { writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { parseArgs } from 'node:util';
-import { groupBy, memoize, unique } from '../../src/base/collections.js';
-import { readMessage } from '../../src/recall/message-search.js';
-import { sum } from '../../src/recall/numbers.js';
-import type { Pool } from '../../src/recall/vector/candidates.js';
-import { fuse, readCandidate } from '../../src/recall/vector/fuse.js';
-import { chatSignalsFor, workSignalsFor } from '../../src/recall/vector/fusion-signals.js';
-import { FUSION_WEIGHTS } from '../../src/recall/vector/fusion-weights.js';
+import { fuse, readCandidate } from '../../src/search/fuse.js';
+import { readMessage } from '../../src/search/lexical/message-search.js';
+import type { Pool } from '../../src/search/vector/candidates.js';
+import { chatSignalsFor, workSignalsFor } from '../../src/search/vector/fusion-signals.js';
+import { FUSION_WEIGHTS } from '../../src/search/vector/fusion-weights.js';
+import { groupBy, memoize, unique } from '../../src/util/collections.js';
+import { sum } from '../../src/util/numbers.js';
 import { type Example, fitWeights } from '../recall/softmax.js';
 import { TEST_MODEL } from './lab.js';
 import { HITS, type Question, questionsWith } from './questions.js';
@@ -109,5 +109,5 @@ export const FUSION_WEIGHTS: { chat: ChatSignals; work: WorkSignals } = ${JSON.s
   .replaceAll('"', '')
   .replace(/(?<=[\d}])\n/g, ',\n')};
 `;
-if (values.write) writeFileSync(new URL('../../src/recall/vector/fusion-weights.ts', import.meta.url), source);
+if (values.write) writeFileSync(new URL('../../src/search/vector/fusion-weights.ts', import.meta.url), source);
 else console.log(JSON.stringify(fitted));

@@ -5,12 +5,12 @@ import { basename, join } from 'node:path';
 import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pino } from 'pino';
-import { type Env, homeOf } from '../../src/base/home.js';
-import { HOUR } from '../../src/base/time.js';
 import { type Client, findDaemon } from '../../src/client/client.js';
-import { startDaemon } from '../../src/main.js';
-import { LocalModel } from '../../src/recall/vector/local-model.js';
-import type { ModelSpec } from '../../src/recall/vector/protocol.js';
+import { type Env, homeOf } from '../../src/config/home.js';
+import { startDaemon } from '../../src/daemon/daemon.js';
+import { LocalModel } from '../../src/search/vector/local-model.js';
+import type { ModelSpec } from '../../src/search/vector/protocol.js';
+import { HOUR } from '../../src/util/time.js';
 import { loadChecker as loadHistories } from '../histories.js';
 import { loadChecker as loadSets, postHaystack } from '../recall/sets.js';
 

@@ -1,10 +1,10 @@
 // What a reranker adds to the fusion, at several weights, and at the weight that is best for the other sets:
 // tsx bench/embeddings/rerank.ts [--only set,history,chat,work] [--every N] [--model model] reranker
 import { parseArgs } from 'node:util';
-import { unique } from '../../src/base/collections.js';
-import { best, sum } from '../../src/recall/numbers.js';
-import { fuse } from '../../src/recall/vector/fuse.js';
-import { passageFor, RERANKED_HITS, rerank } from '../../src/recall/vector/rerank.js';
+import { fuse } from '../../src/search/fuse.js';
+import { passageFor, RERANKED_HITS, rerank } from '../../src/search/rerank.js';
+import { unique } from '../../src/util/collections.js';
+import { best, sum } from '../../src/util/numbers.js';
 import { modelOn, TEST_MODEL } from './lab.js';
 import { questionsWith } from './questions.js';
 

@@ -9,9 +9,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import Sqlite from 'better-sqlite3';
-import { type Env, homeOf } from '../../src/base/home.js';
-import { iso, MINUTE } from '../../src/base/time.js';
 import { type Client, findDaemon } from '../../src/client/client.js';
+import { type Env, homeOf } from '../../src/config/home.js';
+import { iso, MINUTE } from '../../src/util/time.js';
 import { type BenchMessage, loadChecker, postHaystack } from '../recall/sets.js';
 import { envWith, indexedDatabase, LAB, TEST_MODEL, untilIndexed } from './lab.js';
 

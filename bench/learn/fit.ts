@@ -2,14 +2,14 @@
 // tsx bench/learn/fit.ts [--write] [--without HISTORY]
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { groupBy } from '../../src/base/collections.js';
-import { type Database, openDatabase } from '../../src/base/database.js';
 import { MAX_WAITING } from '../../src/dream/suggestions.js';
 import { excerptsOf, MAX_TYPED_CHARS } from '../../src/learn/suggest/excerpts.js';
 import { Requests, type SaidExcerpt, type Weights } from '../../src/learn/suggest/rank.js';
+import { type Database, openDatabase } from '../../src/storage/database.js';
+import type { Message } from '../../src/storage/message.js';
+import { getSession, isAutomated, type Session } from '../../src/storage/sessions.js';
 import { oneLine } from '../../src/text/strings.js';
-import type { Message } from '../../src/transcripts/message.js';
-import { getSession, isAutomated, type Session } from '../../src/transcripts/store.js';
+import { groupBy } from '../../src/util/collections.js';
 import { type History, says, withHistories } from '../histories.js';
 import { type Example, fitLogistic } from './logistic.js';
 

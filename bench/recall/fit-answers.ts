@@ -1,14 +1,14 @@
 // Fits the weights that order messages from work, and scores each history with weights that were fitted to the others:
 // tsx bench/recall/fit-answers.ts [--write]
 import { writeFileSync } from 'node:fs';
-import { openDatabase } from '../../src/base/database.js';
-import { type AnswerSignals, answerSignalsFor } from '../../src/recall/answer-signals.js';
-import { rankAnswers, shortlist } from '../../src/recall/answers.js';
-import { corpusOf } from '../../src/recall/corpus.js';
-import { type Findings, find } from '../../src/recall/findings.js';
-import { readMessage, termWeightsOf } from '../../src/recall/message-search.js';
-import { passageOf } from '../../src/recall/passage.js';
-import { parseQuery } from '../../src/recall/query.js';
+import { type AnswerSignals, answerSignalsFor } from '../../src/search/lexical/answer-signals.js';
+import { rankAnswers, shortlist } from '../../src/search/lexical/answers.js';
+import { corpusOf } from '../../src/search/lexical/corpus.js';
+import { type Findings, find } from '../../src/search/lexical/findings.js';
+import { readMessage, termWeightsOf } from '../../src/search/lexical/message-search.js';
+import { passageOf } from '../../src/search/passage.js';
+import { parseQuery } from '../../src/search/query.js';
+import { openDatabase } from '../../src/storage/database.js';
 import { says, withHistories } from '../histories.js';
 import { type Example, fitWeights } from './softmax.js';
 
@@ -81,5 +81,5 @@ ${Object.entries(weights)
 };
 `;
 if (process.argv.includes('--write'))
-  writeFileSync(new URL('../../src/recall/answer-weights.ts', import.meta.url), source);
+  writeFileSync(new URL('../../src/search/lexical/answer-weights.ts', import.meta.url), source);
 else console.log(source);

@@ -1,11 +1,11 @@
 // Fits the reranker's weights, and checks them on data that they were not fitted to: tsx bench/recall/fit.ts [--write]
 import { writeFileSync } from 'node:fs';
-import { type Database, openDatabase } from '../../src/base/database.js';
-import { corpusOf } from '../../src/recall/corpus.js';
-import { find } from '../../src/recall/findings.js';
-import { readMessage } from '../../src/recall/message-search.js';
-import { parseQuery } from '../../src/recall/query.js';
-import { signalsFor } from '../../src/recall/signals.js';
+import { corpusOf } from '../../src/search/lexical/corpus.js';
+import { find } from '../../src/search/lexical/findings.js';
+import { readMessage } from '../../src/search/lexical/message-search.js';
+import { signalsFor } from '../../src/search/lexical/signals.js';
+import { parseQuery } from '../../src/search/query.js';
+import { type Database, openDatabase } from '../../src/storage/database.js';
 import { withDaemon } from '../daemon.js';
 import { type Haystack, loadChecker, postHaystack } from './sets.js';
 import { type Example, fitWeights, recallAt10 } from './softmax.js';
@@ -75,5 +75,6 @@ export const WEIGHTS: Signals = {
 ${names.map((name, at) => `  ${name}: ${Number(weights[at]?.toFixed(2))},`).join('\n')}
 };
 `;
-if (process.argv.includes('--write')) writeFileSync(new URL('../../src/recall/weights.ts', import.meta.url), source);
+if (process.argv.includes('--write'))
+  writeFileSync(new URL('../../src/search/lexical/weights.ts', import.meta.url), source);
 else console.log(source);

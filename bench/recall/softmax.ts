@@ -1,4 +1,4 @@
-import { best, sum } from '../../src/recall/numbers.js';
+import { best, sum } from '../../src/util/numbers.js';
 
 /** One question: the signals of each candidate, and whether it is evidence. */
 export interface Example {

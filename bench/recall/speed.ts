@@ -1,8 +1,8 @@
 // How the time of a search grows, beside a plain FTS5 query on the same messages: tsx bench/recall/speed.ts [size...]
 import Sqlite from 'better-sqlite3';
-import { unique } from '../../src/base/collections.js';
-import { iso, MINUTE } from '../../src/base/time.js';
 import { FUNCTION_WORDS } from '../../src/text/search-words.js';
+import { unique } from '../../src/util/collections.js';
+import { iso, MINUTE } from '../../src/util/time.js';
 import { withDaemon } from '../daemon.js';
 import { type BenchMessage, type Haystack, loadChecker, postHaystack } from './sets.js';
 

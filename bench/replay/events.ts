@@ -1,8 +1,8 @@
 // The events that an agent's hooks would have sent, worked out from its transcript.
 import type { HookEvent } from '../../src/agents/events.js';
-import { asArray, asObject, asText, type JsonObject } from '../../src/base/json.js';
-import { textOf, unpacked } from '../../src/transcripts/formats/content.js';
-import { splitUserText } from '../../src/transcripts/origin.js';
+import { textOf, unpacked } from '../../src/ingest/formats/content.js';
+import { splitUserText } from '../../src/ingest/origin.js';
+import { asArray, asObject, asText, type JsonObject } from '../../src/util/json.js';
 
 export type Replayed = Pick<HookEvent, 'event' | 'prompt' | 'source' | 'tool'> & {
   cwd?: string | undefined;

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { type Home, homeOf } from '../../src/base/home.js';
+import { type Home, homeOf } from '../../src/config/home.js';
 import { bothEnds, clip, countTokens } from '../../src/text/strings.js';
 import { withDaemon } from '../daemon.js';
 import { type History, loadChecker } from '../histories.js';

@@ -1,10 +1,10 @@
 import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { openDatabase } from '../../src/base/database.js';
-import type { Home } from '../../src/base/home.js';
-import { inspect, withConnection } from '../../src/base/sqlite.js';
-import { scopeFolder, summaryPath } from '../../src/memory/layout.js';
-import { readVersion } from '../../src/memory/version.js';
+import type { Home } from '../../src/config/home.js';
+import { scopeFolder, summaryPath } from '../../src/notes/layout.js';
+import { readVersion } from '../../src/notes/version.js';
+import { openDatabase } from '../../src/storage/database.js';
+import { inspect, withConnection } from '../../src/storage/sqlite.js';
 
 interface Edit {
   session: string;

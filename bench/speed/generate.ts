@@ -1,6 +1,7 @@
 // Seeded text for the benchmarks: the same on every run.
-import { iso, MINUTE } from '../../src/base/time.js';
-import { type Note, newNote } from '../../src/memory/note.js';
+
+import { type Note, newNote } from '../../src/notes/note.js';
+import { iso, MINUTE } from '../../src/util/time.js';
 
 export const PROJECT = 'shop';
 const EPOCH = Date.UTC(2025, 0);

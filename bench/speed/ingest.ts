@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { asObject } from '../../src/base/json.js';
-import { partsOf } from '../../src/transcripts/formats/content.js';
+import { partsOf } from '../../src/ingest/formats/content.js';
+import { asObject } from '../../src/util/json.js';
 import { alternate, ensure, type Figure, mb, median, ratio, timed } from './figures.js';
 import type { Lab } from './lab.js';
 import { asNew, CLAUDE_FILES, hasRealFiles } from './transcripts.js';

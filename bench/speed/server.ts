@@ -7,9 +7,9 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BIN_PATH } from '../../src/agents/launch.js';
 import type { InputOf, OperationName, OutputOf } from '../../src/api/operations/index.js';
-import { readText } from '../../src/base/files.js';
-import { type Home, readToken } from '../../src/base/home.js';
-import { PACKAGE_ROOT } from '../../src/base/version.js';
+import { type Home, readToken } from '../../src/config/home.js';
+import { readText } from '../../src/util/files.js';
+import { PACKAGE_ROOT } from '../../src/util/version.js';
 
 const POLL_MS = 4;
 

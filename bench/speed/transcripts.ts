@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { PACKAGE_ROOT } from '../../src/base/version.js';
+import { PACKAGE_ROOT } from '../../src/util/version.js';
 import { Writer } from './generate.js';
 
 const SAMPLES = fileURLToPath(new URL('../shared/transcripts/samples/claude-code', PACKAGE_ROOT));

@@ -3,11 +3,11 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
-import { writeAtomically } from '../../src/base/files.js';
-import { iso } from '../../src/base/time.js';
 import type { Client } from '../../src/client/client.js';
-import { newNote } from '../../src/memory/note.js';
-import { renderNote } from '../../src/memory/note-file.js';
+import { newNote } from '../../src/notes/note.js';
+import { renderNote } from '../../src/notes/note-file.js';
+import { writeAtomically } from '../../src/util/files.js';
+import { iso } from '../../src/util/time.js';
 import { withDaemon } from '../daemon.js';
 
 // Two homes and a local bare repository: how long a sync takes, and the longest that it keeps a request waiting.

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { writeAtomically } from '../../src/base/files.js';
-import type { Home } from '../../src/base/home.js';
-import { DAY, iso, MINUTE } from '../../src/base/time.js';
 import type { Client } from '../../src/client/client.js';
+import type { Home } from '../../src/config/home.js';
+import { writeAtomically } from '../../src/util/files.js';
+import { DAY, iso, MINUTE } from '../../src/util/time.js';
 
 /** Days ago, project, agent, and then what the person and the agent said in turn. */
 const SESSIONS: [number, string, string, ...string[]][] = [

@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { usableWindow } from '../../src/fit/tokens.js';
+import { usableWindow } from '../../src/compaction/tokens.js';
 import { count, tableRow } from '../speed/figures.js';
 import { noScore, replayWithDropping, replayWithFit, type Score, tokensOf } from './replay.js';
 import { readSamples } from './samples.js';

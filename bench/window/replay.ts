@@ -1,9 +1,9 @@
 import Sqlite from 'better-sqlite3';
-import type { Home } from '../../src/base/home.js';
-import { HOUR } from '../../src/base/time.js';
-import { type ApiMessage, blocksOf, isResult, isText, resultText } from '../../src/fit/conversation.js';
-import { messageTokens, usableWindow } from '../../src/fit/tokens.js';
-import { stepsOf } from '../../src/fit/turns.js';
+import { type ApiMessage, blocksOf, isResult, isText, resultText } from '../../src/compaction/conversation.js';
+import { messageTokens, usableWindow } from '../../src/compaction/tokens.js';
+import { stepsOf } from '../../src/compaction/turns.js';
+import type { Home } from '../../src/config/home.js';
+import { HOUR } from '../../src/util/time.js';
 import { withDaemon } from '../daemon.js';
 import type { ModelCall, Sample } from './samples.js';
 

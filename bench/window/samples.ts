@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { asObject, asText } from '../../src/base/json.js';
-import { type ApiMessage, blocksOf, isCall, isResult } from '../../src/fit/conversation.js';
-import { claudeCode } from '../../src/transcripts/formats/claude-code.js';
-import type { Sink } from '../../src/transcripts/formats/format.js';
+import { type ApiMessage, blocksOf, isCall, isResult } from '../../src/compaction/conversation.js';
+import { claudeCode } from '../../src/ingest/formats/claude-code.js';
+import type { Sink } from '../../src/ingest/formats/format.js';
+import { asObject, asText } from '../../src/util/json.js';
 
 /** One request that the session made: its first `length` messages, at the time `at`. */
 export interface ModelCall {

@@ -1,4 +1,4 @@
-import type { ApiMessage } from '../../src/fit/conversation.js';
+import type { ApiMessage } from '../../src/compaction/conversation.js';
 import { alternate, ensure, type Figure, median, ratio, timed } from '../speed/figures.js';
 import { Lab } from '../speed/lab.js';
 import { tokensOf } from './replay.js';

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { DreamdError, messageOf } from '../base/errors.js';
-import { readText } from '../base/files.js';
-import { asArray, asObject, isObject, type JsonObject } from '../base/json.js';
+import { DreamdError, messageOf } from '../util/errors.js';
+import { readText } from '../util/files.js';
+import { asArray, asObject, isObject, type JsonObject } from '../util/json.js';
 import { jsonSyntax } from './json-syntax.js';
 import type { KeyPath, Syntax } from './syntax.js';
 import { tomlSyntax } from './toml-syntax.js';

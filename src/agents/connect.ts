@@ -1,9 +1,9 @@
 import { realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { DreamdError } from '../base/errors.js';
-import { readText, readTextExactly } from '../base/files.js';
-import { type Env, type Home, prepareHome } from '../base/home.js';
-import { digest } from '../base/ids.js';
-import { replaceFile } from '../base/replace-file.js';
+import { type Env, type Home, prepareHome } from '../config/home.js';
+import { DreamdError } from '../util/errors.js';
+import { readText, readTextExactly } from '../util/files.js';
+import { digest } from '../util/ids.js';
+import { replaceFile } from '../util/replace-file.js';
 import { type AgentAdapter, type ConfigFile, isPlugin, type PluginFile } from './adapters/adapter.js';
 import { ADAPTERS, type Agent } from './adapters/index.js';
 import { type Entry, isInPlace, parseConfig, withEntries, withoutEntries } from './config-edit.js';

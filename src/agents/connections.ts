@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { DreamdError } from '../base/errors.js';
-import { readText, writeAtomically } from '../base/files.js';
-import type { Home } from '../base/home.js';
+import type { Home } from '../config/home.js';
+import { DreamdError } from '../util/errors.js';
+import { readText, writeAtomically } from '../util/files.js';
 
 const connection = z.object({
   since: z.string(),

@@ -1,11 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { DreamdError, messageOf } from '../base/errors.js';
-import { readText } from '../base/files.js';
-import type { Env, Home } from '../base/home.js';
-import { asObject } from '../base/json.js';
-import { MINUTE } from '../base/time.js';
+import type { Env, Home } from '../config/home.js';
+import { DreamdError, messageOf } from '../util/errors.js';
+import { readText } from '../util/files.js';
+import { asObject } from '../util/json.js';
+import { MINUTE } from '../util/time.js';
 import { type AgentAdapter, type ConfigFile, isPlugin, type PluginFile } from './adapters/adapter.js';
 import { ownCommandIn } from './adapters/common.js';
 import { ADAPTERS, type Agent } from './adapters/index.js';

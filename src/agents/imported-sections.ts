@@ -1,9 +1,9 @@
 // Which note each section of an agent's memory file was copied into, so that a later import finds it again.
 import { readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { digest } from '../base/ids.js';
-import type { Note } from '../memory/note.js';
-import type { MemoryStore } from '../memory/store.js';
+import type { Note } from '../notes/note.js';
+import type { MemoryStore } from '../notes/store.js';
+import { digest } from '../util/ids.js';
 import { claudeFolderOf, headingOf } from './memory-file.js';
 
 /** Hashes only, since the text must not outlive the erasure of its note. */

@@ -1,12 +1,12 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { lastResult, memoize } from '../base/collections.js';
-import { systemCode } from '../base/errors.js';
-import { readText } from '../base/files.js';
-import type { Env } from '../base/home.js';
-import { isWithin } from '../base/paths.js';
-import type { Note } from '../memory/note.js';
-import { holdsAll, sentenceKeysOf, sentenceSetOf } from '../text/holds.js';
+import type { Env } from '../config/home.js';
+import type { Note } from '../notes/note.js';
+import { holdsAll, sentenceKeysOf, sentenceSetOf } from '../text/sentence-set.js';
+import { lastResult, memoize } from '../util/collections.js';
+import { systemCode } from '../util/errors.js';
+import { readText } from '../util/files.js';
+import { isWithin } from '../util/paths.js';
 import type { AgentAdapter } from './adapters/adapter.js';
 
 const MAX_FILE_BYTES = 256 * 1024;

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Env, Home } from '../base/home.js';
-import { PACKAGE_ROOT } from '../base/version.js';
+import type { Env, Home } from '../config/home.js';
+import { PACKAGE_ROOT } from '../util/version.js';
 import { shellLine } from './shell.js';
 
 export const BIN_PATH = fileURLToPath(new URL('dist/cli/bin.js', PACKAGE_ROOT));

@@ -1,16 +1,16 @@
 // Reads a Markdown file of Claude Code's or Codex's own memory as a list of notes.
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { DreamdError } from '../base/errors.js';
-import { bytesAt, readText } from '../base/files.js';
-import { type Env, expandTilde } from '../base/home.js';
-import { asObject, asText, type JsonObject } from '../base/json.js';
-import { readTime } from '../base/time.js';
-import { BrokenFile, readFrontMatter } from '../memory/front-matter.js';
-import { NOTE_TYPES, type Note } from '../memory/note.js';
+import { type Env, expandTilde } from '../config/home.js';
+import { folderOfSlug, slugOf } from '../ingest/paths.js';
+import { BrokenFile, readFrontMatter } from '../notes/front-matter.js';
+import { NOTE_TYPES, type Note } from '../notes/note.js';
 import { redact } from '../text/redact.js';
 import { clip, percentDecode } from '../text/strings.js';
-import { folderOfSlug, slugOf } from '../transcripts/paths.js';
+import { DreamdError } from '../util/errors.js';
+import { bytesAt, readText } from '../util/files.js';
+import { asObject, asText, type JsonObject } from '../util/json.js';
+import { readTime } from '../util/time.js';
 
 export interface Section {
   /** Its heading, and its place among the sections with that heading. Empty for a file that is one note. */

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { DreamdError } from '../base/errors.js';
-import type { Draft } from '../memory/draft.js';
-import type { Scope } from '../memory/layout.js';
-import { cleanBody, isProtected, type Note, newNote } from '../memory/note.js';
-import type { MemoryStore } from '../memory/store.js';
+import type { Draft } from '../notes/draft.js';
+import type { Scope } from '../notes/layout.js';
+import { cleanBody, isProtected, type Note, newNote } from '../notes/note.js';
+import type { MemoryStore } from '../notes/store.js';
 import { redact } from '../text/redact.js';
 import { byteLength } from '../text/strings.js';
+import { DreamdError } from '../util/errors.js';
 
 // Anthropic's memory tool sees a folder, /memories. Each of its files is a note of the agent's in one scope, with
 // the path in its front matter, so no path ever reaches the file system. The scope's other notes show under notes/.

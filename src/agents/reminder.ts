@@ -1,8 +1,8 @@
-import { descriptionOf, type Note } from '../memory/note.js';
-import type { TaskRecord } from '../memory/task-records.js';
-import type { Recalled } from '../recall/close-matches.js';
-import { entryOf, inert } from '../recall/context-text.js';
-import { isNote } from '../recall/memory-search.js';
+import type { Recalled } from '../context/close-matches.js';
+import { entryOf, inert } from '../context/context-text.js';
+import { descriptionOf, type Note } from '../notes/note.js';
+import type { TaskRecord } from '../notes/task-records.js';
+import { isNote } from '../search/lexical/memory-search.js';
 import { dayAt } from '../text/dates.js';
 import { byteLength } from '../text/strings.js';
 import { wrapped } from './injection.js';

@@ -1,10 +1,10 @@
-import { memoize, unique } from '../base/collections.js';
-import type { Database } from '../base/database.js';
-import { ifStorageAllows } from '../base/files.js';
-import { digest } from '../base/ids.js';
-import type { Recalled } from '../recall/close-matches.js';
-import { isNote } from '../recall/memory-search.js';
-import { type Served, saveServed, servedTo } from '../recall/served.js';
+import type { Recalled } from '../context/close-matches.js';
+import { isNote } from '../search/lexical/memory-search.js';
+import type { Database } from '../storage/database.js';
+import { type Served, saveServed, servedTo } from '../storage/served.js';
+import { memoize, unique } from '../util/collections.js';
+import { ifStorageAllows } from '../util/files.js';
+import { digest } from '../util/ids.js';
 
 // What a session was served only keeps it from getting the same twice. A full disk must not cost it its context, so
 // what cannot be stored is held in memory.

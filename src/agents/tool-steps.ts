@@ -1,10 +1,10 @@
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { asText, type JsonObject } from '../base/json.js';
-import { locate } from '../memory/git.js';
-import type { Step } from '../recall/triggers.js';
+import type { Step } from '../context/triggers.js';
+import { PATH_ARGUMENTS } from '../ingest/calls.js';
+import { locate } from '../projects/git.js';
 import { wordSet } from '../text/strings.js';
-import { PATH_ARGUMENTS } from '../transcripts/calls.js';
+import { asText, type JsonObject } from '../util/json.js';
 import type { AgentAdapter, CommandResult } from './adapters/adapter.js';
 import { liesUnder, realPath } from './folders.js';
 import { mayHideFailure, simpleCommands } from './shell-commands.js';

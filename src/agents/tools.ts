@@ -1,19 +1,19 @@
-import { DreamdError } from '../base/errors.js';
+import { entryOf, inert } from '../context/context-text.js';
 import { confirmQuotes } from '../learn/awaited-quotes.js';
 import { claimOf } from '../learn/compare/claim.js';
 import { claimOfNote } from '../learn/compare/claim-index.js';
 import { restates } from '../learn/compare/relation.js';
 import { Forgotten } from '../learn/forgotten.js';
-import { type Scope, sameScope, visibleScopes } from '../memory/layout.js';
-import { type Note, type NoteType, newNote } from '../memory/note.js';
-import type { MemoryStore } from '../memory/store.js';
-import { findTaskRecord } from '../memory/task-records.js';
-import { entryOf, inert } from '../recall/context-text.js';
-import { PASSAGE_CHARS } from '../recall/passage.js';
-import type { Hit } from '../recall/search.js';
+import { type Scope, sameScope, visibleScopes } from '../notes/layout.js';
+import { type Note, type NoteType, newNote } from '../notes/note.js';
+import type { MemoryStore } from '../notes/store.js';
+import { findTaskRecord } from '../notes/task-records.js';
+import { PASSAGE_CHARS } from '../search/passage.js';
+import type { Hit } from '../search/search.js';
+import { findMessage, findSession, messagesAfter, positionBefore } from '../storage/sessions.js';
 import { dayAt } from '../text/dates.js';
 import { clip } from '../text/strings.js';
-import { findMessage, findSession, messagesAfter, positionBefore } from '../transcripts/store.js';
+import { DreamdError } from '../util/errors.js';
 import { wrapped } from './injection.js';
 
 // What the MCP tools do. Their caller is a model that may have been misled, so all that it reads is labelled, and

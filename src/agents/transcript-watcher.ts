@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join, relative, sep } from 'node:path';
-import { messageOf } from '../base/errors.js';
-import { FolderWatch } from '../base/folder-watch.js';
-import { MINUTE } from '../base/time.js';
-import { sourceOf, stampOf } from '../transcripts/tail.js';
+import { sourceOf, stampOf } from '../ingest/tail.js';
+import { messageOf } from '../util/errors.js';
+import { FolderWatch } from '../util/folder-watch.js';
+import { MINUTE } from '../util/time.js';
 import type { TranscriptLayout } from './adapters/adapter.js';
 import { ADAPTERS, isAgent } from './adapters/index.js';
 import { readConnections } from './connections.js';

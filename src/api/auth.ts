@@ -1,7 +1,7 @@
 import { timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
-import { DreamdError } from '../base/errors.js';
-import { digest } from '../base/ids.js';
+import { DreamdError } from '../util/errors.js';
+import { digest } from '../util/ids.js';
 
 const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
 

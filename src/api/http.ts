@@ -1,20 +1,21 @@
 import { readFile } from 'node:fs/promises';
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify';
 import type { Logger } from 'pino';
-import { DreamdError, explain, messageOf, STATUS_OF, systemCode } from '../base/errors.js';
-import { identityProof } from '../base/home.js';
-import { asObject, asText } from '../base/json.js';
-import { LIMITS } from '../base/limits.js';
-import { PACKAGE_ROOT, VERSION } from '../base/version.js';
+import { identityProof } from '../config/home.js';
 import { redact } from '../text/redact.js';
+import { DreamdError, explain, messageOf, STATUS_OF, systemCode } from '../util/errors.js';
+import { asObject, asText } from '../util/json.js';
+import { LIMITS } from '../util/limits.js';
+import { PACKAGE_ROOT, VERSION } from '../util/version.js';
 import { checkSource, checkToken } from './auth.js';
 import { addMcpRoute } from './mcp-route.js';
 import { addMetricsRoute } from './metrics.js';
-import { invoke, type Operation, type Parts } from './operation.js';
+import { invoke, type Operation } from './operation.js';
 import { OPERATIONS } from './operations/index.js';
 import { bodyOf, readParameters, typedQuery } from './request.js';
 import type { Reporter } from './rpc.js';
 import { addRpcRoute } from './rpc-route.js';
+import type { Services } from './services.js';
 import { addWebRoutes, SAFETY_HEADERS, WEB_ROUTES } from './web-routes.js';
 
 /** A long `q` or `goal` in a GET is ordinary input. */
@@ -37,7 +38,7 @@ function sendError(reply: FastifyReply, { code, message, hint }: DreamdError): F
 
 async function serve(
   operation: Operation,
-  parts: Parts,
+  parts: Services,
   request: FastifyRequest,
   reply: FastifyReply,
 ): Promise<FastifyReply> {
@@ -50,7 +51,7 @@ async function serve(
   return reply.code(operation.status ?? 200).send(output);
 }
 
-export function createServer(parts: Parts, token: string, log: Logger): FastifyInstance {
+export function createServer(parts: Services, token: string, log: Logger): FastifyInstance {
   const report: Reporter = (thrown) => {
     if (systemCode(thrown)?.startsWith('FST_ERR') || systemCode(thrown) === 'ECONNRESET') {
       return new DreamdError('invalid_request', messageOf(thrown), 'GET /openapi.yaml describes the routes.');

@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import { LIMITS, tooLargeForHeap } from '../base/limits.js';
+import { LIMITS, tooLargeForHeap } from '../util/limits.js';
 
 const ROOM_BYTES = 2 * LIMITS.recordBytes;
 /** Many small values take more memory than their bytes suggest. */

@@ -3,19 +3,20 @@ import type { ReadableStream } from 'node:stream/web';
 import type { McpHttpHandler } from '@modelcontextprotocol/server';
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
-import { DreamdError } from '../base/errors.js';
-import { asObject } from '../base/json.js';
-import { validate } from '../base/validate.js';
-import { invoke, type Operation, type Parts, scopeFields } from './operation.js';
+import { DreamdError } from '../util/errors.js';
+import { asObject } from '../util/json.js';
+import { validate } from '../util/validate.js';
+import { invoke, type Operation, scopeFields } from './operation.js';
 import { OPERATIONS } from './operations/index.js';
 import { readJson } from './request.js';
 import { parseFailure } from './rpc.js';
+import type { Services } from './services.js';
 
 const callerScope = z.strictObject(scopeFields);
 const HINT = '/mcp takes project, cwd and subagent.';
 
 /** The SDK is loaded at the first request, since most agents come over stdio and an idle daemon should stay small. */
-async function createHandler(parts: Parts): Promise<McpHttpHandler> {
+async function createHandler(parts: Services): Promise<McpHttpHandler> {
   const [{ createMcpHandler }, { createMcpServer }] = await Promise.all([
     import('@modelcontextprotocol/server'),
     import('./mcp.js'),
@@ -30,7 +31,7 @@ async function createHandler(parts: Parts): Promise<McpHttpHandler> {
 }
 
 /** Streamable HTTP, without sessions. The caller names its project in the URL: /mcp?cwd=... */
-export function addMcpRoute(app: FastifyInstance, parts: Parts): void {
+export function addMcpRoute(app: FastifyInstance, parts: Services): void {
   let handler: Promise<McpHttpHandler> | undefined;
   app.addHook('preClose', async () => (await handler)?.close());
   app.route({

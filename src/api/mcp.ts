@@ -1,7 +1,7 @@
 import { McpServer } from '@modelcontextprotocol/server';
-import { explain } from '../base/errors.js';
-import type { JsonObject } from '../base/json.js';
-import { VERSION } from '../base/version.js';
+import { explain } from '../util/errors.js';
+import type { JsonObject } from '../util/json.js';
+import { VERSION } from '../util/version.js';
 import { INSTRUCTIONS, TOOLS, type ToolName } from './tools.js';
 
 export interface CallerScope {

@@ -1,8 +1,8 @@
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
-import { sizeOf } from '../base/files.js';
 import { DREAM_STATUSES, newestDream } from '../dream/records.js';
-import { countSessions } from '../learn/jobs.js';
-import type { Parts } from './operation.js';
+import { countSessions } from '../storage/jobs.js';
+import { sizeOf } from '../util/files.js';
+import type { Services } from './services.js';
 
 export interface Sample {
   method: string;
@@ -23,10 +23,10 @@ interface Figure {
   name: string;
   help: string;
   labelNames?: string[];
-  read(parts: Parts): number | Reading[];
+  read(parts: Services): number | Reading[];
 }
 
-const dreamsIn = ({ db }: Parts, status: string): number =>
+const dreamsIn = ({ db }: Services, status: string): number =>
   db.value('SELECT count(*) FROM dreams WHERE status = ?', status) ?? 0;
 
 const FIGURES: Figure[] = [
@@ -106,7 +106,7 @@ const FIGURES: Figure[] = [
   },
 ];
 
-export function createMetrics(parts: Parts): Metrics {
+export function createMetrics(parts: Services): Metrics {
   const registry = new Registry();
   const registers = [registry];
   for (const { read, ...description } of FIGURES) {

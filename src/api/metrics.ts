@@ -1,11 +1,11 @@
 import type { FastifyInstance } from 'fastify';
 import type { Metrics, Sample } from './metrics-registry.js';
-import type { Parts } from './operation.js';
+import type { Services } from './services.js';
 
 const MAX_WAITING = 2000;
 
 /** prom-client is loaded at the first scrape, or once many samples wait, so that a daemon starts quickly and idles small. */
-export function addMetricsRoute(app: FastifyInstance, parts: Parts): void {
+export function addMetricsRoute(app: FastifyInstance, parts: Services): void {
   const waiting: Sample[] = [];
   let loading: Promise<Metrics> | undefined;
   const caughtUp = async (): Promise<Metrics> => {

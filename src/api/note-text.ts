@@ -1,7 +1,7 @@
-import { LIMITS, tooLarge } from '../base/limits.js';
-import { cleanBody } from '../memory/note.js';
-import type { KnownSecrets } from '../text/known-secrets.js';
+import type { KnownSecrets } from '../ingest/known-secrets.js';
+import { cleanBody } from '../notes/note.js';
 import { byteLength } from '../text/strings.js';
+import { LIMITS, tooLarge } from '../util/limits.js';
 
 /** A caller's text as the body of a note, and whether redaction took anything out of it. */
 export function redactedBody(secrets: KnownSecrets, text: string): { body: string; redacted: boolean } {

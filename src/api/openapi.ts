@@ -1,9 +1,9 @@
 import { stringify } from 'yaml';
 import { z } from 'zod';
-import { STATUS_OF } from '../base/errors.js';
-import { asObject, type JsonObject } from '../base/json.js';
-import { VERSION } from '../base/version.js';
-import { ownMessage, sessionFields } from '../transcripts/formats/own.js';
+import { ownMessage, sessionFields } from '../ingest/formats/own.js';
+import { STATUS_OF } from '../util/errors.js';
+import { asObject, type JsonObject } from '../util/json.js';
+import { VERSION } from '../util/version.js';
 import { type Method, type Operation, scopeFields } from './operation.js';
 import { OPERATIONS } from './operations/index.js';
 

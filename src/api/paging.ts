@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { compare } from '../base/collections.js';
-import { DreamdError } from '../base/errors.js';
+import { compare } from '../util/collections.js';
+import { DreamdError } from '../util/errors.js';
 
 const MAX_LIMIT = 1000;
 

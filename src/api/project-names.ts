@@ -1,11 +1,12 @@
 import { z } from 'zod';
-import { unique } from '../base/collections.js';
-import { DreamdError } from '../base/errors.js';
 import { nearIds, soleIdFor } from '../projects/names.js';
-import type { Operation, Parts } from './operation.js';
+import { unique } from '../util/collections.js';
+import { DreamdError } from '../util/errors.js';
+import type { Operation } from './operation.js';
+import type { Services } from './services.js';
 
 /** The projects that have sessions or notes, oldest first, each with its count of sessions. */
-export function projectsInUse({ db, store, projects }: Parts): Map<string, number> {
+export function projectsInUse({ db, store, projects }: Services): Map<string, number> {
   const rows = db.all<{ project: string; count: number }>(
     'SELECT project, count(*) AS count FROM sessions WHERE project IS NOT NULL GROUP BY project ORDER BY min(pk)',
   );
@@ -19,7 +20,7 @@ export function projectsInUse({ db, store, projects }: Parts): Map<string, numbe
   return new Map(ids.flatMap((id) => (isLeftOver(id) ? [] : [[id, sessions.get(id) ?? 0]])));
 }
 
-function isInUse({ db, store }: Parts, id: string): boolean {
+function isInUse({ db, store }: Services, id: string): boolean {
   return db.value('SELECT 1 FROM sessions WHERE project = ?', id) !== undefined || !store.catalog.isEmpty(id);
 }
 
@@ -30,7 +31,7 @@ export interface Lookup {
   suggestions: string[];
 }
 
-export function lookUpProject(parts: Parts, name: string): Lookup {
+export function lookUpProject(parts: Services, name: string): Lookup {
   const { projects } = parts;
   const exact = projects.find({ project: name }) as string;
   if (exact !== name || isInUse(parts, exact) || projects.get(exact).folders.length > 0)
@@ -44,7 +45,7 @@ export function lookUpProject(parts: Parts, name: string): Lookup {
 
 const didYouMean = (suggestions: string[]): string => `Did you mean ${suggestions.join(' or ')}?`;
 
-export function namedProject(parts: Parts, name: string): string {
+export function namedProject(parts: Services, name: string): string {
   const { id, suggestions } = lookUpProject(parts, name);
   if (id !== null) return id;
   const hint = suggestions.length > 0 ? didYouMean(suggestions) : '"dreamd projects" lists them.';

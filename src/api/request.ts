@@ -1,10 +1,10 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { z } from 'zod';
-import { memoize } from '../base/collections.js';
-import { DreamdError } from '../base/errors.js';
-import { asObject, isObject, type JsonObject, parseJson } from '../base/json.js';
-import { LIMITS, tooLarge } from '../base/limits.js';
-import { type Bytes, decompressed, limited } from '../transcripts/compression.js';
+import { type Bytes, decompressed, limited } from '../ingest/compression.js';
+import { memoize } from '../util/collections.js';
+import { DreamdError } from '../util/errors.js';
+import { asObject, isObject, type JsonObject, parseJson } from '../util/json.js';
+import { LIMITS, tooLarge } from '../util/limits.js';
 import { waitForRoom } from './large-bodies.js';
 import type { Operation } from './operation.js';
 

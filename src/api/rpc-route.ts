@@ -1,14 +1,14 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { FastifyInstance } from 'fastify';
-import { groupBy } from '../base/collections.js';
-import { DreamdError } from '../base/errors.js';
-import { asObject, asText, parseJson } from '../base/json.js';
-import { LIMITS, tooLarge } from '../base/limits.js';
 import { byteLength } from '../text/strings.js';
-import type { Parts } from './operation.js';
+import { groupBy } from '../util/collections.js';
+import { DreamdError } from '../util/errors.js';
+import { asObject, asText, parseJson } from '../util/json.js';
+import { LIMITS, tooLarge } from '../util/limits.js';
 import { OPERATIONS } from './operations/index.js';
 import { readBody } from './request.js';
 import { answerRpc, parseFailure, type Reporter } from './rpc.js';
+import type { Services } from './services.js';
 
 /** The methods whose calls may be larger than other bodies. */
 const OWN_LIMITS = new Map(OPERATIONS.flatMap(({ name, bodyLimit }) => (bodyLimit ? [[name, bodyLimit]] : [])));
@@ -31,7 +31,7 @@ async function readCalls(request: IncomingMessage, response: ServerResponse): Pr
   return body;
 }
 
-export function addRpcRoute(app: FastifyInstance, parts: Parts, report: Reporter): void {
+export function addRpcRoute(app: FastifyInstance, parts: Services, report: Reporter): void {
   app.post('/rpc', async (request, reply) => {
     let body: unknown;
     try {

@@ -1,8 +1,9 @@
-import { DreamdError, type ErrorCode, STATUS_OF } from '../base/errors.js';
-import { isObject } from '../base/json.js';
-import { LIMITS } from '../base/limits.js';
-import { invoke, type Parts } from './operation.js';
+import { DreamdError, type ErrorCode, STATUS_OF } from '../util/errors.js';
+import { isObject } from '../util/json.js';
+import { LIMITS } from '../util/limits.js';
+import { invoke } from './operation.js';
 import { OPERATIONS } from './operations/index.js';
+import type { Services } from './services.js';
 
 type Id = string | number | null;
 
@@ -37,7 +38,7 @@ const isId = (value: unknown): value is Id => value === null || typeof value ===
 /** Turns any thrown value into an error for the caller, and logs those that are faults of the daemon. */
 export type Reporter = (error: unknown) => DreamdError;
 
-async function answer(parts: Parts, call: unknown, report: Reporter): Promise<RpcResponse | undefined> {
+async function answer(parts: Services, call: unknown, report: Reporter): Promise<RpcResponse | undefined> {
   if (!isObject(call)) return failure(null, INVALID_REQUEST, 'Invalid Request: a call must be an object.');
   const { jsonrpc, id = null, method, params = {} } = call;
   if (jsonrpc !== '2.0' || typeof method !== 'string' || !isId(id) || typeof params !== 'object' || params === null) {
@@ -65,7 +66,7 @@ async function answer(parts: Parts, call: unknown, report: Reporter): Promise<Rp
 
 /** Answers one call or a batch, which runs in order. Notifications alone get no answer. */
 export async function answerRpc(
-  parts: Parts,
+  parts: Services,
   body: unknown,
   report: Reporter,
 ): Promise<RpcResponse | RpcResponse[] | undefined> {

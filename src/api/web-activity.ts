@@ -1,6 +1,6 @@
-import { DAY, iso } from '../base/time.js';
-import { ADDED_BYTES, ADDED_NOTES } from '../memory/journal.js';
-import type { Parts } from './operation.js';
+import { ADDED_BYTES, ADDED_NOTES } from '../notes/journal.js';
+import { DAY, iso } from '../util/time.js';
+import type { Services } from './services.js';
 
 export interface DayOfActivity {
   day: string;
@@ -18,7 +18,7 @@ const GROWTH = `
   WHERE c.at >= ? AND e.memory IS NOT NULL GROUP BY day`;
 
 /** The last `count` days in UTC, oldest first. Past sizes come from walking the journal back from the present one. */
-export function activityByDay({ db, store, usage, spend, clock }: Parts, count: number): DayOfActivity[] {
+export function activityByDay({ db, store, usage, spend, clock }: Services, count: number): DayOfActivity[] {
   const now = clock();
   const newestFirst = Array.from({ length: count }, (_, ago) => iso(now - ago * DAY).slice(0, 10));
   const firstDay = newestFirst.at(-1) ?? '';

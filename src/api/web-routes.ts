@@ -1,14 +1,14 @@
 import { readFile } from 'node:fs/promises';
 import type { FastifyInstance } from 'fastify';
-import { DreamdError, systemCode } from '../base/errors.js';
-import { asText } from '../base/json.js';
-import { PACKAGE_ROOT } from '../base/version.js';
-import { uncounted } from '../recall/usage.js';
+import { uncounted } from '../context/usage.js';
+import { DreamdError, systemCode } from '../util/errors.js';
+import { asText } from '../util/json.js';
+import { PACKAGE_ROOT } from '../util/version.js';
 import { bearerOf } from './auth.js';
-import type { Parts } from './operation.js';
 import type { OperationName } from './operations/index.js';
 import { readParameters } from './request.js';
 import { answerRpc, type Reporter } from './rpc.js';
+import type { Services } from './services.js';
 import { signInsOf } from './web-sign-in.js';
 
 const POLICY = [
@@ -92,7 +92,7 @@ async function builtFile(name: string): Promise<Buffer> {
   }
 }
 
-export function addWebRoutes(app: FastifyInstance, parts: Parts, report: Reporter): void {
+export function addWebRoutes(app: FastifyInstance, parts: Services, report: Reporter): void {
   const signIns = signInsOf(parts);
   const browsing = { ...parts, usage: uncounted(parts.usage) };
 

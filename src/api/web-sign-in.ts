@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { memoize } from '../base/collections.js';
-import { DreamdError } from '../base/errors.js';
-import { digest } from '../base/ids.js';
-import { type Clock, DAY, MINUTE } from '../base/time.js';
-import type { Parts } from './operation.js';
+import { memoize } from '../util/collections.js';
+import { DreamdError } from '../util/errors.js';
+import { digest } from '../util/ids.js';
+import { type Clock, DAY, MINUTE } from '../util/time.js';
+import type { Services } from './services.js';
 
 const LINK_LIFETIME = 5 * MINUTE;
 const KEY_LIFETIME = 7 * DAY;
@@ -62,4 +62,4 @@ class SignIns {
 const signedOut = (message: string): DreamdError =>
   new DreamdError('unauthorized', message, 'Run "dreamd ui" for a new link.');
 
-export const signInsOf = memoize(({ clock }: Parts) => new SignIns(clock));
+export const signInsOf = memoize(({ clock }: Services) => new SignIns(clock));

@@ -1,12 +1,12 @@
-import { append, unique } from '../base/collections.js';
 import { type Rejection, receiptsOf } from '../learn/receipt.js';
 import { overlap } from '../learn/validate/quotes.js';
-import { type GoneNote, goneNotesOf } from '../memory/fate.js';
-import { isSuggestion, type Note } from '../memory/note.js';
-import type { MemoryStore } from '../memory/store.js';
+import { type GoneNote, goneNotesOf } from '../notes/fate.js';
+import { isSuggestion, type Note } from '../notes/note.js';
+import type { MemoryStore } from '../notes/store.js';
+import type { Session } from '../storage/sessions.js';
 import { ownWords, PASTED } from '../text/own-words.js';
 import { sentencesOf } from '../text/sentences.js';
-import type { Session } from '../transcripts/store.js';
+import { append, unique } from '../util/collections.js';
 
 type ByMessage<Item> = Map<string, (Item & { quote: string })[]>;
 

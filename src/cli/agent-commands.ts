@@ -3,8 +3,8 @@ import { Argument, type Command } from 'commander';
 import { ADAPTERS, AGENTS, type Agent } from '../agents/adapters/index.js';
 import type { Outcome } from '../agents/connect.js';
 import { shellLine } from '../agents/shell.js';
-import { homeOf } from '../base/home.js';
 import { findDaemon } from '../client/client.js';
+import { homeOf } from '../config/home.js';
 import { type JsonOption, print, withJson } from './terminal.js';
 
 type Options = JsonOption & { dryRun?: boolean };

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { InputOf } from '../api/operations/index.js';
-import { DreamdError } from '../base/errors.js';
 import { writeBlock } from '../sync/marked-block.js';
 import { plural } from '../text/strings.js';
+import { DreamdError } from '../util/errors.js';
 import { connect, type JsonOption, print, type ScopeOptions, scopeFrom, wholeNumber, withScope } from './terminal.js';
 
 interface ContextOptions

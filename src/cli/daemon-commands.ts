@@ -1,6 +1,6 @@
 import { Argument, type Command } from 'commander';
-import { homeOf } from '../base/home.js';
 import { reachDaemon } from '../client/client.js';
+import { homeOf } from '../config/home.js';
 import { plural } from '../text/strings.js';
 import { startDetached, stopDaemon } from './process.js';
 import { repeatLines } from './repeats-text.js';
@@ -67,8 +67,8 @@ export function addDaemonCommands(program: Command): void {
 
   withJson(program.command('config').description('check the settings, and show where each comes from')).action(
     async (options: JsonOption) => {
-      const { listSettings, loadSettings, nested } = await import('../base/settings.js');
-      const { scheduleCautions } = await import('../base/recurring.js');
+      const { listSettings, loadSettings, nested } = await import('../config/settings.js');
+      const { scheduleCautions } = await import('../config/schedules.js');
       const settings = listSettings(home, process.env);
       print(options, nested(settings), () => [
         `# ${home.config}`,

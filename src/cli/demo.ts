@@ -2,9 +2,9 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DAY, iso } from '../base/time.js';
 import { type Client, findDaemon } from '../client/client.js';
-import { startDaemon } from '../main.js';
+import { startDaemon } from '../daemon/daemon.js';
+import { DAY, iso } from '../util/time.js';
 import { dreamLines } from './change-text.js';
 import { say } from './terminal.js';
 

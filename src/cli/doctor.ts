@@ -4,15 +4,15 @@ import { fileURLToPath } from 'node:url';
 import { AGENTS } from '../agents/adapters/index.js';
 import { readConnections, readSpool } from '../agents/connections.js';
 import { type Check, checkAgent, failedCheck } from '../agents/doctor.js';
-import { DAMAGE_HINT, damaged } from '../base/errors.js';
-import { sizeOf } from '../base/files.js';
-import type { Home } from '../base/home.js';
-import { scheduleCautions } from '../base/recurring.js';
-import { loadSettings } from '../base/settings.js';
-import { MINUTE } from '../base/time.js';
-import { PACKAGE_ROOT, VERSION } from '../base/version.js';
 import { reachDaemon } from '../client/client.js';
+import type { Home } from '../config/home.js';
+import { scheduleCautions } from '../config/schedules.js';
+import { loadSettings } from '../config/settings.js';
 import { plural } from '../text/strings.js';
+import { DAMAGE_HINT, damaged } from '../util/errors.js';
+import { sizeOf } from '../util/files.js';
+import { MINUTE } from '../util/time.js';
+import { PACKAGE_ROOT, VERSION } from '../util/version.js';
 import { type JsonOption, print } from './terminal.js';
 
 const OPERATIONS_PAGE = fileURLToPath(new URL('docs/operations.md', PACKAGE_ROOT));
@@ -33,8 +33,8 @@ function checkSettings(home: Home): Check[] {
 async function checkDatabase(home: Home): Promise<Check[]> {
   if (!existsSync(home.database)) return [];
   const [{ damageIn, inspect }, { schemaOf }] = await Promise.all([
-    import('../base/sqlite.js'),
-    import('../base/migrations.js'),
+    import('../storage/sqlite.js'),
+    import('../storage/migrations.js'),
   ]);
   if (sizeOf(home.database) === 0) throw damaged(home.database, 'the file is empty');
   const [schema, damage] = inspect(home.database, (sqlite) => [schemaOf(sqlite), damageIn(sqlite)]);

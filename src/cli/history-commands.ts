@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { OutputOf } from '../api/operations/index.js';
-import { DreamdError } from '../base/errors.js';
 import type { Client } from '../client/client.js';
+import { DreamdError } from '../util/errors.js';
 import { changeLine, diffLines, dreamLines } from './change-text.js';
 import {
   connect,

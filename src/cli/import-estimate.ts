@@ -1,12 +1,12 @@
 import { createReadStream } from 'node:fs';
 import type { OutputOf } from '../api/operations/index.js';
-import { DreamdError } from '../base/errors.js';
-import { iso } from '../base/time.js';
+import type { Sink } from '../ingest/formats/format.js';
+import { exportSession } from '../ingest/formats/opencode-database.js';
+import { parseTranscript } from '../ingest/parse.js';
 import { SessionCost } from '../learn/estimate.js';
 import { plural } from '../text/strings.js';
-import type { Sink } from '../transcripts/formats/format.js';
-import { exportSession } from '../transcripts/formats/opencode-database.js';
-import { parseTranscript } from '../transcripts/parse.js';
+import { DreamdError } from '../util/errors.js';
+import { iso } from '../util/time.js';
 import type { ImportFile } from './import-files.js';
 
 export interface Estimate {

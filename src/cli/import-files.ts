@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { DreamdError } from '../base/errors.js';
-import { isLinkToEnter } from '../base/paths.js';
-import { isOpencodeDatabase, sessionsIn } from '../transcripts/formats/opencode-database.js';
+import { isOpencodeDatabase, sessionsIn } from '../ingest/formats/opencode-database.js';
+import { DreamdError } from '../util/errors.js';
+import { isLinkToEnter } from '../util/paths.js';
 
 export interface ImportFile {
   path: string;

@@ -1,6 +1,6 @@
 import { Transform } from 'node:stream';
 import { deserializeMessage } from '@modelcontextprotocol/server';
-import { asObject } from '../base/json.js';
+import { asObject } from '../util/json.js';
 
 /** The JSON-RPC error for a line that is no message, or undefined for one that is. */
 function refusalOf(line: string): object | undefined {

@@ -4,9 +4,9 @@ import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/s
 import hook from '../agents/dreamd-hook.cjs';
 import { createMcpServer } from '../api/mcp.js';
 import type { InputOf } from '../api/operations/index.js';
-import { DreamdError } from '../base/errors.js';
-import { type Home, homeOf } from '../base/home.js';
 import { type Client, reachDaemon } from '../client/client.js';
+import { type Home, homeOf } from '../config/home.js';
+import { DreamdError } from '../util/errors.js';
 import { answeringBrokenLines } from './mcp-input.js';
 import { startDetached } from './process.js';
 import type { ScopeOptions } from './terminal.js';

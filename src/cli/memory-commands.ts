@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander';
 import type { InputOf } from '../api/operations/index.js';
-import { DreamdError } from '../base/errors.js';
 import type { Client } from '../client/client.js';
 import { dayAt } from '../text/dates.js';
 import { clip } from '../text/strings.js';
+import { DreamdError } from '../util/errors.js';
 import { changeLine } from './change-text.js';
 import { addContextCommand } from './context-command.js';
 import { listAll, memoryLine, placeOf } from './memory-text.js';

@@ -2,12 +2,12 @@ import type { ChildProcess } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import hook from '../agents/dreamd-hook.cjs';
-import { DreamdError, explain, systemCode } from '../base/errors.js';
-import { sizeOf, writeAtomically } from '../base/files.js';
-import { type Env, type Home, prepareHome } from '../base/home.js';
 import { type Client, findDaemon, reachDaemon } from '../client/client.js';
 import { isDaemonRunning, isHomeLocked } from '../client/running.js';
-import { rotateLog } from '../upkeep/log-file.js';
+import { type Env, type Home, prepareHome } from '../config/home.js';
+import { rotateLog } from '../daemon/log-file.js';
+import { DreamdError, explain, systemCode } from '../util/errors.js';
+import { sizeOf, writeAtomically } from '../util/files.js';
 
 const START_TIMEOUT_MS = 120_000;
 const STOP_TIMEOUT_MS = 30_000;

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import { DreamdError, messageOf, systemCode } from '../base/errors.js';
-import { VERSION } from '../base/version.js';
+import { DreamdError, messageOf, systemCode } from '../util/errors.js';
+import { VERSION } from '../util/version.js';
 import { addAgentCommands } from './agent-commands.js';
 import { addBackupCommands } from './backup-commands.js';
 import { addDaemonCommands } from './daemon-commands.js';

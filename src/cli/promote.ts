@@ -1,10 +1,10 @@
 import { mkdirSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { DreamdError } from '../base/errors.js';
 import type { Client } from '../client/client.js';
-import { locate } from '../memory/git.js';
+import { locate } from '../projects/git.js';
 import { readTarget, writeTarget } from '../sync/marked-block.js';
+import { DreamdError } from '../util/errors.js';
 import type { Memory } from './memory-text.js';
 import { connect, type JsonOption, print, say, withJson } from './terminal.js';
 

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { DreamdError } from '../base/errors.js';
 import { readTarget, withPromotedRule } from '../sync/marked-block.js';
-import { holdsAll, sentenceKeysOf, sentenceSetOf } from '../text/holds.js';
 import { redact } from '../text/redact.js';
+import { holdsAll, sentenceKeysOf, sentenceSetOf } from '../text/sentence-set.js';
 import { clip, oneLine } from '../text/strings.js';
+import { DreamdError } from '../util/errors.js';
 import type { Memory } from './memory-text.js';
 
 // What `dreamd promote` would write. The note may have been written by hand, and so not yet been through the redactor.

@@ -1,7 +1,7 @@
 import { existsSync, rmSync, statSync, unwatchFile, watchFile } from 'node:fs';
-import { DreamdError, throwExplained } from '../base/errors.js';
-import { homeOf } from '../base/home.js';
-import { rotateLog } from '../upkeep/log-file.js';
+import { homeOf } from '../config/home.js';
+import { rotateLog } from '../daemon/log-file.js';
+import { DreamdError, throwExplained } from '../util/errors.js';
 
 const STOP_MARK_POLL_MS = 1000;
 
@@ -31,7 +31,7 @@ export async function serve(): Promise<void> {
   process.env.SQLITE_TMPDIR = home.root;
   if ((statSync(stopMark, { throwIfNoEntry: false })?.mtimeMs ?? 0) < performance.timeOrigin)
     rmSync(stopMark, { force: true });
-  const { startDaemon } = await import('../main.js');
+  const { startDaemon } = await import('../daemon/daemon.js');
   try {
     const daemon = await startDaemon({ env: process.env }).catch(throwExplained);
     await untilStopped(stopMark, signalled);

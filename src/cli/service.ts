@@ -4,12 +4,12 @@ import { delimiter, dirname, join } from 'node:path';
 import hook from '../agents/dreamd-hook.cjs';
 import { BIN_PATH, durableNode } from '../agents/launch.js';
 import { shellLine } from '../agents/shell.js';
-import { unique } from '../base/collections.js';
-import { DreamdError } from '../base/errors.js';
-import { type Env, type Home, prepareHome } from '../base/home.js';
-import { replaceFile } from '../base/replace-file.js';
-import { loadSettings } from '../base/settings.js';
-import { PACKAGE_ROOT } from '../base/version.js';
+import { type Env, type Home, prepareHome } from '../config/home.js';
+import { loadSettings } from '../config/settings.js';
+import { unique } from '../util/collections.js';
+import { DreamdError } from '../util/errors.js';
+import { replaceFile } from '../util/replace-file.js';
+import { PACKAGE_ROOT } from '../util/version.js';
 
 /** Settings belong in config.yaml, and the service manager has its own value of the others for each login. */
 const NOT_FOR_A_SERVICE = /^(?:DREAMD_.*|HOME|TMPDIR|TMP|TEMP|XDG_RUNTIME_DIR|DBUS_SESSION_BUS_ADDRESS)$/;

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { DreamdError } from '../base/errors.js';
+import { DreamdError } from '../util/errors.js';
 import type { Memory } from './memory-text.js';
 import { connect, forEach, type JsonOption, withJson } from './terminal.js';
 

@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { OutputOf } from '../api/operations/index.js';
-import { DreamdError } from '../base/errors.js';
-import { expandTilde } from '../base/home.js';
-import { isLocalPath } from '../base/remote-url.js';
 import type { Client } from '../client/client.js';
+import { expandTilde } from '../config/home.js';
 import { titleOf } from '../sync/report.js';
 import { plural } from '../text/strings.js';
+import { DreamdError } from '../util/errors.js';
+import { isLocalPath } from '../util/remote-url.js';
 import { addShareCommands } from './share-commands.js';
 import { connect, type JsonOption, print, printable, type ScopeOptions, scopeFrom, withJson } from './terminal.js';
 

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import type { SingleBar } from 'cli-progress';
 import { type Command, InvalidArgumentError } from 'commander';
-import { VERSION } from '../base/version.js';
 import { type Client, connect as connectToDaemon } from '../client/client.js';
+import { VERSION } from '../util/version.js';
 
 /** Stored text must not be able to steer the terminal. */
 export const printable = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { homeOf } from '../base/home.js';
 import { reachDaemon } from '../client/client.js';
+import { homeOf } from '../config/home.js';
 import { startDetached } from './process.js';
 import { connect, type JsonOption, print, withJson } from './terminal.js';
 

@@ -4,10 +4,10 @@ import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { InputOf, OperationName, OutputOf } from '../api/operations/index.js';
-import { DreamdError, type ErrorCode, messageOf } from '../base/errors.js';
-import { readText } from '../base/files.js';
-import { type Home, homeOf, identityProof, readToken } from '../base/home.js';
-import { asObject, type JsonObject } from '../base/json.js';
+import { type Home, homeOf, identityProof, readToken } from '../config/home.js';
+import { DreamdError, type ErrorCode, messageOf } from '../util/errors.js';
+import { readText } from '../util/files.js';
+import { asObject, type JsonObject } from '../util/json.js';
 import { isDaemonRunning } from './running.js';
 
 const HEALTH_TIMEOUT_MS = 10_000;

@@ -3,7 +3,7 @@ import type { InputOf } from '../api/operations/index.js';
 import type { Client } from './client.js';
 
 export type { InputOf, OperationName, OutputOf } from '../api/operations/index.js';
-export { DreamdError, type ErrorCode } from '../base/errors.js';
+export { DreamdError, type ErrorCode } from '../util/errors.js';
 export { Client, type ConnectOptions, connect, type FitResult } from './client.js';
 
 export type MemoryToolHandlers = Record<MemoryCommand['command'], (input: MemoryCommand) => Promise<string>>;

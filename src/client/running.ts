@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { systemCode } from '../base/errors.js';
-import type { Home } from '../base/home.js';
+import type { Home } from '../config/home.js';
+import { systemCode } from '../util/errors.js';
 
 /**
  * Whether some process holds the home's lock, which the system releases when that process ends. This only reads a file,
@@ -8,7 +8,7 @@ import type { Home } from '../base/home.js';
  */
 export async function isHomeLocked(home: Home): Promise<boolean> {
   if (!existsSync(home.daemonLock)) return false;
-  const { withConnection } = await import('../base/sqlite.js');
+  const { withConnection } = await import('../storage/sqlite.js');
   try {
     withConnection(home.daemonLock, (sqlite) => sqlite.pragma('schema_version'), { readonly: true, timeout: 0 });
     return false;

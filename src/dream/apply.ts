@@ -1,10 +1,10 @@
-import { unique } from '../base/collections.js';
-import type { Edit } from '../memory/draft.js';
-import { placeOf } from '../memory/layout.js';
-import type { Evidence, Note } from '../memory/note.js';
-import type { MemoryStore } from '../memory/store.js';
-import { recordRepeats } from '../recall/repeats.js';
+import { recordRepeats } from '../context/repeats.js';
+import type { Edit } from '../notes/draft.js';
+import { placeOf } from '../notes/layout.js';
+import type { Evidence, Note } from '../notes/note.js';
+import type { MemoryStore } from '../notes/store.js';
 import { plural } from '../text/strings.js';
+import { unique } from '../util/collections.js';
 import type { HeldLock } from './lock.js';
 import { markRead } from './model/typed.js';
 import { type Dream, saveDream } from './records.js';

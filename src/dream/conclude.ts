@@ -1,5 +1,5 @@
-import type { Database } from '../base/database.js';
-import type { Edit } from '../memory/draft.js';
+import type { Edit } from '../notes/draft.js';
+import type { Database } from '../storage/database.js';
 import { plural } from '../text/strings.js';
 import { applyDream } from './apply.js';
 import type { HeldLock } from './lock.js';

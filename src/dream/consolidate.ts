@@ -1,11 +1,9 @@
-import { groupBy, memoize, unique } from '../base/collections.js';
-import { latest } from '../base/time.js';
 import { ClaimIndex, claimOfNote } from '../learn/compare/claim-index.js';
 import type { Verdict } from '../learn/compare/judge.js';
 import { lacking, restates } from '../learn/compare/relation.js';
 import { verdictByWords } from '../learn/compare/words.js';
 import { revisesIn } from '../learn/extractors/rules/statements.js';
-import { scopeFolder, USER_SCOPE } from '../memory/layout.js';
+import { scopeFolder, USER_SCOPE } from '../notes/layout.js';
 import {
   areDistinct,
   isProtected,
@@ -14,9 +12,11 @@ import {
   joinIds,
   type Note,
   searchTextOf,
-} from '../memory/note.js';
+} from '../notes/note.js';
 import { absoluteDates } from '../text/dates.js';
 import { contentWords, stem, termsOf } from '../text/words.js';
+import { groupBy, memoize, unique } from '../util/collections.js';
+import { latest } from '../util/time.js';
 import type { Workspace } from './orient.js';
 import { type Counts, covers } from './records.js';
 import { removeListPages } from './wiki.js';

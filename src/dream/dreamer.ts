@@ -1,12 +1,12 @@
 import { EventEmitter, once } from 'node:events';
 import type { Logger } from 'pino';
-import { DreamdError, explain } from '../base/errors.js';
-import { newId } from '../base/ids.js';
-import type { Settings } from '../base/settings.js';
-import { breathe, iso } from '../base/time.js';
-import type { Scheduler } from '../learn/scheduler.js';
-import type { HandEdits } from '../memory/hand-edits.js';
+import type { Settings } from '../config/settings.js';
+import type { ExtractionScheduler } from '../learn/scheduler.js';
+import type { HandEdits } from '../notes/hand-edits.js';
 import { plural } from '../text/strings.js';
+import { DreamdError, explain } from '../util/errors.js';
+import { newId } from '../util/ids.js';
+import { iso, yieldToEventLoop } from '../util/time.js';
 import { applyDream } from './apply.js';
 import { type HeldLock, takeLock } from './lock.js';
 import { covers, type Dream, type DreamRequest, dreamsWhere, getDream, proposalOf, saveDream } from './records.js';
@@ -14,7 +14,7 @@ import { type DreamParts, runDream } from './run.js';
 import { clearDiscarded, recordDiscarded } from './steps.js';
 
 export interface DreamerParts extends DreamParts {
-  extractor: Scheduler;
+  extractor: ExtractionScheduler;
   handEdits: HandEdits;
   settings: Settings;
   lockPath: string;
@@ -164,7 +164,7 @@ export class Dreamer {
 
   private async run(id: string, lock: HeldLock): Promise<void> {
     const { store, extractor, handEdits } = this.parts;
-    await breathe();
+    await yieldToEventLoop();
     const dream = getDream(store.db, id);
     if (dream.status !== 'pending' || this.isStopped) return;
     const controller = new AbortController();

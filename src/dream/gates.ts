@@ -1,6 +1,6 @@
-import type { Database } from '../base/database.js';
-import { DAY, iso } from '../base/time.js';
-import type { Scope } from '../memory/layout.js';
+import type { Scope } from '../notes/layout.js';
+import type { Database } from '../storage/database.js';
+import { DAY, iso } from '../util/time.js';
 
 const LONGEST_WAIT_MS = 7 * DAY;
 

@@ -1,13 +1,13 @@
-import { groupBy } from '../base/collections.js';
 import { type ClaimIndex, indexOfNotes } from '../learn/compare/claim-index.js';
 import { verdictByWords } from '../learn/compare/words.js';
 import type { Embed } from '../learn/meaning.js';
 import { type Proposal, proposalOf, SESSIONS_FOR_A_HABIT } from '../learn/proposal.js';
 import type { Source } from '../learn/validate/citations.js';
 import { quoteHolds } from '../learn/validate/quotes.js';
-import { type Scope, scopeFolder, scopeOf, USER_SCOPE } from '../memory/layout.js';
-import type { Note } from '../memory/note.js';
+import { type Scope, scopeFolder, scopeOf, USER_SCOPE } from '../notes/layout.js';
+import type { Note } from '../notes/note.js';
 import { sentencesOf } from '../text/sentences.js';
+import { groupBy } from '../util/collections.js';
 import type { Workspace } from './orient.js';
 import { draftStatements, validationIn } from './proposals.js';
 import type { Counts } from './records.js';

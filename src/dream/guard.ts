@@ -1,9 +1,9 @@
-import { groupBy } from '../base/collections.js';
+import type { Usage } from '../context/usage.js';
 import { quoteHolds } from '../learn/validate/quotes.js';
-import { scopeFolder } from '../memory/layout.js';
-import { isProtected, type Note } from '../memory/note.js';
-import { profileOf } from '../recall/memory-search.js';
-import type { Usage } from '../recall/usage.js';
+import { scopeFolder } from '../notes/layout.js';
+import { isProtected, type Note } from '../notes/note.js';
+import { profileOf } from '../search/lexical/memory-search.js';
+import { groupBy } from '../util/collections.js';
 import type { Workspace } from './orient.js';
 
 const RETIREMENT = { minNotes: 20, maxShare: 1 / 4 };

@@ -1,11 +1,11 @@
 import { rmSync, statSync } from 'node:fs';
 import lockfile from 'proper-lockfile';
-import type { Database } from '../base/database.js';
-import { erasureCount } from '../base/erasures.js';
-import { DreamdError, systemCode } from '../base/errors.js';
-import { readText, writeAtomically } from '../base/files.js';
-import { newId } from '../base/ids.js';
-import { MINUTE } from '../base/time.js';
+import type { Database } from '../storage/database.js';
+import { erasureCount } from '../storage/erasures.js';
+import { DreamdError, systemCode } from '../util/errors.js';
+import { readText, writeAtomically } from '../util/files.js';
+import { newId } from '../util/ids.js';
+import { MINUTE } from '../util/time.js';
 
 const OWNER_KEY = 'dream lock owner';
 

@@ -1,14 +1,14 @@
-import { compare } from '../base/collections.js';
-import type { Env } from '../base/home.js';
-import { pacer } from '../base/pace.js';
-import { Draft } from '../memory/draft.js';
-import { undoneNotes } from '../memory/journal.js';
-import { type Scope, sameScope, scopeFolder, scopeOf, visibleScopes } from '../memory/layout.js';
-import { isSuggestion, type Note } from '../memory/note.js';
-import type { Page } from '../memory/page.js';
-import type { Projects } from '../memory/projects.js';
-import type { MemoryStore } from '../memory/store.js';
+import type { Env } from '../config/home.js';
+import { Draft } from '../notes/draft.js';
+import { undoneNotes } from '../notes/journal.js';
+import { type Scope, sameScope, scopeFolder, scopeOf, visibleScopes } from '../notes/layout.js';
+import { isSuggestion, type Note } from '../notes/note.js';
+import type { Page } from '../notes/page.js';
+import type { MemoryStore } from '../notes/store.js';
 import { Checkout } from '../projects/checkout.js';
+import type { Projects } from '../projects/projects.js';
+import { compare } from '../util/collections.js';
+import { pacer } from '../util/pace.js';
 import { type Counts, covers, type Dream } from './records.js';
 
 /** A dream's snapshot of memory, and the draft in which its phases work. */

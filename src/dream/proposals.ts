@@ -5,7 +5,7 @@ import type { Statement } from '../learn/proposal.js';
 import { type Reconciled, reconcile } from '../learn/reconcile.js';
 import type { Sources } from '../learn/validate/citations.js';
 import { Validation } from '../learn/validate/validation.js';
-import type { Scope } from '../memory/layout.js';
+import type { Scope } from '../notes/layout.js';
 import type { Workspace } from './orient.js';
 
 // A dream's proposals take the same way as an extractor's, into the dream's draft.

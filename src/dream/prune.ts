@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { hasExpired, isProtected, type Note } from '../memory/note.js';
-import { linksIn, relativeLink } from '../memory/page.js';
+import { hasExpired, isProtected, type Note } from '../notes/note.js';
+import { linksIn, relativeLink } from '../notes/page.js';
 import type { Workspace } from './orient.js';
 import { type Counts, covers } from './records.js';
 import { pruneSeeAlso } from './wiki.js';

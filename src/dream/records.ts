@@ -1,7 +1,7 @@
-import type { Database } from '../base/database.js';
-import { type ErrorCode, notFound } from '../base/errors.js';
-import type { Edit } from '../memory/draft.js';
-import type { Scope } from '../memory/layout.js';
+import type { Edit } from '../notes/draft.js';
+import type { Scope } from '../notes/layout.js';
+import type { Database } from '../storage/database.js';
+import { type ErrorCode, notFound } from '../util/errors.js';
 
 export const DREAM_STATUSES = ['pending', 'running', 'completed', 'failed', 'canceled'] as const;
 export const DREAM_OUTCOMES = ['applied', 'unchanged', 'proposed', 'discarded'] as const;

@@ -1,5 +1,3 @@
-import { compare } from '../base/collections.js';
-import type { Database } from '../base/database.js';
 import { type Claim, claimOf } from '../learn/compare/claim.js';
 import { ClaimIndex } from '../learn/compare/claim-index.js';
 import { resembles } from '../learn/compare/relation.js';
@@ -8,8 +6,10 @@ import { findStatements } from '../learn/extractors/rules/statements.js';
 import { MAX_TYPED_CHARS } from '../learn/suggest/excerpts.js';
 import type { Source } from '../learn/validate/citations.js';
 import { overlap } from '../learn/validate/quotes.js';
-import type { Message } from '../transcripts/message.js';
-import { isAutomated, type Session } from '../transcripts/store.js';
+import type { Database } from '../storage/database.js';
+import type { Message } from '../storage/message.js';
+import { isAutomated, type Session } from '../storage/sessions.js';
+import { compare } from '../util/collections.js';
 import type { Workspace } from './orient.js';
 import { covers } from './records.js';
 

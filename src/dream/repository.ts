@@ -1,9 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { plainLines, readText } from '../base/files.js';
-import { asObject } from '../base/json.js';
-import type { Note } from '../memory/note.js';
+import type { Note } from '../notes/note.js';
 import type { Checkout } from '../projects/checkout.js';
+import { plainLines, readText } from '../util/files.js';
+import { asObject } from '../util/json.js';
 
 const PATH =
   /(?<![\w./:@~$*{}<>\\-])(?:\.\/)?((?:\.?[\w-][\w.-]{0,80}\/){1,12}(?:[\w.-]{0,80}\.[A-Za-z]\w{0,7}\b|(?![\w*{<.-])))(?![\w/*-])|(?<![\w./-])(?:\.\/)?((?:src|lib|scripts|packages|apps|cmd|internal)(?:\/[\w-]{1,80}){1,12})(?![\w/*{-]|\.\w)/g;

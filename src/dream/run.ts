@@ -1,11 +1,11 @@
-import type { Env } from '../base/home.js';
-import { breathe, type Clock, iso } from '../base/time.js';
+import type { Env } from '../config/home.js';
+import type { Usage } from '../context/usage.js';
 import { embedWith } from '../learn/meaning.js';
 import type { Model } from '../llm/model.js';
-import type { Projects } from '../memory/projects.js';
-import type { MemoryStore } from '../memory/store.js';
-import type { Usage } from '../recall/usage.js';
-import type { Embeddings } from '../recall/vector/embeddings.js';
+import type { MemoryStore } from '../notes/store.js';
+import type { Projects } from '../projects/projects.js';
+import type { Embeddings } from '../search/vector/embeddings.js';
+import { type Clock, iso, yieldToEventLoop } from '../util/time.js';
 import { conclude } from './conclude.js';
 import { consolidate } from './consolidate.js';
 import { markDreamed } from './gates.js';
@@ -47,7 +47,7 @@ export async function runDream(
       for (const [key, count] of Object.entries(await step(work))) counts[key] = (counts[key] ?? 0) + count;
     dream.phases.push({ name, startedAt, ms: Math.round(performance.now() - started), counts });
     saveDream(db, dream);
-    await breathe();
+    await yieldToEventLoop();
     signal.throwIfAborted();
   };
 

@@ -1,5 +1,5 @@
-import { DreamdError } from '../base/errors.js';
-import { Recurring } from '../base/recurring.js';
+import { DreamdError } from '../util/errors.js';
+import { Recurring } from '../util/recurring.js';
 import type { Dreamer, DreamerParts } from './dreamer.js';
 import { dueScopes } from './gates.js';
 

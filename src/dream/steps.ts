@@ -1,12 +1,12 @@
-import { groupBy } from '../base/collections.js';
-import type { Database } from '../base/database.js';
-import { digest } from '../base/ids.js';
-import { summariesLinkedIn } from '../memory/composed-line.js';
-import type { Edit } from '../memory/draft.js';
-import { placeOf } from '../memory/layout.js';
-import { linksIn } from '../memory/page.js';
-import { readVersion } from '../memory/version.js';
+import { summariesLinkedIn } from '../notes/composed-line.js';
+import type { Edit } from '../notes/draft.js';
+import { placeOf } from '../notes/layout.js';
+import { linksIn } from '../notes/page.js';
+import { readVersion } from '../notes/version.js';
+import type { Database } from '../storage/database.js';
 import { termsOf } from '../text/words.js';
+import { groupBy } from '../util/collections.js';
+import { digest } from '../util/ids.js';
 
 // A step is one unit of a dream's edits, such as a merge. Keys let a later dream tell that it is about to take the same
 // step again, though the new note has another id, or a model has found other words.

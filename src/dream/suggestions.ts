@@ -1,4 +1,3 @@
-import { groupBy } from '../base/collections.js';
 import type { Change } from '../learn/changes.js';
 import { claimOfNote } from '../learn/compare/claim-index.js';
 import { refusedSuggestions } from '../learn/forgotten.js';
@@ -9,8 +8,9 @@ import { Requests } from '../learn/suggest/rank.js';
 import { LASTING_WEIGHTS } from '../learn/suggest/weights.js';
 import type { Source } from '../learn/validate/citations.js';
 import { overlap } from '../learn/validate/quotes.js';
-import { type Scope, sameScope, scopeFolder, scopeOf, USER_SCOPE } from '../memory/layout.js';
-import { isReplaceable, isSuggestion, type Note } from '../memory/note.js';
+import { type Scope, sameScope, scopeFolder, scopeOf, USER_SCOPE } from '../notes/layout.js';
+import { isReplaceable, isSuggestion, type Note } from '../notes/note.js';
+import { groupBy } from '../util/collections.js';
 import type { Workspace } from './orient.js';
 import { draftStatements, validationIn } from './proposals.js';
 import type { Counts } from './records.js';

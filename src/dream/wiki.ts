@@ -1,9 +1,9 @@
-import { unique } from '../base/collections.js';
-import { isComposed, summariesLinkedIn } from '../memory/composed-line.js';
-import { placeOf } from '../memory/layout.js';
-import { linksIn, type Page, parsePage, relativeLink, renderPage } from '../memory/page.js';
+import { isComposed, summariesLinkedIn } from '../notes/composed-line.js';
+import { placeOf } from '../notes/layout.js';
+import { linksIn, type Page, parsePage, relativeLink, renderPage } from '../notes/page.js';
 import { byteLength } from '../text/strings.js';
 import { countShared, termsOf } from '../text/words.js';
+import { unique } from '../util/collections.js';
 import type { Workspace } from './orient.js';
 import { type Counts, covers } from './records.js';
 

@@ -1,10 +1,10 @@
-import type { Database } from '../base/database.js';
 import { dreamsWhere, proposalOf } from '../dream/records.js';
-import { isComposed } from '../memory/composed-line.js';
-import type { Draft, Edit } from '../memory/draft.js';
-import { placeOf } from '../memory/layout.js';
-import { UPKEEP_UNIT } from '../memory/page-upkeep.js';
-import type { MemoryStore } from '../memory/store.js';
+import { isComposed } from '../notes/composed-line.js';
+import type { Draft, Edit } from '../notes/draft.js';
+import { placeOf } from '../notes/layout.js';
+import { UPKEEP_UNIT } from '../notes/page-upkeep.js';
+import type { MemoryStore } from '../notes/store.js';
+import type { Database } from '../storage/database.js';
 
 // A wiki paragraph that was written from task records links to no note, so erasure has to look for it.
 

@@ -1,10 +1,10 @@
-import type { Database } from '../base/database.js';
 import { statementsAround } from '../learn/extractors/rules/sentences.js';
-import { historyOf } from '../memory/journal.js';
-import { isProtected, type Note } from '../memory/note.js';
-import { readVersion } from '../memory/version.js';
+import { historyOf } from '../notes/journal.js';
+import { isProtected, type Note } from '../notes/note.js';
+import { readVersion } from '../notes/version.js';
+import type { Database } from '../storage/database.js';
+import { findMessage } from '../storage/sessions.js';
 import { absoluteDates } from '../text/dates.js';
-import { findMessage } from '../transcripts/store.js';
 
 const NO_LABELS = {
   ...{ cues: [], name: null, description: null },

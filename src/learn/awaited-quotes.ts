@@ -1,11 +1,11 @@
-import type { Draft } from '../memory/draft.js';
-import { visibleScopes } from '../memory/layout.js';
-import { isSuggestion, type Note } from '../memory/note.js';
-import type { MemoryStore } from '../memory/store.js';
+import type { Draft } from '../notes/draft.js';
+import { visibleScopes } from '../notes/layout.js';
+import { isSuggestion, type Note } from '../notes/note.js';
+import type { MemoryStore } from '../notes/store.js';
+import type { Message } from '../storage/message.js';
+import { getSession } from '../storage/sessions.js';
 import { REDACTED } from '../text/redact.js';
 import { isDirective } from '../text/words.js';
-import type { Message } from '../transcripts/message.js';
-import { getSession } from '../transcripts/store.js';
 import { draftChanges } from './changes.js';
 import { BY_WORDS, type Verdicts } from './compare/compare.js';
 import { wholeSentence } from './extractors/rules/sentences.js';

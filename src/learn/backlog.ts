@@ -1,10 +1,10 @@
-import type { Database } from '../base/database.js';
-import { pacer } from '../base/pace.js';
-import { DAY, iso } from '../base/time.js';
+import type { Database } from '../storage/database.js';
+import { MAX_ATTEMPTS } from '../storage/jobs.js';
+import { type Session, unreadMessages } from '../storage/sessions.js';
 import { dayAt } from '../text/dates.js';
-import { type Session, unreadMessages } from '../transcripts/store.js';
+import { pacer } from '../util/pace.js';
+import { DAY, iso } from '../util/time.js';
 import { SessionCost } from './estimate.js';
-import { MAX_ATTEMPTS } from './jobs.js';
 
 // The backlog is the past sessions that a model is to read, though rules have read them already.
 

@@ -1,6 +1,6 @@
-import type { Draft } from '../memory/draft.js';
-import type { Scope } from '../memory/layout.js';
-import type { Note } from '../memory/note.js';
+import type { Draft } from '../notes/draft.js';
+import type { Scope } from '../notes/layout.js';
+import type { Note } from '../notes/note.js';
 
 /** One step that reconciling has decided on. */
 export type Change =

@@ -1,9 +1,9 @@
+import { argumentOf, type Call, callsIn, PATH_ARGUMENTS } from '../ingest/calls.js';
+import { hasFailed, isAboutAgentMemory, isCall, toolUseOf } from '../ingest/tool-use.js';
+import { isChoice, type Message, whySetAside } from '../storage/message.js';
 import { dayAt } from '../text/dates.js';
 import { pastedSpans } from '../text/own-words.js';
 import { bothEnds, byteLength, clip, oneLine } from '../text/strings.js';
-import { argumentOf, type Call, callsIn, PATH_ARGUMENTS } from '../transcripts/calls.js';
-import { isChoice, type Message, whySetAside } from '../transcripts/message.js';
-import { hasFailed, isAboutAgentMemory, isCall, toolUseOf } from '../transcripts/tool-use.js';
 
 // The digest is what a model reads of a session: what was said, and a line for what was done. A message's number is
 // its pk. What a text claims about its author counts for nothing, since the validator goes by the stored origin.

@@ -1,6 +1,6 @@
 import { estimateTokens } from '../llm/tokens.js';
+import type { Message } from '../storage/message.js';
 import { byteLength } from '../text/strings.js';
-import type { Message } from '../transcripts/message.js';
 import { Entries, mayTeach } from './digest.js';
 import { DIGEST_BYTES } from './extractors/model.js';
 

@@ -1,8 +1,8 @@
-import type { Database } from '../base/database.js';
-import { iso } from '../base/time.js';
-import { forgetRequests, forgottenUntil, retiredNotes } from '../memory/forgotten.js';
-import type { Scope } from '../memory/layout.js';
-import type { MemoryStore } from '../memory/store.js';
+import { forgetRequests, forgottenUntil, retiredNotes } from '../notes/forgotten.js';
+import type { Scope } from '../notes/layout.js';
+import type { MemoryStore } from '../notes/store.js';
+import type { Database } from '../storage/database.js';
+import { iso } from '../util/time.js';
 import { type Claim, claimOf } from './compare/claim.js';
 import { ClaimIndex } from './compare/claim-index.js';
 import { aboutness, nearlyRestates, resembles } from './compare/relation.js';

@@ -1,10 +1,10 @@
-import { DreamdError, notFound } from '../base/errors.js';
-import { goneNotesOf } from '../memory/fate.js';
-import { scopeOf, visibleScopes } from '../memory/layout.js';
-import { cleanBody, isSuggestion, joinIds, type Note, newNote } from '../memory/note.js';
-import type { MemoryStore } from '../memory/store.js';
+import { goneNotesOf } from '../notes/fate.js';
+import { scopeOf, visibleScopes } from '../notes/layout.js';
+import { cleanBody, isSuggestion, joinIds, type Note, newNote } from '../notes/note.js';
+import type { MemoryStore } from '../notes/store.js';
+import { findMessage, isAutomated, type Session } from '../storage/sessions.js';
 import { absoluteDates } from '../text/dates.js';
-import { findMessage, isAutomated, type Session } from '../transcripts/store.js';
+import { DreamdError, notFound } from '../util/errors.js';
 import { claimOfNote, indexOfNotes } from './compare/claim-index.js';
 import { verdictByWords } from './compare/words.js';
 import { revisesIn } from './extractors/rules/statements.js';

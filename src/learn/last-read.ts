@@ -1,6 +1,6 @@
-import type { Database } from '../base/database.js';
-import type { Message } from '../transcripts/message.js';
-import { IS_SMALL, type Session } from '../transcripts/store.js';
+import type { Database } from '../storage/database.js';
+import type { Message } from '../storage/message.js';
+import { IS_SMALL, type Session } from '../storage/sessions.js';
 
 const MESSAGES = 50;
 

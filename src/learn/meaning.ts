@@ -1,5 +1,5 @@
-import { DreamdError } from '../base/errors.js';
-import type { Embeddings } from '../recall/vector/embeddings.js';
+import type { Embeddings } from '../search/vector/embeddings.js';
+import { DreamdError } from '../util/errors.js';
 
 /** Unit vectors for some texts, or undefined if there is no model to give them. */
 export type Embed = (texts: string[]) => Promise<Float32Array[] | undefined>;

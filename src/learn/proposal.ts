@@ -1,4 +1,4 @@
-import type { Basis, Evidence, Note, NoteType, Revises, Triggers } from '../memory/note.js';
+import type { Basis, Evidence, Note, NoteType, Revises, Triggers } from '../notes/note.js';
 
 /** What is asked for in this many sessions is a rule, though it was never called one. */
 export const SESSIONS_FOR_A_HABIT = 3;

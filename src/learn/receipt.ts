@@ -1,9 +1,9 @@
-import { unique } from '../base/collections.js';
-import type { Database } from '../base/database.js';
 import type { JobUsage } from '../llm/spend.js';
-import type { Note } from '../memory/note.js';
-import { type Message, whySetAside } from '../transcripts/message.js';
-import type { Session } from '../transcripts/store.js';
+import type { Note } from '../notes/note.js';
+import type { Database } from '../storage/database.js';
+import { type Message, whySetAside } from '../storage/message.js';
+import type { Session } from '../storage/sessions.js';
+import { unique } from '../util/collections.js';
 import { isRefusal, type Statement } from './proposal.js';
 import type { Outcome } from './reconcile.js';
 

@@ -1,7 +1,5 @@
-import { unique } from '../base/collections.js';
-import { latest } from '../base/time.js';
-import type { Disowned } from '../memory/forgotten.js';
-import { notePath, type Scope, sameScope, USER_SCOPE } from '../memory/layout.js';
+import type { Disowned } from '../notes/forgotten.js';
+import { notePath, type Scope, sameScope, USER_SCOPE } from '../notes/layout.js';
 import {
   areDistinct,
   type Evidence,
@@ -14,7 +12,9 @@ import {
   newNote,
   timesSaid,
   triggersOf,
-} from '../memory/note.js';
+} from '../notes/note.js';
+import { unique } from '../util/collections.js';
+import { latest } from '../util/time.js';
 import type { Change } from './changes.js';
 import { type Claim, claimOf } from './compare/claim.js';
 import { type ClaimIndex, claimOfNote, indexNote, indexOfNotes } from './compare/claim-index.js';

@@ -1,8 +1,8 @@
-import { DreamdError } from '../base/errors.js';
-import { type Evidence, isReplaceable, type Note } from '../memory/note.js';
-import { revert } from '../memory/revert.js';
-import type { MemoryStore } from '../memory/store.js';
-import { findMessage, type Session } from '../transcripts/store.js';
+import { type Evidence, isReplaceable, type Note } from '../notes/note.js';
+import { revert } from '../notes/revert.js';
+import type { MemoryStore } from '../notes/store.js';
+import { findMessage, type Session } from '../storage/sessions.js';
+import { DreamdError } from '../util/errors.js';
 
 /** Undoing the change that made a note also brings back the one that it replaced. */
 function undo(store: MemoryStore, note: Note): void {

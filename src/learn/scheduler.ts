@@ -1,14 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { DreamdError, type ErrorCode, explain } from '../base/errors.js';
-import type { Settings } from '../base/settings.js';
-import { breathe, type Clock, HOUR, MINUTE } from '../base/time.js';
+import type { Settings } from '../config/settings.js';
 import { ModelFailure } from '../llm/failure.js';
-import type { MemoryStore } from '../memory/store.js';
-import type { IncomingMessage } from '../transcripts/message.js';
-import { findSession, getSession, type Session } from '../transcripts/store.js';
-import { nextInBacklog, queueBacklog } from './backlog.js';
-import { asksExplicitly } from './extractors/rules/index.js';
+import type { MemoryStore } from '../notes/store.js';
 import {
   backOff,
   endPauses,
@@ -21,7 +15,13 @@ import {
   releaseLeases,
   revive,
   waitingSessions,
-} from './jobs.js';
+} from '../storage/jobs.js';
+import type { IncomingMessage } from '../storage/message.js';
+import { findSession, getSession, type Session } from '../storage/sessions.js';
+import { DreamdError, type ErrorCode, explain } from '../util/errors.js';
+import { type Clock, HOUR, MINUTE, yieldToEventLoop } from '../util/time.js';
+import { nextInBacklog, queueBacklog } from './backlog.js';
+import { asksExplicitly } from './extractors/rules/index.js';
 import { learnFrom, type PipelineParts, takeRequests } from './pipeline.js';
 import type { Receipt } from './receipt.js';
 
@@ -43,7 +43,7 @@ const STOPPING = new DreamdError('unavailable', 'The daemon is stopping.', 'The 
 const ERASED = new DreamdError('conflict', 'The session is being erased.', 'There is nothing left to read.');
 
 /** Runs extraction jobs, each when its gate opens. The queue itself is the `jobs` table. */
-export class Scheduler {
+export class ExtractionScheduler {
   private readonly store: MemoryStore;
   /** By session. One session has one run at a time, and a slow model holds up no other. */
   private readonly turns = new Map<string, Promise<unknown>>();
@@ -100,7 +100,7 @@ export class Scheduler {
   }
 
   /** Call it in the transaction that stores the messages. */
-  noteStored(session: Session, added: IncomingMessage[], ended: boolean, isHistory = false): void {
+  onStored(session: Session, added: IncomingMessage[], ended: boolean, isHistory = false): void {
     const { db } = this.store;
     const { clock, model } = this.parts;
     if (added.length > 0) enqueue(db, session, clock());
@@ -172,7 +172,7 @@ export class Scheduler {
     if (!this.parts.model.isOn) return void (await this.extractWaiting(isWanted));
     for (const { id } of waitingSessions(this.store.db).filter(isWanted)) {
       this.takeRequests(id);
-      await breathe();
+      await yieldToEventLoop();
     }
   }
 

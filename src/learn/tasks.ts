@@ -1,6 +1,6 @@
 import type { z } from 'zod';
-import type { MemoryStore } from '../memory/store.js';
-import { readSummary, type SessionRef, TASK_LABEL } from '../memory/summary-file.js';
+import type { MemoryStore } from '../notes/store.js';
+import { readSummary, type SessionRef, TASK_LABEL } from '../notes/summary-file.js';
 import { clip } from '../text/strings.js';
 import type { task } from './extractors/answer.js';
 import { isRefusal, type Refusal } from './proposal.js';

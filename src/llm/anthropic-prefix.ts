@@ -1,4 +1,4 @@
-import { asObject, asText } from '../base/json.js';
+import { asObject, asText } from '../util/json.js';
 import type { Prompt } from './provider.js';
 
 function blockText(value: unknown): string {

@@ -1,4 +1,4 @@
-import { type Clock, HOUR, iso } from '../base/time.js';
+import { type Clock, HOUR, iso } from '../util/time.js';
 import { ModelFailure } from './failure.js';
 
 const FAILURES_TO_OPEN = 3;

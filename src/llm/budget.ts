@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
-import { MINUTE } from '../base/time.js';
 import { byteLength } from '../text/strings.js';
+import { MINUTE } from '../util/time.js';
 import { ModelFailure } from './failure.js';
 import { plainPrompt } from './plain-prompt.js';
 import type { Prompt } from './provider.js';

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { JsonObject } from '../base/json.js';
+import type { JsonObject } from '../util/json.js';
 import { answerIn } from './answer.js';
 import type { Call, Model } from './model.js';
 import type { AnthropicPrefix, Turn } from './provider.js';

@@ -1,4 +1,4 @@
-import { DreamdError } from '../base/errors.js';
+import { DreamdError } from '../util/errors.js';
 import { NO_USAGE, type TokenUsage } from './spend.js';
 
 const PASSES = 'Nothing is lost: the work waits, and is tried again.';

@@ -1,10 +1,10 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { messageOf } from '../base/errors.js';
-import { type Env, homeOf } from '../base/home.js';
-import { loadSettings, modelSettingsIn, type Settings } from '../base/settings.js';
-import { type Clock, MINUTE } from '../base/time.js';
+import { type Env, homeOf } from '../config/home.js';
+import { loadSettings, modelSettingsIn, type Settings } from '../config/settings.js';
+import { messageOf } from '../util/errors.js';
+import { type Clock, MINUTE } from '../util/time.js';
 import { flattened } from './anthropic-prefix.js';
 import { Breaker } from './breaker.js';
 import { Budget } from './budget.js';

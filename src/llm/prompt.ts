@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { plainLines } from '../base/files.js';
-import { CODE_ROOT } from '../base/version.js';
+import { plainLines } from '../util/files.js';
+import { CODE_ROOT } from '../util/version.js';
 
 /** The text of `src/<folder>/prompts/<name>.md`. */
 export const prompt = (name: string, folder: string): string =>

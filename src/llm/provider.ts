@@ -1,4 +1,4 @@
-import type { JsonObject } from '../base/json.js';
+import type { JsonObject } from '../util/json.js';
 import type { TokenUsage } from './spend.js';
 
 export interface Turn {

@@ -1,5 +1,5 @@
-import { asObject, isObject } from '../base/json.js';
 import { REDACTED, redact, redactSeen } from '../text/redact.js';
+import { asObject, isObject } from '../util/json.js';
 import type { Prompt } from './provider.js';
 
 /** The Messages API pairs blocks by these, and they look as random as a key. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isObject, type JsonObject } from '../base/json.js';
+import { isObject, type JsonObject } from '../util/json.js';
 
 /** Keywords that Anthropic's API refuses in a schema. The prompt states them, and the answer is checked in code. */
 const UNENFORCED = [

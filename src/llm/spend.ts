@@ -1,5 +1,5 @@
-import type { Database } from '../base/database.js';
-import { type Clock, iso } from '../base/time.js';
+import type { Database } from '../storage/database.js';
+import { type Clock, iso } from '../util/time.js';
 
 export interface TokenUsage {
   inputTokens: number;

@@ -3,13 +3,13 @@ import { existsSync } from 'node:fs';
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { join, posix, relative, sep } from 'node:path';
 import { promisify } from 'node:util';
-import { unique } from '../base/collections.js';
-import { systemCode } from '../base/errors.js';
-import { plainLines } from '../base/files.js';
-import type { Env } from '../base/home.js';
-import { asObject } from '../base/json.js';
+import type { Env } from '../config/home.js';
 import { redact } from '../text/redact.js';
 import { bothEnds, clip } from '../text/strings.js';
+import { unique } from '../util/collections.js';
+import { systemCode } from '../util/errors.js';
+import { plainLines } from '../util/files.js';
+import { asObject } from '../util/json.js';
 
 const MAX_FILE_BYTES = 512 * 1024;
 const MAX_GREP_FILES = 30;

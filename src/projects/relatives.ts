@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { groupBy } from '../base/collections.js';
-import type { Project, Projects } from '../memory/projects.js';
+import { groupBy } from '../util/collections.js';
 import { shortNameOf } from './names.js';
+import type { Project, Projects } from './projects.js';
 
 // Signs that two projects are one, which are too weak for dreamd to merge them itself.
 

@@ -1,6 +1,6 @@
-import { DreamdError } from '../base/errors.js';
-import { credentialsIn, withoutCredentials } from '../base/remote-url.js';
 import { clip, percentDecode } from '../text/strings.js';
+import { DreamdError } from '../util/errors.js';
+import { credentialsIn, withoutCredentials } from '../util/remote-url.js';
 import { GitError, type GitOptions, runGit } from './git.js';
 
 export interface Address {

@@ -1,13 +1,13 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { DreamdError } from '../base/errors.js';
-import { LIMITS } from '../base/limits.js';
-import { readFrontMatter } from '../memory/front-matter.js';
-import { type Place, placeOf, scopeFolder } from '../memory/layout.js';
-import { descriptionOf, type Note, nameOf } from '../memory/note.js';
-import type { MemoryStore } from '../memory/store.js';
+import { readFrontMatter } from '../notes/front-matter.js';
+import { type Place, placeOf, scopeFolder } from '../notes/layout.js';
+import { descriptionOf, type Note, nameOf } from '../notes/note.js';
+import type { MemoryStore } from '../notes/store.js';
 import { redact } from '../text/redact.js';
 import { byteLength, clip } from '../text/strings.js';
+import { DreamdError } from '../util/errors.js';
+import { LIMITS } from '../util/limits.js';
 import type { TreeEntry } from './branch.js';
 
 const MAX_FILE_BYTES = 16 * LIMITS.noteBytes;

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DreamdError } from '../base/errors.js';
-import { breathe, type Clock } from '../base/time.js';
-import type { Draft } from '../memory/draft.js';
-import type { Projects } from '../memory/projects.js';
-import type { MemoryStore } from '../memory/store.js';
+import type { Draft } from '../notes/draft.js';
+import type { MemoryStore } from '../notes/store.js';
+import type { Projects } from '../projects/projects.js';
+import { DreamdError } from '../util/errors.js';
+import { type Clock, yieldToEventLoop } from '../util/time.js';
 import type { Branch, Signature, TreeEntry, Writes } from './branch.js';
 
 const ATTEMPTS = 8;
@@ -39,7 +39,7 @@ export class Round {
   /** Call it in every loop: it lets requests through, and is where a stop takes effect. */
   async pace(): Promise<void> {
     if (performance.now() - this.sliceStartedAt > SLICE_MS) {
-      await breathe();
+      await yieldToEventLoop();
       this.sliceStartedAt = performance.now();
     }
     this.signal.throwIfAborted();

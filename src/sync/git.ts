@@ -1,8 +1,8 @@
 import { execFile, spawn } from 'node:child_process';
 import { devNull } from 'node:os';
-import { DreamdError, systemCode } from '../base/errors.js';
-import type { Env } from '../base/home.js';
-import { LIMITS, tooLarge } from '../base/limits.js';
+import type { Env } from '../config/home.js';
+import { DreamdError, systemCode } from '../util/errors.js';
+import { LIMITS, tooLarge } from '../util/limits.js';
 
 const MAX_OUTPUT_BYTES = LIMITS.transcriptBytes;
 const MAX_ERROR_CHARS = 8000;

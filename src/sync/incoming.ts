@@ -1,9 +1,9 @@
-import { latest } from '../base/time.js';
-import type { Draft } from '../memory/draft.js';
-import { tombstonesFor, wordingsOf } from '../memory/forgotten.js';
-import { BrokenFile } from '../memory/front-matter.js';
-import { placeOf } from '../memory/layout.js';
-import { isProtected, type Note } from '../memory/note.js';
+import type { Draft } from '../notes/draft.js';
+import { tombstonesFor, wordingsOf } from '../notes/forgotten.js';
+import { BrokenFile } from '../notes/front-matter.js';
+import { placeOf } from '../notes/layout.js';
+import { isProtected, type Note } from '../notes/note.js';
+import { latest } from '../util/time.js';
 import { isObstructed, obstructed, skipped } from './checks.js';
 import type { Round } from './exchange.js';
 import { checkContent } from './ledger.js';

@@ -1,9 +1,9 @@
-import { unique } from '../base/collections.js';
-import type { KnownFile } from '../memory/catalog.js';
-import type { Edit } from '../memory/draft.js';
-import { revisionOf } from '../memory/journal.js';
-import { placeOf } from '../memory/layout.js';
-import type { MemoryStore } from '../memory/store.js';
+import type { KnownFile } from '../notes/catalog.js';
+import type { Edit } from '../notes/draft.js';
+import { revisionOf } from '../notes/journal.js';
+import { placeOf } from '../notes/layout.js';
+import type { MemoryStore } from '../notes/store.js';
+import { unique } from '../util/collections.js';
 import { type Copy, fingerprintIn, fingerprintOf, type Item, isGeneratedId, successor } from './versions.js';
 
 const keyOf = ({ path, note }: KnownFile): string =>

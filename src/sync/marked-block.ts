@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { DreamdError } from '../base/errors.js';
-import { plainLines } from '../base/files.js';
-import { replaceFile } from '../base/replace-file.js';
 import { escapeList } from '../text/markdown-escape.js';
+import { DreamdError } from '../util/errors.js';
+import { plainLines } from '../util/files.js';
+import { replaceFile } from '../util/replace-file.js';
 
 const BEGIN = '<!-- dreamd:begin -->';
 const END = '<!-- dreamd:end -->';

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual as equal } from 'node:util';
-import { compare, unique } from '../base/collections.js';
-import { latest } from '../base/time.js';
-import { readFrontMatter, writeFrontMatter } from '../memory/front-matter.js';
-import { placeOf, scopeOf, USER_SCOPE } from '../memory/layout.js';
-import { type Evidence, joinEvidence, type Note, sameWords } from '../memory/note.js';
-import { parseNote, renderNote } from '../memory/note-file.js';
+import { readFrontMatter, writeFrontMatter } from '../notes/front-matter.js';
+import { placeOf, scopeOf, USER_SCOPE } from '../notes/layout.js';
+import { type Evidence, joinEvidence, type Note, sameWords } from '../notes/note.js';
+import { parseNote, renderNote } from '../notes/note-file.js';
+import { compare, unique } from '../util/collections.js';
+import { latest } from '../util/time.js';
 
 export interface NoteFile {
   note: Note;

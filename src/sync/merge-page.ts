@@ -1,8 +1,8 @@
-import type { Draft } from '../memory/draft.js';
-import { historyOf } from '../memory/journal.js';
-import { placeOf } from '../memory/layout.js';
-import { linksIn, pageLine, parsePage } from '../memory/page.js';
-import type { MemoryStore } from '../memory/store.js';
+import type { Draft } from '../notes/draft.js';
+import { historyOf } from '../notes/journal.js';
+import { placeOf } from '../notes/layout.js';
+import { linksIn, pageLine, parsePage } from '../notes/page.js';
+import type { MemoryStore } from '../notes/store.js';
 import { noteFileOf } from './merge-note.js';
 
 /** The page with each line that dreamd wrote for a note brought up to date, so that only a person's edits differ. */

@@ -1,5 +1,5 @@
-import { placeOf } from '../memory/layout.js';
-import { linksIn } from '../memory/page.js';
+import { placeOf } from '../notes/layout.js';
+import { linksIn } from '../notes/page.js';
 import type { TreeEntry } from './branch.js';
 import { behindLink, fileHoldsSecret, heldBack, holdsSecret, linkAbove, syncedPlace } from './checks.js';
 import type { Outgoing, Round } from './exchange.js';

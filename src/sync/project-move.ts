@@ -1,13 +1,13 @@
 import { existsSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Database } from '../base/database.js';
-import { makeFolder } from '../base/files.js';
-import { digest } from '../base/ids.js';
-import type { KnownFile } from '../memory/catalog.js';
-import type { Draft } from '../memory/draft.js';
-import { scopeFolder, summaryPath } from '../memory/layout.js';
-import type { MemoryStore } from '../memory/store.js';
-import { reindexMoved } from '../recall/rebuild.js';
+import type { KnownFile } from '../notes/catalog.js';
+import type { Draft } from '../notes/draft.js';
+import { scopeFolder, summaryPath } from '../notes/layout.js';
+import type { MemoryStore } from '../notes/store.js';
+import { reindexMoved } from '../search/lexical/rebuild.js';
+import type { Database } from '../storage/database.js';
+import { makeFolder } from '../util/files.js';
+import { digest } from '../util/ids.js';
 import { isObstructed } from './checks.js';
 import { besidePage, mergeTombstone } from './resolve.js';
 

@@ -1,5 +1,5 @@
-import { compare, groupBy } from '../base/collections.js';
-import { placeOf } from '../memory/layout.js';
+import { placeOf } from '../notes/layout.js';
+import { compare, groupBy } from '../util/collections.js';
 import { folderOf, holdsSecret } from './checks.js';
 import type { Round } from './exchange.js';
 import type { ProjectFacts } from './ledger.js';

@@ -1,8 +1,8 @@
-import type { ErrorCode } from '../base/errors.js';
-import type { Catalog } from '../memory/catalog.js';
-import { normalizeRemote } from '../memory/git.js';
-import { isSuggestion } from '../memory/note.js';
+import type { Catalog } from '../notes/catalog.js';
+import { isSuggestion } from '../notes/note.js';
+import { normalizeRemote } from '../projects/git.js';
 import { plural } from '../text/strings.js';
+import type { ErrorCode } from '../util/errors.js';
 import type { Tally } from './exchange.js';
 
 /** How a sync with one remote went. */

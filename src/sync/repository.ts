@@ -1,5 +1,5 @@
 import { userInfo } from 'node:os';
-import { makeFolder } from '../base/files.js';
+import { makeFolder } from '../util/files.js';
 import type { Signature } from './branch.js';
 import { GitError, type GitOptions, runGit } from './git.js';
 

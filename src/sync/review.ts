@@ -1,6 +1,6 @@
-import type { Draft } from '../memory/draft.js';
-import { joinIds, type Note } from '../memory/note.js';
-import type { MemoryStore } from '../memory/store.js';
+import type { Draft } from '../notes/draft.js';
+import { joinIds, type Note } from '../notes/note.js';
+import type { MemoryStore } from '../notes/store.js';
 
 export const ACCEPTED = { pending: undefined, conflictsWith: undefined } as const;
 

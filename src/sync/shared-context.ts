@@ -1,8 +1,8 @@
-import { compare } from '../base/collections.js';
-import type { Catalog } from '../memory/catalog.js';
-import { isForTeam } from '../memory/note.js';
-import { ContextText, entryOf, type Room } from '../recall/context-text.js';
-import { rankOf, SECTIONS } from '../recall/ranking.js';
+import { ContextText, entryOf, type Room } from '../context/context-text.js';
+import { rankOf, SECTIONS } from '../context/ranking.js';
+import type { Catalog } from '../notes/catalog.js';
+import { isForTeam } from '../notes/note.js';
+import { compare } from '../util/collections.js';
 
 const ORDER = Object.keys(SECTIONS);
 

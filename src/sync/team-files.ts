@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { digest } from '../base/ids.js';
-import { LIMITS } from '../base/limits.js';
-import { iso, readTime } from '../base/time.js';
-import { BrokenFile, readFrontMatter, writeFrontMatter } from '../memory/front-matter.js';
-import type { Note } from '../memory/note.js';
+import { BrokenFile, readFrontMatter, writeFrontMatter } from '../notes/front-matter.js';
+import type { Note } from '../notes/note.js';
 import { redact } from '../text/redact.js';
 import { byteLength, clip } from '../text/strings.js';
+import { digest } from '../util/ids.js';
+import { LIMITS } from '../util/limits.js';
+import { iso, readTime } from '../util/time.js';
 import type { TreeEntry } from './branch.js';
 import { flawOf, hasConflictMarkers, skipped } from './checks.js';
 import type { Round } from './exchange.js';

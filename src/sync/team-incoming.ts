@@ -1,10 +1,10 @@
-import { digest } from '../base/ids.js';
-import type { Draft } from '../memory/draft.js';
-import { forgottenUntil } from '../memory/forgotten.js';
-import { historyOf, revisionOf } from '../memory/journal.js';
-import { notePath, type Scope, sameScope } from '../memory/layout.js';
-import { type Note, newNote } from '../memory/note.js';
-import type { MemoryStore } from '../memory/store.js';
+import type { Draft } from '../notes/draft.js';
+import { forgottenUntil } from '../notes/forgotten.js';
+import { historyOf, revisionOf } from '../notes/journal.js';
+import { notePath, type Scope, sameScope } from '../notes/layout.js';
+import { type Note, newNote } from '../notes/note.js';
+import type { MemoryStore } from '../notes/store.js';
+import { digest } from '../util/ids.js';
 import { isObstructed, obstructed } from './checks.js';
 import type { Round } from './exchange.js';
 import { noteFileOf } from './merge-note.js';

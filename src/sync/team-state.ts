@@ -1,5 +1,5 @@
-import type { Database } from '../base/database.js';
-import { DreamdError } from '../base/errors.js';
+import type { Database } from '../storage/database.js';
+import { DreamdError } from '../util/errors.js';
 import type { Address } from './branch.js';
 
 export const TEAM_BRANCH = 'dreamd-team';

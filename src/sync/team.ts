@@ -1,5 +1,5 @@
-import { iso, latest } from '../base/time.js';
-import { isForTeam, type Note } from '../memory/note.js';
+import { isForTeam, type Note } from '../notes/note.js';
+import { iso, latest } from '../util/time.js';
 import type { TreeEntry, Writes } from './branch.js';
 import { hasConflictMarkers, heldBack, holdsSecret } from './checks.js';
 import type { Outgoing, Round } from './exchange.js';

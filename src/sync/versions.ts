@@ -1,5 +1,5 @@
-import { unique } from '../base/collections.js';
-import { digest } from '../base/ids.js';
+import { unique } from '../util/collections.js';
+import { digest } from '../util/ids.js';
 
 // Each file carries the list of versions that it descends from. So which of two copies is newer follows from the
 // copies alone, with no clock and no git history, and a remote that was rewound or emptied merely looks behind.

@@ -1,4 +1,4 @@
-import { lastResult } from '../base/collections.js';
+import { lastResult } from '../util/collections.js';
 import { type Enclosure, replaceEnclosed } from './enclosed.js';
 import { fold } from './fold.js';
 import { anyOf, type Span } from './strings.js';

@@ -1,4 +1,4 @@
-import { runOf } from './cues.js';
+import { runOf } from './redaction/prefilter.js';
 import { dropPrivate } from './redaction/private.js';
 import { detached, isDistinctive } from './redaction/values.js';
 import { findSecrets } from './secrets.js';

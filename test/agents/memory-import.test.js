@@ -2,7 +2,7 @@ import { mkdirSync, renameSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
-import { digest } from '../../src/base/ids.js';
+import { digest } from '../../src/util/ids.js';
 import { daemon, repository, tempFolder, write } from '../support/daemon.js';
 import { claudeFile } from '../support/transcripts.js';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { openDatabase } from '../../src/base/database.js';
-import { wasServed } from '../../src/recall/served.js';
+import { openDatabase } from '../../src/storage/database.js';
+import { wasServed } from '../../src/storage/served.js';
 import { countTokens } from '../../src/text/strings.js';
 import { daemon, repository, write } from '../support/daemon.js';
 import { answer, byKind, cite, task, withModel } from '../support/model.js';

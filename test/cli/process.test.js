@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { lockExclusively } from '../../src/base/database.js';
+import { lockExclusively } from '../../src/storage/database.js';
 import { fire } from '../support/agents.js';
 import { BIN, cli, daemonProcess, envFor, run, tempFolder, write } from '../support/daemon.js';
 import { asPlatform, cliJson, environmentOfDaemon, homeToStop } from '../support/environment.js';

@@ -4,8 +4,8 @@ import axe from 'axe-core';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { findBrowser, launchBrowser } from '../../bench/web/browser.js';
 import { fillWithSample } from '../../bench/web/sample.js';
-import { homeOf } from '../../src/base/home.js';
 import { connect } from '../../src/client/client.js';
+import { homeOf } from '../../src/config/home.js';
 import { daemon } from './daemon.js';
 
 const hasBrowser = findBrowser() !== undefined;

@@ -15,7 +15,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
-import { startDaemon } from '../../src/main.js';
+import { startDaemon } from '../../src/daemon/daemon.js';
 import { assertDescribed } from './openapi.js';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
-import { runtimeFolder } from '../../src/recall/vector/runtime-package.js';
+import { runtimeFolder } from '../../src/search/vector/runtime-package.js';
 import { daemon, tempFolder } from './daemon.js';
 
 export const MODEL = 'Xenova/all-MiniLM-L6-v2';

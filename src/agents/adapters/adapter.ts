@@ -1,5 +1,5 @@
-import type { Env, Home } from '../../base/home.js';
-import type { JsonObject } from '../../base/json.js';
+import type { Env, Home } from '../../config/home.js';
+import type { JsonObject } from '../../util/json.js';
 import type { Entry } from '../config-edit.js';
 
 /** A file that the user shares with dreamd, which adds entries to it. */

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { Env } from '../../base/home.js';
-import { asObject } from '../../base/json.js';
+import type { Env } from '../../config/home.js';
+import { asObject } from '../../util/json.js';
 import type { Entry } from '../config-edit.js';
 import { hookCommand, mcpCommand } from '../launch.js';
 import type { AgentAdapter } from './adapter.js';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { Env, Home } from '../../base/home.js';
-import { asObject } from '../../base/json.js';
+import type { Env, Home } from '../../config/home.js';
+import { asObject } from '../../util/json.js';
 import { placeOfEntry, readConfig, valueAt } from '../config-edit.js';
 import { hookCommand, mcpCommand } from '../launch.js';
 import type { AgentAdapter, ConfigFile } from './adapter.js';

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { type Env, expandTilde } from '../../base/home.js';
-import { asArray, asObject, asText } from '../../base/json.js';
+import { type Env, expandTilde } from '../../config/home.js';
+import { asArray, asObject, asText } from '../../util/json.js';
 import type { Entry } from '../config-edit.js';
 import { isOwnHookCommand } from '../launch.js';
 import type { CommandResult } from './adapter.js';

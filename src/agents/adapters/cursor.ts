@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import type { Env } from '../../base/home.js';
-import { asObject } from '../../base/json.js';
-import { unpacked } from '../../transcripts/formats/content.js';
+import type { Env } from '../../config/home.js';
+import { unpacked } from '../../ingest/formats/content.js';
+import { asObject } from '../../util/json.js';
 import { hookCommand, mcpCommand } from '../launch.js';
 import type { AgentAdapter } from './adapter.js';
 import {

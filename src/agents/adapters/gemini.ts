@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import type { Env } from '../../base/home.js';
-import { asObject } from '../../base/json.js';
-import { reportsFailure } from '../../transcripts/tool-use.js';
+import type { Env } from '../../config/home.js';
+import { reportsFailure } from '../../ingest/tool-use.js';
+import { asObject } from '../../util/json.js';
 import { hookCommand, mcpCommand } from '../launch.js';
 import type { AgentAdapter } from './adapter.js';
 import { folderFrom, HOOK_TIMEOUT_SECONDS, hookEntries, joinedText, serverEntry } from './common.js';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isWithin } from '../../base/paths.js';
-import { locate } from '../../memory/git.js';
+import { locate } from '../../projects/git.js';
+import { isWithin } from '../../util/paths.js';
 
 // Where agents look for instruction files.
 

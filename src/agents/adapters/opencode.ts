@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Env } from '../../base/home.js';
+import type { Env } from '../../config/home.js';
 import { mcpCommand, pluginScript } from '../launch.js';
 import { databaseOf } from '../plugins/opencode.js';
 import type { AgentAdapter } from './adapter.js';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Env } from '../../base/home.js';
+import type { Env } from '../../config/home.js';
 import { mcpCommand, pluginScript } from '../launch.js';
 import type { AgentAdapter } from './adapter.js';
 import { folderFrom, pluginResult, serverEntry } from './common.js';

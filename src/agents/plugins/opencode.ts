@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { Env } from '../../base/home.js';
+import type { Env } from '../../config/home.js';
 import { hookRunner } from './hook-runner.js';
 
 // The types are the parts of @opencode-ai/plugin that are used here.

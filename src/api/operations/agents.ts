@@ -1,15 +1,13 @@
 import { statSync } from 'node:fs';
 import { z } from 'zod';
-import { adapterFor } from '../../agents/adapters/index.js';
-import { onHookEvent } from '../../agents/events.js';
 import { importMemoryFile } from '../../agents/memory-import.js';
-import { DreamdError } from '../../base/errors.js';
-import { LIMITS, tooLargeForHeap } from '../../base/limits.js';
-import { folderSchema, nameSchema } from '../../base/validate.js';
-import { FORMAT_NAMES } from '../../transcripts/formats/index.js';
-import { isOpencodeDatabase } from '../../transcripts/formats/opencode-database.js';
-import { sessionFields } from '../../transcripts/formats/own.js';
-import { sourceOf } from '../../transcripts/tail.js';
+import { FORMAT_NAMES } from '../../ingest/formats/index.js';
+import { isOpencodeDatabase } from '../../ingest/formats/opencode-database.js';
+import { sessionFields } from '../../ingest/formats/own.js';
+import { sourceOf } from '../../ingest/tail.js';
+import { DreamdError } from '../../util/errors.js';
+import { LIMITS, tooLargeForHeap } from '../../util/limits.js';
+import { folderSchema } from '../../util/validate.js';
 import { operation, scopeFields } from '../operation.js';
 import { historyField, ingestResult } from './sessions.js';
 
@@ -24,41 +22,6 @@ function assertFile(path: string): void {
 }
 
 export const agentOperations = [
-  operation({
-    name: 'hooks.event',
-    methods: ['POST'],
-    path: '/v1/hooks',
-    summary: "Tell the daemon of an agent's hook event. It reads the spool, and answers with the text to inject",
-    input: z.strictObject({
-      agent: nameSchema,
-      event: z.string(),
-      cwd: folderSchema,
-      session: nameSchema.optional(),
-      subagent: nameSchema.optional(),
-      subagentId: nameSchema.optional().describe('Tells one running sub-agent from another.'),
-      prompt: z.string().optional(),
-      source: z.string().optional().describe('Why a session starts. With `resume`, it gets only what has changed.'),
-      tool: z
-        .strictObject({
-          name: z.string(),
-          input: z.record(z.string(), z.unknown()),
-          result: z.unknown().optional().describe("As the agent gave it. On an event for failures, the error's text."),
-        })
-        .optional()
-        .describe('The call that has just ended.'),
-    }),
-    output: z.object({
-      context: z.string(),
-      reply: z
-        .record(z.string(), z.unknown())
-        .optional()
-        .describe('What to print, for an agent that does not read `hookSpecificOutput`.'),
-    }),
-    async handle(parts, event) {
-      const context = await onHookEvent(parts, event);
-      return { context, reply: context ? adapterFor(event.agent).reply?.(context) : undefined };
-    },
-  }),
   operation({
     name: 'agents.reload',
     methods: ['POST'],

@@ -1,15 +1,16 @@
 import { z } from 'zod';
-import { groupBy } from '../../base/collections.js';
-import { conflict } from '../../base/errors.js';
-import { type Edit, OPS } from '../../memory/draft.js';
-import { CAUSES, type Change, getChange, type JournalEdit } from '../../memory/journal.js';
-import { placeOf } from '../../memory/layout.js';
-import { revert } from '../../memory/revert.js';
-import { bodyIn } from '../../memory/version.js';
+import { type Merge, mergeOfChange } from '../../maintenance/project-merges.js';
+import { type Edit, OPS } from '../../notes/draft.js';
+import { CAUSES, type Change, getChange, type JournalEdit } from '../../notes/journal.js';
+import { placeOf } from '../../notes/layout.js';
+import { revert } from '../../notes/revert.js';
+import { bodyIn } from '../../notes/version.js';
 import { clip } from '../../text/strings.js';
-import { type Merge, mergeOfChange } from '../../upkeep/project-merges.js';
-import { idField, operation, type Parts } from '../operation.js';
+import { groupBy } from '../../util/collections.js';
+import { conflict } from '../../util/errors.js';
+import { idField, operation } from '../operation.js';
 import { listOf, mapPage, NO_LAST_PK, pageFields, pageOfRows } from '../paging.js';
+import type { Services } from '../services.js';
 import { mergeNow, undoUnlessSynced } from './projects.js';
 
 const fileEdit = z.object({
@@ -96,7 +97,7 @@ const EXCERPT = `
     OR pk IN (SELECT pk FROM edits WHERE change = :change AND memory IS NULL AND path GLOB '*/wiki/*.md'
       ORDER BY pk LIMIT :maxPages)) ORDER BY pk`;
 
-function viewOf({ db }: Parts, row: Change, excerpt: Excerpt = {}): z.input<typeof change> {
+function viewOf({ db }: Services, row: Change, excerpt: Excerpt = {}): z.input<typeof change> {
   const { maxEdits = -1, skipEdits = 0, maxPages = -1, memory: first = null } = excerpt;
   const edits = db.all<JournalEdit>(EXCERPT, { change: row.pk, first, maxEdits, skipEdits, maxPages });
   const editCount = db.value<number>('SELECT count(DISTINCT memory) FROM edits WHERE change = ?', row.pk) ?? 0;
@@ -105,7 +106,7 @@ function viewOf({ db }: Parts, row: Change, excerpt: Excerpt = {}): z.input<type
 }
 
 /** A project's notes move with its sessions and its name, so a merge is undone, or made again, only as a whole. */
-async function revertMerge(parts: Parts, merge: Merge, id: string, memory: string | undefined): Promise<Change> {
+async function revertMerge(parts: Services, merge: Merge, id: string, memory: string | undefined): Promise<Change> {
   const { source, target, isUndone } = merge;
   const { editCount } = viewOf(parts, getChange(parts.db, id), { maxEdits: 0, maxPages: 0 });
   if (memory !== undefined && editCount > 1)

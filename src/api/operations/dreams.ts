@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { LIMITS } from '../../base/limits.js';
 import { notesOf, outdatedEdits } from '../../dream/apply.js';
 import {
   DREAM_OUTCOMES,
@@ -11,10 +10,12 @@ import {
   PHASES,
   proposalOf,
 } from '../../dream/records.js';
+import { getSession } from '../../storage/sessions.js';
 import { redact } from '../../text/redact.js';
-import { getSession } from '../../transcripts/store.js';
-import { idField, namedScope, operation, type Parts, scopeFields } from '../operation.js';
+import { LIMITS } from '../../util/limits.js';
+import { idField, operation, scopeFields } from '../operation.js';
 import { listOf, mapPage, NO_LAST_PK, pageFields, pageOfRows } from '../paging.js';
+import { namedScope, type Services } from '../services.js';
 import { diff, diffOf } from './changes.js';
 import { modelUsage } from './sessions.js';
 
@@ -48,7 +49,7 @@ const dream = z
   })
   .meta({ id: 'Dream' });
 
-function proposalView({ db, store }: Parts, id: string): Pick<z.input<typeof dream>, 'proposal' | 'skipped'> {
+function proposalView({ db, store }: Services, id: string): Pick<z.input<typeof dream>, 'proposal' | 'skipped'> {
   const { catalog } = store;
   const edits = proposalOf(db, id);
   const drafted = new Map(edits.flatMap(({ memory, after }) => (after === null ? [] : [[memory, after]])));
@@ -58,7 +59,7 @@ function proposalView({ db, store }: Parts, id: string): Pick<z.input<typeof dre
   };
 }
 
-const viewOf = (parts: Parts, record: Dream): z.input<typeof dream> => ({
+const viewOf = (parts: Services, record: Dream): z.input<typeof dream> => ({
   ...record,
   ...(record.outcome === 'proposed' ? proposalView(parts, record.id) : { proposal: null }),
   usage: parts.spend.ofJob(record.id),
@@ -67,7 +68,7 @@ const viewOf = (parts: Parts, record: Dream): z.input<typeof dream> => ({
 const onDream = <const Action extends string>(
   action: Action,
   summary: string,
-  act: (parts: Parts, id: string) => Dream | Promise<Dream>,
+  act: (parts: Services, id: string) => Dream | Promise<Dream>,
 ) =>
   operation({
     name: `dreams.${action}`,

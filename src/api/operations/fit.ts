@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { isObject } from '../../base/json.js';
-import { LIMITS } from '../../base/limits.js';
-import { readTime } from '../../base/time.js';
-import { nameSchema, timeSchema } from '../../base/validate.js';
-import { checkConversation } from '../../fit/conversation.js';
-import { LAYERS, LEVELS } from '../../fit/layers.js';
-import { sessionFields } from '../../transcripts/formats/own.js';
-import { getSession } from '../../transcripts/store.js';
+import { checkConversation } from '../../compaction/conversation.js';
+import { LAYERS, LEVELS } from '../../compaction/layers.js';
+import { sessionFields } from '../../ingest/formats/own.js';
+import { getSession } from '../../storage/sessions.js';
+import { isObject } from '../../util/json.js';
+import { LIMITS } from '../../util/limits.js';
+import { readTime } from '../../util/time.js';
+import { nameSchema, timeSchema } from '../../util/validate.js';
 import { idField, operation, scopeFields } from '../operation.js';
 
 const count = z.int().min(0).nullish();

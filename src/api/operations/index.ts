@@ -5,7 +5,9 @@ import { agentOperations } from './agents.js';
 import { changeOperations } from './changes.js';
 import { dreamOperations } from './dreams.js';
 import { fitOperations } from './fit.js';
+import { hookOperations } from './hooks.js';
 import { learningOperations } from './learning.js';
+import { maintenanceOperations } from './maintenance.js';
 import { memoryOperations } from './memories.js';
 import { pageOperations } from './pages.js';
 import { projectOperations } from './projects.js';
@@ -14,8 +16,8 @@ import { sessionOperations } from './sessions.js';
 import { statusOperations } from './status.js';
 import { syncOperations } from './sync.js';
 import { toolOperations } from './tools.js';
-import { upkeepOperations } from './upkeep.js';
 import { webOperations } from './web.js';
+import { webLinkOperations } from './web-link.js';
 
 const table = [
   ...statusOperations,
@@ -27,12 +29,14 @@ const table = [
   ...pageOperations,
   ...changeOperations,
   ...dreamOperations,
+  ...hookOperations,
   ...agentOperations,
   ...toolOperations,
   ...fitOperations,
   ...syncOperations,
+  ...webLinkOperations,
   ...webOperations,
-  ...upkeepOperations,
+  ...maintenanceOperations,
 ] as const;
 
 /** The one table from which the HTTP routes, the JSON-RPC methods, the MCP tools, the client's types and openapi.yaml all come. */

@@ -2,8 +2,9 @@ import { z } from 'zod';
 import { estimateBacklog } from '../../learn/backlog.js';
 import { REVIEW_KINDS, reviewItems, settle } from '../../learn/review.js';
 import { CHOICES } from '../../sync/review.js';
-import { idField, namedScope, operation, readScopeFields, scopesShown } from '../operation.js';
+import { idField, operation, readScopeFields } from '../operation.js';
 import { sliceFields, sliceOf, sliceSchema } from '../paging.js';
+import { namedScope, scopesShown } from '../services.js';
 import { current, memory, revisionField, viewOf } from './memory-view.js';
 
 const reviewItem = z

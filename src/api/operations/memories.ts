@@ -1,15 +1,16 @@
 import { z } from 'zod';
-import { digest, newId } from '../../base/ids.js';
 import { lastVersionOf, purgeNote } from '../../erasure/erase.js';
+import type { KnownSecrets } from '../../ingest/known-secrets.js';
 import { findQuote } from '../../learn/validate/quotes.js';
-import { notePath, sameScope, USER_SCOPE, visibleScopes } from '../../memory/layout.js';
-import { isSuggestion, NOTE_TYPES, type Note, newNote } from '../../memory/note.js';
+import { notePath, sameScope, USER_SCOPE, visibleScopes } from '../../notes/layout.js';
+import { isSuggestion, NOTE_TYPES, type Note, newNote } from '../../notes/note.js';
 import { ACCEPTED, ADOPTED, takeWording, teamEditOf } from '../../sync/review.js';
-import type { KnownSecrets } from '../../text/known-secrets.js';
 import { oneLine } from '../../text/strings.js';
+import { digest, newId } from '../../util/ids.js';
 import { redactedBody } from '../note-text.js';
-import { idField, namedScope, operation, type Parts, readScopeFields, scopeFields } from '../operation.js';
+import { idField, operation, readScopeFields, scopeFields } from '../operation.js';
 import { listOf, mapPage, pageFields, pageOfList } from '../paging.js';
+import { namedScope, type Services } from '../services.js';
 import { current, memory, revisionField, STATES, stateOf, viewOf } from './memory-view.js';
 
 const label = z.string().max(1000).regex(/\S/, 'must not be empty');
@@ -36,7 +37,7 @@ type Editable = Partial<z.output<z.ZodObject<typeof editable>>>;
 
 /** `input` is what the caller sent, and `isBodyRedacted` what became of its body. */
 function writtenView(
-  { store, knownSecrets }: Parts,
+  { store, knownSecrets }: Services,
   id: string,
   change: string | null,
   { name, description, when, cues, paths, commands, errors }: Editable,

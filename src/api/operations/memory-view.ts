@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { DreamdError, notFound } from '../../base/errors.js';
-import { AUTHORS, BASES, descriptionOf, NOTE_TYPES, type Note, nameOf, timesSaid } from '../../memory/note.js';
-import type { Parts } from '../operation.js';
+import { AUTHORS, BASES, descriptionOf, NOTE_TYPES, type Note, nameOf, timesSaid } from '../../notes/note.js';
+import { DreamdError, notFound } from '../../util/errors.js';
+import type { Services } from '../services.js';
 
 export const STATES = ['active', 'stale', 'pending'] as const;
 
@@ -68,7 +68,7 @@ export const revisionField = {
 };
 
 /** The note as it is on disk now, so that a write starts from a hand edit that the watcher has not yet reported. */
-export function current({ store, handEdits }: Parts, id: string, ifRevision?: number | string): Note {
+export function current({ store, handEdits }: Services, id: string, ifRevision?: number | string): Note {
   const path = store.catalog.pathOf(id);
   if (path) handEdits.check([path]);
   const problem = handEdits.problems.get(path ?? '');

@@ -1,12 +1,13 @@
 import { z } from 'zod';
-import { memoize, unique } from '../../base/collections.js';
-import { notFound } from '../../base/errors.js';
-import { summaryLinkTexts, unescapedBody } from '../../memory/composed-line.js';
-import { visibleScopes } from '../../memory/layout.js';
-import { linksIn, type Page } from '../../memory/page.js';
-import { findTaskRecord, taskRecords } from '../../memory/task-records.js';
-import { idField, namedScope, operation, type Parts, readScopeFields } from '../operation.js';
+import { summaryLinkTexts, unescapedBody } from '../../notes/composed-line.js';
+import { visibleScopes } from '../../notes/layout.js';
+import { linksIn, type Page } from '../../notes/page.js';
+import { findTaskRecord, taskRecords } from '../../notes/task-records.js';
+import { memoize, unique } from '../../util/collections.js';
+import { notFound } from '../../util/errors.js';
+import { idField, operation, readScopeFields } from '../operation.js';
 import { listOf, mapPage, pageFields, pageOfList } from '../paging.js';
+import { namedScope, type Services } from '../services.js';
 
 const page = z
   .object({
@@ -36,7 +37,7 @@ const linkedPage = page
 
 const linksOf = memoize((item: Page) => linksIn(item.body, item.path));
 
-function targetsOf({ store }: Parts, item: Page): z.input<typeof linkedPage>['targets'] {
+function targetsOf({ store }: Services, item: Page): z.input<typeof linkedPage>['targets'] {
   return linksOf(item).flatMap(({ text, targets }) => {
     const file = targets.map((path) => store.catalog.files.get(path)).find(Boolean);
     const id = (file?.page ?? file?.note)?.id;
@@ -44,7 +45,7 @@ function targetsOf({ store }: Parts, item: Page): z.input<typeof linkedPage>['ta
   });
 }
 
-function sessionsOf({ store }: Parts, item: Page): z.input<typeof linkedPage>['sessions'] {
+function sessionsOf({ store }: Services, item: Page): z.input<typeof linkedPage>['sessions'] {
   const sessions = new Map(taskRecords(store, item.project).map(({ path, session }) => [path, session]));
   return summaryLinkTexts(item.body, item.path).flatMap(({ text, path }) => {
     const id = sessions.get(path);
@@ -52,10 +53,10 @@ function sessionsOf({ store }: Parts, item: Page): z.input<typeof linkedPage>['s
   });
 }
 
-const leadsTo = (parts: Parts, from: Page, kind: 'page' | 'memory', id: string): boolean =>
+const leadsTo = (parts: Services, from: Page, kind: 'page' | 'memory', id: string): boolean =>
   targetsOf(parts, from).some((target) => target.kind === kind && target.id === id);
 
-function viewOf(parts: Parts, item: Page): z.input<typeof page> {
+function viewOf(parts: Services, item: Page): z.input<typeof page> {
   const targets = targetsOf(parts, item);
   return {
     ...item,

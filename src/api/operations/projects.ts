@@ -1,19 +1,20 @@
 import { existsSync } from 'node:fs';
 import { z } from 'zod';
-import { groupBy } from '../../base/collections.js';
-import { DreamdError } from '../../base/errors.js';
-import { folderSchema, nameSchema } from '../../base/validate.js';
 import { dreamsWhere, proposalOf } from '../../dream/records.js';
-import { sessionsBeingRead } from '../../learn/jobs.js';
-import { placeOf } from '../../memory/layout.js';
+import { type Merged, mergeProjects, undoMerge } from '../../maintenance/merge-projects.js';
+import { type Merge, mergeInForce } from '../../maintenance/project-merges.js';
+import { placeOf } from '../../notes/layout.js';
 import { relativesAmong } from '../../projects/relatives.js';
-import { type Merged, mergeProjects, undoMerge } from '../../upkeep/merge-projects.js';
-import { type Merge, mergeInForce } from '../../upkeep/project-merges.js';
-import { operation, type Parts } from '../operation.js';
+import { sessionsBeingRead } from '../../storage/jobs.js';
+import { groupBy } from '../../util/collections.js';
+import { DreamdError } from '../../util/errors.js';
+import { folderSchema, nameSchema } from '../../util/validate.js';
+import { operation } from '../operation.js';
 import { listOf, mapPage, pageFields, pageOfList } from '../paging.js';
 import { lookUpProject, namedProject, projectsInUse } from '../project-names.js';
+import type { Services } from '../services.js';
 
-export function projectWarnings(parts: Parts): string[] {
+export function projectWarnings(parts: Services): string[] {
   const relatives = relativesAmong(parts.projects, [...projectsInUse(parts).keys()]);
   return [...groupBy(relatives, ({ of }) => of)].map(([target, group]) => {
     const ids = group.map(({ id }) => id);
@@ -26,7 +27,7 @@ export function projectWarnings(parts: Parts): string[] {
 }
 
 /** Work that began under the old id would write its notes there, where nobody reads them any more. */
-async function stopWorkOn({ db, dreamer, extractor, handEdits }: Parts, project: string): Promise<void> {
+async function stopWorkOn({ db, dreamer, extractor, handEdits }: Services, project: string): Promise<void> {
   // Each of these jobs stays queued, and runs again under the new id.
   for (let ids = sessionsBeingRead(db, project); ids.length > 0; ids = sessionsBeingRead(db, project)) {
     await Promise.all(ids.map((id) => extractor.instead(id, () => undefined)));
@@ -45,13 +46,13 @@ async function stopWorkOn({ db, dreamer, extractor, handEdits }: Parts, project:
   handEdits.checkAll();
 }
 
-export async function mergeNow(parts: Parts, from: string, to: string): Promise<Merged> {
+export async function mergeNow(parts: Services, from: string, to: string): Promise<Merged> {
   await stopWorkOn(parts, from);
   return mergeProjects(parts, from, to);
 }
 
 /** Sync tells every other machine of a merge, and has no way to take that back. */
-export async function undoUnlessSynced(parts: Parts, merge: Merge): Promise<Merged> {
+export async function undoUnlessSynced(parts: Services, merge: Merge): Promise<Merged> {
   const personal = parts.sync.channels().find(({ project }) => project === null);
   const last = personal && parts.sync.lastReport(personal);
   if (last && last.at >= merge.at)

@@ -2,17 +2,17 @@ import { z } from 'zod';
 import { AGENTS } from '../../agents/adapters/index.js';
 import { prepareStart } from '../../agents/events.js';
 import { startingContext } from '../../agents/injection.js';
-import { DreamdError } from '../../base/errors.js';
-import { readTime } from '../../base/time.js';
-import { nameSchema, timeSchema } from '../../base/validate.js';
-import { type Scope, USER_SCOPE, visibleScopes } from '../../memory/layout.js';
-import { buildContext, type Context, type ContextRequest } from '../../recall/context.js';
-import { openHit } from '../../recall/read.js';
-import { rebuildIndex } from '../../recall/rebuild.js';
-import type { Hit, SearchRequest } from '../../recall/search.js';
-import { searchWithMeaning } from '../../recall/vector/search.js';
-import { ORIGINS } from '../../transcripts/message.js';
-import { idField, namedScope, operation, type Parts, readScopeFields } from '../operation.js';
+import { buildContext, type Context, type ContextRequest } from '../../context/context.js';
+import { type Scope, USER_SCOPE, visibleScopes } from '../../notes/layout.js';
+import { openHit } from '../../search/read.js';
+import type { Hit, SearchRequest } from '../../search/search.js';
+import { searchWithMeaning } from '../../search/vector/search.js';
+import { ORIGINS } from '../../storage/message.js';
+import { DreamdError } from '../../util/errors.js';
+import { readTime } from '../../util/time.js';
+import { nameSchema, timeSchema } from '../../util/validate.js';
+import { idField, operation, readScopeFields } from '../operation.js';
+import { namedScope, type Services } from '../services.js';
 
 const MAX_HITS = 200;
 
@@ -28,7 +28,7 @@ const sourceFields = {
 const hitFields = { kind: z.enum(['memory', 'page', 'message']), ...sourceFields };
 
 export async function contextFor(
-  { store, usage, settings, chooser, fitter }: Parts,
+  { store, usage, settings, chooser, fitter }: Services,
   request: Omit<ContextRequest, 'budget'> & { budget?: number | undefined },
 ): Promise<Context> {
   if (request.recent) fitter.handOff();
@@ -41,14 +41,14 @@ export async function contextFor(
   return context;
 }
 
-async function contextAs(parts: Parts, agent: string, cwd: string | undefined, scope: Scope): Promise<Context> {
+async function contextAs(parts: Services, agent: string, cwd: string | undefined, scope: Scope): Promise<Context> {
   if (parts.intake.isExcluded({ cwd, project: scope.project ?? undefined }))
     return { text: '', tokens: 0, included: [], omittedCount: 0, omitted: [], matched: [] };
   return startingContext(parts.store, await prepareStart(parts, { agent, ...(cwd && { cwd }) }, scope));
 }
 
 export async function searchAndRecord(
-  { store, embeddings, usage, clock }: Parts,
+  { store, embeddings, usage, clock }: Services,
   request: Omit<SearchRequest, 'now'>,
 ): Promise<Hit[]> {
   const hits = await searchWithMeaning(store, embeddings, { ...request, now: clock() });
@@ -154,14 +154,5 @@ export const recallOperations = [
       usage.noteRead(opened.project);
       return opened;
     },
-  }),
-  operation({
-    name: 'search.rebuild',
-    methods: ['POST'],
-    path: '/v1/search/rebuild',
-    summary: 'Build the search index again from the stored messages',
-    input: z.strictObject({}),
-    output: z.object({ messages: z.int().describe('How many were indexed.') }),
-    handle: async ({ db }) => ({ messages: await rebuildIndex(db) }),
   }),
 ] as const;

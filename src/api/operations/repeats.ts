@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { repeatReport } from '../../recall/repeats.js';
+import { repeatReport } from '../../context/repeats.js';
 import { clip } from '../../text/strings.js';
-import type { Parts } from '../operation.js';
+import type { Services } from '../services.js';
 
 const WEEKS = 8;
 const MAX_NOTES = 10;
@@ -25,7 +25,7 @@ export const repeats = z
   })
   .meta({ id: 'Repeats', description: 'How often the person said again what memory already held.' });
 
-export function repeatsOf({ store, clock }: Parts): z.input<typeof repeats> {
+export function repeatsOf({ store, clock }: Services): z.input<typeof repeats> {
   const { weeks, notes } = repeatReport(store, clock(), WEEKS);
   const memories = notes
     .slice(0, MAX_NOTES)

@@ -1,19 +1,20 @@
 import { Readable } from 'node:stream';
 import { z } from 'zod';
 import { catchUp } from '../../agents/events.js';
-import { DreamdError, notFound } from '../../base/errors.js';
-import { takeWithinHeap } from '../../base/heap.js';
 import { eraseSession } from '../../erasure/erase.js';
-import { SESSION_STATES, stateOf } from '../../learn/jobs.js';
+import { FORMAT_NAMES } from '../../ingest/formats/index.js';
+import { sessionFields } from '../../ingest/formats/own.js';
+import { ingest } from '../../ingest/ingest.js';
+import { toolUseOf } from '../../ingest/tool-use.js';
 import { receiptsOf } from '../../learn/receipt.js';
-import { FORMAT_NAMES } from '../../transcripts/formats/index.js';
-import { sessionFields } from '../../transcripts/formats/own.js';
-import { ingest } from '../../transcripts/ingest.js';
-import { type Message, ORIGINS, ROLES } from '../../transcripts/message.js';
-import { findMessage, findSession, getSession, positionBefore, type Session } from '../../transcripts/store.js';
-import { toolUseOf } from '../../transcripts/tool-use.js';
-import { idField, namedScope, operation, type Parts, scopeFields } from '../operation.js';
+import { SESSION_STATES, stateOf } from '../../storage/jobs.js';
+import { type Message, ORIGINS, ROLES } from '../../storage/message.js';
+import { findMessage, findSession, getSession, positionBefore, type Session } from '../../storage/sessions.js';
+import { DreamdError, notFound } from '../../util/errors.js';
+import { takeWithinHeap } from '../../util/heap.js';
+import { idField, operation, scopeFields } from '../operation.js';
 import { listOf, mapPage, NO_LAST_PK, pageFields, pageOfRows } from '../paging.js';
+import { namedScope, type Services } from '../services.js';
 
 export const modelUsage = z
   .object({
@@ -59,7 +60,7 @@ const session = z
   })
   .meta({ id: 'Session' });
 
-const viewOf = ({ db }: Parts, row: Session, receipts: number): z.input<typeof session> => ({
+const viewOf = ({ db }: Services, row: Session, receipts: number): z.input<typeof session> => ({
   ...row,
   ...stateOf(db, row),
   receipts: receiptsOf(db, row, receipts),

@@ -1,19 +1,20 @@
 import { z } from 'zod';
 import { readHookReports } from '../../agents/connections.js';
-import { VERSION } from '../../base/version.js';
+import { rulesLeftOut } from '../../context/context.js';
 import { dreamsWhere, newestDream } from '../../dream/records.js';
 import { countBacklog } from '../../learn/backlog.js';
-import { countSessions } from '../../learn/jobs.js';
 import { countToReview } from '../../learn/review.js';
-import { rulesLeftOut } from '../../recall/context.js';
+import { countSessions } from '../../storage/jobs.js';
 import { plural } from '../../text/strings.js';
-import { operation, type Parts } from '../operation.js';
+import { VERSION } from '../../util/version.js';
+import { operation } from '../operation.js';
+import type { Services } from '../services.js';
 import { projectWarnings } from './projects.js';
 import { repeats, repeatsOf } from './repeats.js';
 
 const MAX_WARNINGS_OF_A_KIND = 50;
 
-function overflowWarnings({ store, settings }: Parts): string[] {
+function overflowWarnings({ store, settings }: Services): string[] {
   return store.catalog.scopes().flatMap((scope) => {
     const count = rulesLeftOut(store, scope, settings['context.budget']);
     const where = [scope.project ?? 'the user', scope.subagent].filter(Boolean).join(', sub-agent ');
@@ -24,7 +25,7 @@ function overflowWarnings({ store, settings }: Parts): string[] {
   });
 }
 
-function dreamWarnings({ db }: Parts): string[] {
+function dreamWarnings({ db }: Services): string[] {
   const [failed, completed] = [newestDream(db, 'failed'), newestDream(db, 'completed')];
   const hasFailed = failed && (failed.finishedAt ?? '') > (completed?.finishedAt ?? '');
   return [
@@ -34,7 +35,7 @@ function dreamWarnings({ db }: Parts): string[] {
   ];
 }
 
-function warningsOf(parts: Parts, failedSessions: number): string[] {
+function warningsOf(parts: Services, failedSessions: number): string[] {
   const { store, handEdits, watcher, projects, transcriptWatcher, intake, home } = parts;
   const kinds = [
     store.paused ? [`${store.paused} Run "dreamd confirm restore" or "dreamd confirm forget".`] : [],

@@ -1,12 +1,13 @@
 import { z } from 'zod';
-import { DreamdError, notFound } from '../../base/errors.js';
-import { A_REMOTE, isRemoteUrl, withoutCredentials } from '../../base/remote-url.js';
-import { nameSchema } from '../../base/validate.js';
-import { isSuggestion } from '../../memory/note.js';
+import { isSuggestion } from '../../notes/note.js';
 import { sharedContext } from '../../sync/shared-context.js';
 import { PERSONAL_BRANCH } from '../../sync/sync.js';
 import { setTeam, TEAM_BRANCH } from '../../sync/team-state.js';
-import { operation, type Parts, scopeFields } from '../operation.js';
+import { DreamdError, notFound } from '../../util/errors.js';
+import { A_REMOTE, isRemoteUrl, withoutCredentials } from '../../util/remote-url.js';
+import { nameSchema } from '../../util/validate.js';
+import { operation, scopeFields } from '../operation.js';
+import type { Services } from '../services.js';
 
 const projectFields = { project: scopeFields.project, cwd: scopeFields.cwd };
 const remote = z.string().trim().max(4096).refine(isRemoteUrl, `must be ${A_REMOTE}`).nullable();
@@ -40,10 +41,10 @@ const status = z
   })
   .meta({ id: 'SyncStatus' });
 
-const countPending = ({ catalog }: Parts['store']): number =>
+const countPending = ({ catalog }: Services['store']): number =>
   catalog.pendingNotes().filter((note) => !isSuggestion(note)).length;
 
-const statusOf = ({ sync, store }: Parts): z.input<typeof status> => ({
+const statusOf = ({ sync, store }: Services): z.input<typeof status> => ({
   remotes: sync
     .channels()
     .map((item) => ({ ...item, remote: withoutCredentials(item.remote), last: sync.lastReport(item) })),

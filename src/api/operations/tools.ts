@@ -2,11 +2,12 @@ import { z } from 'zod';
 import { catchUp } from '../../agents/events.js';
 import { memoryCommand, runMemoryCommand } from '../../agents/memory-tool.js';
 import { describeHits, forget, read, remember } from '../../agents/tools.js';
-import { DreamdError } from '../../base/errors.js';
-import { type Scope, USER_SCOPE } from '../../memory/layout.js';
+import { type Scope, USER_SCOPE } from '../../notes/layout.js';
 import { REDACTION_NOTICE } from '../../text/redact.js';
+import { DreamdError } from '../../util/errors.js';
 import { redactedBody } from '../note-text.js';
-import { namedScope, operation, type Parts, scopeFields } from '../operation.js';
+import { operation, scopeFields } from '../operation.js';
+import { namedScope, type Services } from '../services.js';
 import { TOOLS, type ToolName } from '../tools.js';
 import { contextFor, searchAndRecord } from './recall.js';
 
@@ -18,7 +19,7 @@ const WRITTEN_FIELDS = new Set(['file_text', 'new_str', 'insert_text']);
 const MAX_QUOTE_CHARS = 2000;
 
 /** With no project, the user's scope: an agent never reads across projects. */
-function scopeOf(parts: Parts, input: z.output<z.ZodObject<typeof scopeFields>>, isWrite = false): Scope {
+function scopeOf(parts: Services, input: z.output<z.ZodObject<typeof scopeFields>>, isWrite = false): Scope {
   if (parts.intake.isExcluded(input))
     throw new DreamdError('excluded', 'The user keeps this project out of dreamd.', 'Carry on without it.');
   return namedScope(parts, input, isWrite) ?? USER_SCOPE;

@@ -1,11 +1,12 @@
 import { z } from 'zod';
-import { compare, groupBy } from '../../base/collections.js';
-import { HAS_FAILED, IS_WAITING } from '../../learn/jobs.js';
 import { reviewItems } from '../../learn/review.js';
-import { showableIn, type TaskRecord, taskRecords } from '../../memory/task-records.js';
-import { findSession } from '../../transcripts/store.js';
-import { namedScope, operation, type Parts, readScopeFields, scopesShown } from '../operation.js';
+import { showableIn, type TaskRecord, taskRecords } from '../../notes/task-records.js';
+import { HAS_FAILED, IS_WAITING } from '../../storage/jobs.js';
+import { findSession } from '../../storage/sessions.js';
+import { compare, groupBy } from '../../util/collections.js';
+import { operation, readScopeFields } from '../operation.js';
 import { sliceFields, sliceOf, sliceSchema } from '../paging.js';
+import { namedScope, type Services, scopesShown } from '../services.js';
 import { IN_SCOPE, sessionFilter } from './web-sessions.js';
 
 const SESSION_COUNTS = `
@@ -51,7 +52,7 @@ function viewOf(record: TaskRecord): z.input<typeof task> {
 }
 
 /** Without those that repeat something forgotten. With `project` undefined, those of every project. */
-function showableTasks({ store }: Parts, project: string | null | undefined): TaskRecord[] {
+function showableTasks({ store }: Services, project: string | null | undefined): TaskRecord[] {
   return [...groupBy(taskRecords(store, project), (record) => record.project)].flatMap(([owner, records]) => {
     const mayShow = showableIn(store.db, owner);
     return records.filter(({ body }) => mayShow(body));

@@ -1,14 +1,15 @@
 import { z } from 'zod';
 import { startingContext } from '../../agents/injection.js';
-import { compare, memoize, unique } from '../../base/collections.js';
-import { iso } from '../../base/time.js';
-import { AUTHORS, hasExpired, isProtected, NOTE_TYPES, type Note, searchTextOf } from '../../memory/note.js';
-import { search } from '../../recall/search.js';
-import { waitsForTrigger } from '../../recall/triggers.js';
+import { waitsForTrigger } from '../../context/triggers.js';
+import { AUTHORS, hasExpired, isProtected, NOTE_TYPES, type Note, searchTextOf } from '../../notes/note.js';
+import { search } from '../../search/search.js';
 import { fold } from '../../text/fold.js';
 import { clip } from '../../text/strings.js';
-import { idField, namedScope, operation, type Parts, readScopeFields, scopeFields, scopesShown } from '../operation.js';
+import { compare, memoize, unique } from '../../util/collections.js';
+import { iso } from '../../util/time.js';
+import { idField, operation, readScopeFields, scopeFields } from '../operation.js';
 import { sliceFields, sliceOf, sliceSchema } from '../paging.js';
+import { namedScope, type Services, scopesShown } from '../services.js';
 import { current, STATES, stateOf } from './memory-view.js';
 
 const PREVIEW_CHARS = 240;
@@ -41,7 +42,7 @@ const pinnedThenNewest = (a: Note, b: Note): number =>
   Number(b.pinned) - Number(a.pinned) || compare(b.saidAt, a.saidAt) || compare(a.id, b.id);
 
 /** Notes that hold every typed piece come first, so that half a word finds them too. Then the rest of what search finds. */
-function matching(parts: Parts, notes: Note[], q: string): Note[] {
+function matching(parts: Services, notes: Note[], q: string): Note[] {
   const byId = new Map(notes.map((note) => [note.id, note]));
   const limit = Number.MAX_SAFE_INTEGER;
   const ranked = search(parts.store, { q, scope: undefined, in: 'memories', limit, now: parts.clock() }).flatMap(

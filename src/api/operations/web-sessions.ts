@@ -1,16 +1,17 @@
 import { z } from 'zod';
-import { groupBy, unique } from '../../base/collections.js';
-import { notFound } from '../../base/errors.js';
-import { SESSION_STATES, stateOf } from '../../learn/jobs.js';
 import { keepQuote } from '../../learn/keep.js';
 import { overlap } from '../../learn/validate/quotes.js';
-import { FATES } from '../../memory/fate.js';
-import type { Scope } from '../../memory/layout.js';
+import { FATES } from '../../notes/fate.js';
+import type { Scope } from '../../notes/layout.js';
+import { SESSION_STATES, stateOf } from '../../storage/jobs.js';
+import { type Message, ORIGINS } from '../../storage/message.js';
+import { findMessage, getSession, type Session } from '../../storage/sessions.js';
 import { clip } from '../../text/strings.js';
-import { type Message, ORIGINS } from '../../transcripts/message.js';
-import { findMessage, getSession, type Session } from '../../transcripts/store.js';
-import { idField, namedScope, operation, type Parts, readScopeFields } from '../operation.js';
+import { groupBy, unique } from '../../util/collections.js';
+import { notFound } from '../../util/errors.js';
+import { idField, operation, readScopeFields } from '../operation.js';
 import { offsetWithin, sliceFields, sliceOf, sliceSchema } from '../paging.js';
+import { namedScope, type Services } from '../services.js';
 import { type Outcomes, outcomesOf, ownSentences, whyNotKept } from '../web-transcript.js';
 import { notePreview, previewOf } from './web-memories.js';
 
@@ -31,7 +32,7 @@ const sessionPreview = z.object({
   passedOver: z.int(),
 });
 
-function sessionPreviewOf({ db }: Parts, row: Session): z.input<typeof sessionPreview> {
+function sessionPreviewOf({ db }: Services, row: Session): z.input<typeof sessionPreview> {
   const opening = db.value<string>(
     "SELECT substr(text, 1, 1000) FROM messages WHERE session = ? AND origin = 'human' ORDER BY pk LIMIT 1",
     row.pk,

@@ -1,9 +1,7 @@
 import { z } from 'zod';
-import { iso } from '../../base/time.js';
 import { reviewItems } from '../../learn/review.js';
 import { operation } from '../operation.js';
 import { activityByDay } from '../web-activity.js';
-import { signInsOf } from '../web-sign-in.js';
 import { webLearnedOperations } from './web-learned.js';
 import { webMemoryOperations } from './web-memories.js';
 import { webSessionOperations } from './web-sessions.js';
@@ -13,20 +11,6 @@ const PROGRESS = `SELECT (SELECT max(pk) FROM messages), (SELECT max(pk) FROM re
   (SELECT count(*) FROM dreams WHERE status IN ('pending', 'running'))`;
 
 export const webOperations = [
-  operation({
-    name: 'web.link',
-    methods: ['POST'],
-    path: '/v1/web/links',
-    summary: 'A link that signs one browser in to the web page, once',
-    status: 201,
-    input: z.strictObject({}),
-    output: z.object({ path: z.string().describe("To follow the daemon's URL."), expiresAt: z.string() }),
-    handle(parts) {
-      const { secret, expiresAt } = signInsOf(parts).codes.issue();
-      // A fragment is never sent in a request, so no log on the way can hold it.
-      return { path: `/#code=${secret}`, expiresAt: iso(expiresAt) };
-    },
-  }),
   operation({
     name: 'web.state',
     methods: ['GET'],

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import which from 'which';
 import { ADAPTERS, AGENTS, type Agent } from '../../agents/adapters/index.js';
-import type { Env } from '../../base/home.js';
+import type { Env } from '../../config/home.js';
 
 export interface FoundAgent {
   agent: Agent;

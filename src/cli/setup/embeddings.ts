@@ -1,11 +1,11 @@
 import { isCancel, select } from '@clack/prompts';
-import { messageOf } from '../../base/errors.js';
-import type { Env, Home } from '../../base/home.js';
-import { loadSettings, saveSetting } from '../../base/settings.js';
-import { sum } from '../../recall/numbers.js';
-import { listModelFiles } from '../../recall/vector/hub.js';
-import { cacheFolder } from '../../recall/vector/places.js';
-import { hasRuntime, RUNTIME } from '../../recall/vector/runtime-package.js';
+import type { Env, Home } from '../../config/home.js';
+import { loadSettings, saveSetting } from '../../config/settings.js';
+import { listModelFiles } from '../../search/vector/hub.js';
+import { cacheFolder } from '../../search/vector/places.js';
+import { hasRuntime, RUNTIME } from '../../search/vector/runtime-package.js';
+import { messageOf } from '../../util/errors.js';
+import { sum } from '../../util/numbers.js';
 import { say } from '../terminal.js';
 import type { SetupOptions } from './options.js';
 

@@ -1,6 +1,6 @@
-import { groupBy } from '../../base/collections.js';
 import type { Client } from '../../client/client.js';
 import { clip, plural } from '../../text/strings.js';
+import { groupBy } from '../../util/collections.js';
 import { listAll, type Memory } from '../memory-text.js';
 
 const PLACES_SHOWN = 3;

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isCancel, select } from '@clack/prompts';
-import { DreamdError } from '../../base/errors.js';
-import type { Env, Home } from '../../base/home.js';
-import { listSettings, loadSettings, saveSetting } from '../../base/settings.js';
 import type { Client } from '../../client/client.js';
+import type { Env, Home } from '../../config/home.js';
+import { listSettings, loadSettings, saveSetting } from '../../config/settings.js';
 import { plural } from '../../text/strings.js';
+import { DreamdError } from '../../util/errors.js';
 import { progressBar, say } from '../terminal.js';
 import type { FoundAgent } from './agents.js';
 import { SETUP_MODELS, type SetupOptions } from './options.js';

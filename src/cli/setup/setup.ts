@@ -1,10 +1,10 @@
 import { confirm } from '@clack/prompts';
 import { ADAPTERS } from '../../agents/adapters/index.js';
 import { connectAgent } from '../../agents/connect.js';
-import { DreamdError, messageOf } from '../../base/errors.js';
-import { type Home, homeOf } from '../../base/home.js';
 import { type Client, findDaemon } from '../../client/client.js';
+import { type Home, homeOf } from '../../config/home.js';
 import { plural } from '../../text/strings.js';
+import { DreamdError, messageOf } from '../../util/errors.js';
 import { importFiles } from '../import.js';
 import { filesToImport, type ImportFile } from '../import-files.js';
 import { startDetached } from '../process.js';

@@ -1,7 +1,7 @@
 import { ModelFailure } from '../../llm/failure.js';
 import type { Model } from '../../llm/model.js';
-import { type Scope, sameScope } from '../../memory/layout.js';
-import { getSession } from '../../transcripts/store.js';
+import { type Scope, sameScope } from '../../notes/layout.js';
+import { getSession } from '../../storage/sessions.js';
 import { dueScopes } from '../gates.js';
 import type { Workspace } from '../orient.js';
 import { type Counts, covers, dreamsWhere, usedModel } from '../records.js';

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import { escaped } from '../../learn/digest.js';
-import { isComposed, type SummaryLink, sourcesOfLine } from '../../memory/composed-line.js';
-import { sameScope } from '../../memory/layout.js';
-import type { Note } from '../../memory/note.js';
-import { noteLine } from '../../memory/note-lines.js';
-import { showableIn, taskRecords } from '../../memory/task-records.js';
+import { isComposed, type SummaryLink, sourcesOfLine } from '../../notes/composed-line.js';
+import { sameScope } from '../../notes/layout.js';
+import type { Note } from '../../notes/note.js';
+import { noteLine } from '../../notes/note-lines.js';
+import { showableIn, taskRecords } from '../../notes/task-records.js';
 import { dayAt } from '../../text/dates.js';
 import { byteLength, oneLine } from '../../text/strings.js';
 import { pagesOf } from '../wiki.js';

@@ -1,6 +1,4 @@
 import { z } from 'zod';
-import { unique } from '../../base/collections.js';
-import { digest } from '../../base/ids.js';
 import { verdictByWords } from '../../learn/compare/words.js';
 import { section } from '../../learn/extractors/model.js';
 import { Forgotten } from '../../learn/forgotten.js';
@@ -10,12 +8,14 @@ import { MAX_BODY_CHARS } from '../../learn/validate/validate.js';
 import { bearsOn, followsFrom, readsAsOrder, secretIn } from '../../learn/validate/wording.js';
 import { Conversation } from '../../llm/conversation.js';
 import { prompt } from '../../llm/prompt.js';
-import { type Evidence, isReplaceable, newNote } from '../../memory/note.js';
-import { notesView } from '../../memory/note-lines.js';
+import { type Evidence, isReplaceable, newNote } from '../../notes/note.js';
+import { notesView } from '../../notes/note-lines.js';
 import { Unreadable } from '../../projects/checkout.js';
+import { addMessage, saveSession } from '../../storage/sessions.js';
 import { bothEnds, clip, oneLine } from '../../text/strings.js';
 import { isDirective } from '../../text/words.js';
-import { addMessage, saveSession } from '../../transcripts/store.js';
+import { unique } from '../../util/collections.js';
+import { digest } from '../../util/ids.js';
 import { record, type ScopeWork } from './scope-work.js';
 import { ownNote } from './tidy.js';
 

@@ -1,5 +1,5 @@
 import type { Call, Model } from '../../llm/model.js';
-import { type Scope, scopeFolder } from '../../memory/layout.js';
+import { type Scope, scopeFolder } from '../../notes/layout.js';
 import type { Workspace } from '../orient.js';
 
 export type Tally = Record<'modelCalls' | 'accepted' | 'refused', number> & { pages?: number };

@@ -1,8 +1,8 @@
 import { claimOfNote } from '../../learn/compare/claim-index.js';
 import { contradiction } from '../../learn/compare/relation.js';
 import { termsIn } from '../../learn/validate/wording.js';
-import { sameScope } from '../../memory/layout.js';
-import { areDistinct, isProtected, isReplaceable, type Note, searchTextOf, timesSaid } from '../../memory/note.js';
+import { sameScope } from '../../notes/layout.js';
+import { areDistinct, isProtected, isReplaceable, type Note, searchTextOf, timesSaid } from '../../notes/note.js';
 import { countShared } from '../../text/words.js';
 import { merge } from '../consolidate.js';
 import type { ScopeWork } from './scope-work.js';

@@ -1,12 +1,12 @@
-import { groupBy } from '../../base/collections.js';
-import type { Database } from '../../base/database.js';
 import { escaped, messageEntry, typedText } from '../../learn/digest.js';
 import { receiptsOf } from '../../learn/receipt.js';
 import type { Source } from '../../learn/validate/citations.js';
-import type { Scope } from '../../memory/layout.js';
+import type { Scope } from '../../notes/layout.js';
+import type { Database } from '../../storage/database.js';
+import type { Message } from '../../storage/message.js';
+import { findMessage, IS_SMALL, isScripted, type Session } from '../../storage/sessions.js';
 import { bothEnds, byteLength, clip } from '../../text/strings.js';
-import type { Message } from '../../transcripts/message.js';
-import { findMessage, IS_SMALL, isScripted, type Session } from '../../transcripts/store.js';
+import { groupBy } from '../../util/collections.js';
 import type { ScopeWork } from './scope-work.js';
 
 // What the person typed, over many sessions. Habits show only there.

@@ -1,10 +1,10 @@
-import { groupBy } from '../../base/collections.js';
-import type { Database } from '../../base/database.js';
-import type { Note } from '../../memory/note.js';
-import { best, most } from '../../recall/numbers.js';
-import { digestOf } from '../../recall/vector/memory-texts.js';
-import { vectorsOfDigests } from '../../recall/vector/memory-vectors.js';
-import { similarityToPacked } from '../../recall/vector/vectors.js';
+import type { Note } from '../../notes/note.js';
+import { digestOf } from '../../search/vector/memory-texts.js';
+import { vectorsOfDigests } from '../../search/vector/memory-vectors.js';
+import { similarityToPacked } from '../../search/vector/vectors.js';
+import type { Database } from '../../storage/database.js';
+import { groupBy } from '../../util/collections.js';
+import { best, most } from '../../util/numbers.js';
 import type { Embed } from '../meaning.js';
 
 /** For each text, the notes that may say the same or the opposite in other words. Only a judge can tell which. */

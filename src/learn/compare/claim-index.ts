@@ -1,5 +1,5 @@
-import { append, memoize } from '../../base/collections.js';
-import type { Note } from '../../memory/note.js';
+import type { Note } from '../../notes/note.js';
+import { append, memoize } from '../../util/collections.js';
 import { CHOICES_OF, type Claim, claimOf } from './claim.js';
 
 export const claimOfNote = memoize((note: Pick<Note, 'body'>): Claim => claimOf(note.body));

@@ -1,4 +1,4 @@
-import type { Note } from '../../memory/note.js';
+import type { Note } from '../../notes/note.js';
 import type { Statement } from '../proposal.js';
 import type { FindByMeaning } from './by-meaning.js';
 import { claimOfNote, indexOfNotes } from './claim-index.js';

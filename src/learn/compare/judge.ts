@@ -1,4 +1,4 @@
-import type { Note, Revises } from '../../memory/note.js';
+import type { Note, Revises } from '../../notes/note.js';
 
 export const VERDICTS = ['same', 'replaces', 'both', 'unsure'] as const;
 

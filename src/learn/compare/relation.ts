@@ -1,4 +1,4 @@
-import type { Revises } from '../../memory/note.js';
+import type { Revises } from '../../notes/note.js';
 import { inSimplified } from '../../text/fold.js';
 import { isCjk } from '../../text/words.js';
 import { CHOICES_OF, type Claim, claimTerms } from './claim.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { NOTE_TYPES } from '../../memory/note.js';
+import { NOTE_TYPES } from '../../notes/note.js';
 import { oneLine } from '../../text/strings.js';
 import type { Proposal } from '../proposal.js';
 

@@ -1,4 +1,4 @@
-import { append } from '../../base/collections.js';
+import { append } from '../../util/collections.js';
 
 interface Worded {
   terms: ReadonlySet<string>;

@@ -1,6 +1,6 @@
-import { best } from '../../recall/numbers.js';
-import { similarity } from '../../recall/vector/vectors.js';
+import { similarity } from '../../search/vector/vectors.js';
 import { termsOf } from '../../text/words.js';
+import { best } from '../../util/numbers.js';
 import type { Embed } from '../meaning.js';
 import type { Excerpt } from './excerpts.js';
 import { featuresOf } from './features.js';

@@ -1,8 +1,8 @@
-import { compare } from '../../base/collections.js';
-import type { Database } from '../../base/database.js';
-import type { Evidence } from '../../memory/note.js';
-import { isChoice, type Message, whySetAside } from '../../transcripts/message.js';
-import { isAutomated, type Session } from '../../transcripts/store.js';
+import type { Evidence } from '../../notes/note.js';
+import type { Database } from '../../storage/database.js';
+import { isChoice, type Message, whySetAside } from '../../storage/message.js';
+import { isAutomated, type Session } from '../../storage/sessions.js';
+import { compare } from '../../util/collections.js';
 import type { Citation, Refusal } from '../proposal.js';
 import { locateQuote, objectionTo } from './quotes.js';
 

@@ -1,5 +1,5 @@
-import type { Database } from '../../base/database.js';
-import type { Session } from '../../transcripts/store.js';
+import type { Database } from '../../storage/database.js';
+import type { Session } from '../../storage/sessions.js';
 import type { Refusal } from '../proposal.js';
 import type { Sources } from './citations.js';
 import { dictated, namesIn } from './names.js';

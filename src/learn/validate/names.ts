@@ -1,5 +1,5 @@
-import type { Database } from '../../base/database.js';
-import type { Session } from '../../transcripts/store.js';
+import type { Database } from '../../storage/database.js';
+import type { Session } from '../../storage/sessions.js';
 
 // A command, a path or an address is what an agent would act on, so a model may not make one up.
 

@@ -1,9 +1,9 @@
-import type { Database } from '../../base/database.js';
-import { takeMessages } from '../../base/heap.js';
-import type { Evidence } from '../../memory/note.js';
+import type { Evidence } from '../../notes/note.js';
+import type { Database } from '../../storage/database.js';
+import type { Message } from '../../storage/message.js';
+import { findMessage } from '../../storage/sessions.js';
 import { ownWords, PASTED } from '../../text/own-words.js';
-import type { Message } from '../../transcripts/message.js';
-import { findMessage } from '../../transcripts/store.js';
+import { takeMessages } from '../../util/heap.js';
 
 /** Why a quote may not ground a memory, or undefined if it may. No engine is trusted on this. */
 export function objectionTo(quote: string, message: Message | undefined): string | undefined {

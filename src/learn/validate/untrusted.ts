@@ -1,7 +1,7 @@
-import { memoize } from '../../base/collections.js';
+import { isAboutAgentMemory, isCall, toolUseOf } from '../../ingest/tool-use.js';
 import { fold } from '../../text/fold.js';
 import { typedAndPasted } from '../../text/own-words.js';
-import { isAboutAgentMemory, isCall, toolUseOf } from '../../transcripts/tool-use.js';
+import { memoize } from '../../util/collections.js';
 import type { Sources } from './citations.js';
 import { borrowsFrom, readsAsOrder } from './wording.js';
 

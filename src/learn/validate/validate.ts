@@ -1,7 +1,5 @@
-import { unique } from '../../base/collections.js';
-import type { Database } from '../../base/database.js';
-import { latest } from '../../base/time.js';
-import { type Scope, sameScope } from '../../memory/layout.js';
+import { isCall } from '../../ingest/tool-use.js';
+import { type Scope, sameScope } from '../../notes/layout.js';
 import {
   type Evidence,
   isProtected,
@@ -10,14 +8,16 @@ import {
   type Note,
   type Triggers,
   triggersOf,
-} from '../../memory/note.js';
+} from '../../notes/note.js';
+import type { Database } from '../../storage/database.js';
+import { isChoice } from '../../storage/message.js';
+import { isScripted, type Session } from '../../storage/sessions.js';
 import { absoluteDates } from '../../text/dates.js';
 import { typedAndPasted } from '../../text/own-words.js';
 import { clip } from '../../text/strings.js';
 import { countShared } from '../../text/words.js';
-import { isChoice } from '../../transcripts/message.js';
-import { isScripted, type Session } from '../../transcripts/store.js';
-import { isCall } from '../../transcripts/tool-use.js';
+import { unique } from '../../util/collections.js';
+import { latest } from '../../util/time.js';
 import { asksToKeep, sentenceAround, statementsAround } from '../extractors/rules/sentences.js';
 import type { Forgotten } from '../forgotten.js';
 import { isRefusal, type Proposal, type Refusal, SESSIONS_FOR_A_HABIT, type Statement } from '../proposal.js';

@@ -1,7 +1,7 @@
 import { existsSync, linkSync, symlinkSync } from 'node:fs';
-import { messageOf } from '../../base/errors.js';
-import { plainLines, readText } from '../../base/files.js';
-import { asObject, type JsonObject } from '../../base/json.js';
+import { messageOf } from '../../util/errors.js';
+import { plainLines, readText } from '../../util/files.js';
+import { asObject, type JsonObject } from '../../util/json.js';
 import { setupFailure } from '../failure.js';
 
 // Codex and Gemini CLI have no switch that turns off the user's instruction file. So each call gets a new home for

@@ -4,7 +4,7 @@ import type {
   MessageParam,
   TextBlockParam,
 } from '@anthropic-ai/sdk/resources/messages/messages';
-import { asObject } from '../../base/json.js';
+import { asObject } from '../../util/json.js';
 import type { Prompt, StopReason } from '../provider.js';
 import { schemaInstruction } from '../schema.js';
 import type { TokenUsage } from '../spend.js';

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
-import { messageOf } from '../../base/errors.js';
-import { plainLines, readText } from '../../base/files.js';
-import { type Env, expandTilde, homeOf } from '../../base/home.js';
-import type { Settings } from '../../base/settings.js';
+import { type Env, expandTilde, homeOf } from '../../config/home.js';
+import type { Settings } from '../../config/settings.js';
+import { messageOf } from '../../util/errors.js';
+import { plainLines, readText } from '../../util/files.js';
 import { setupFailure } from '../failure.js';
 
 /** The key in `model.apiKeyFile`, if that is set. It is read for each call, so that a new key needs no restart. */

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { asObject, asText } from '../../base/json.js';
+import { asObject, asText } from '../../util/json.js';
 import { jsonIn } from '../answer.js';
 import { plainTurns } from '../plain-prompt.js';
 import type { LlmProvider, LlmReply, LlmRequest } from '../provider.js';

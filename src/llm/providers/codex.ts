@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { type Env, expandTilde } from '../../base/home.js';
-import { asArray, asObject, asText, type JsonObject } from '../../base/json.js';
+import { type Env, expandTilde } from '../../config/home.js';
+import { asArray, asObject, asText, type JsonObject } from '../../util/json.js';
 import { jsonIn } from '../answer.js';
 import { setupFailure } from '../failure.js';
 import { plainTurns } from '../plain-prompt.js';

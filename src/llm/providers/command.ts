@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { DreamdError } from '../../base/errors.js';
+import { DreamdError } from '../../util/errors.js';
 import { plainPrompt } from '../plain-prompt.js';
 import type { LlmProvider } from '../provider.js';
 import { anthropicVariables, replyIn, runClaudeCode } from './claude-code.js';

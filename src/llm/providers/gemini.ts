@@ -1,8 +1,8 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { makeFolder } from '../../base/files.js';
-import { expandTilde } from '../../base/home.js';
-import { asObject, asText, type JsonObject } from '../../base/json.js';
+import { expandTilde } from '../../config/home.js';
+import { makeFolder } from '../../util/files.js';
+import { asObject, asText, type JsonObject } from '../../util/json.js';
 import { jsonIn } from '../answer.js';
 import { plainTurns } from '../plain-prompt.js';
 import type { LlmProvider, LlmReply, LlmRequest } from '../provider.js';

@@ -1,7 +1,7 @@
-import { systemCode } from '../../base/errors.js';
-import { asObject, asText } from '../../base/json.js';
 import { redact } from '../../text/redact.js';
 import { clip } from '../../text/strings.js';
+import { systemCode } from '../../util/errors.js';
+import { asObject, asText } from '../../util/json.js';
 import { ModelFailure, saysTooLong } from '../failure.js';
 import { NO_USAGE } from '../spend.js';
 

@@ -1,5 +1,5 @@
-import type { Env } from '../../base/home.js';
-import type { ProviderName, Settings } from '../../base/settings.js';
+import type { Env } from '../../config/home.js';
+import type { ProviderName, Settings } from '../../config/settings.js';
 import type { LlmProvider } from '../provider.js';
 import { anthropicProvider } from './anthropic.js';
 import { claudeCodeProvider } from './claude-code.js';

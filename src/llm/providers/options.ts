@@ -1,5 +1,5 @@
-import type { Env } from '../../base/home.js';
-import type { Settings } from '../../base/settings.js';
+import type { Env } from '../../config/home.js';
+import type { Settings } from '../../config/settings.js';
 
 export interface ProviderOptions {
   settings: Settings;

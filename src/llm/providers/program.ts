@@ -1,12 +1,12 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { systemCode } from '../../base/errors.js';
-import { makeFolder, plainLines } from '../../base/files.js';
-import { type Env, homeOf } from '../../base/home.js';
+import { type Env, homeOf } from '../../config/home.js';
+import { MODEL_FOLDER } from '../../ingest/model-folder.js';
 import { redact } from '../../text/redact.js';
 import { clip } from '../../text/strings.js';
-import { MODEL_FOLDER } from '../../transcripts/model-folder.js';
+import { systemCode } from '../../util/errors.js';
+import { makeFolder, plainLines } from '../../util/files.js';
 import { ModelFailure, noticeIn, saysTooLong, setupFailure } from '../failure.js';
 import type { Prompt } from '../provider.js';
 import { NO_USAGE, type TokenUsage } from '../spend.js';

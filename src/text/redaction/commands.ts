@@ -1,6 +1,6 @@
-import { forLinesWith, matchOf } from '../cues.js';
 import { anyOf, type Span } from '../strings.js';
 import { ARGUMENT, type SecretPattern, scan } from './patterns.js';
+import { forLinesWith, matchOf } from './prefilter.js';
 import { isSecretLike, isWords, mayBePassword } from './values.js';
 
 // Programs that take a secret by position, or under a flag that means something else to other programs.

@@ -1,7 +1,7 @@
-import { forLinesWith, matchOf } from '../cues.js';
 import { anyOf, type Span } from '../strings.js';
 import { isCommit, isCommitAt } from './commits.js';
 import { type SecretPattern, scan } from './patterns.js';
+import { forLinesWith, matchOf } from './prefilter.js';
 import { isGenerated, isLabel, isSecretLike, looksLikePassword, mayBePassword } from './values.js';
 
 // Secrets that a sentence gives away.

@@ -1,6 +1,6 @@
-import { forLinesWith, matchOf, runOf } from '../cues.js';
 import { anyOf, type Span } from '../strings.js';
 import { type SecretPattern, scan } from './patterns.js';
+import { forLinesWith, matchOf, runOf } from './prefilter.js';
 import { isLabel, isPlaceholder, looksLikePassword, looksRandom } from './values.js';
 
 // Secrets that show by their own shape, with no name beside them.

@@ -1,6 +1,6 @@
-import { forLinesWith, matchOf, runOf } from '../cues.js';
 import { secretlintSpans } from '../secretlint.js';
 import { anyOf, type Span } from '../strings.js';
+import { forLinesWith, matchOf, runOf } from './prefilter.js';
 import { detached } from './values.js';
 
 // The redactor of version 0.1.0. It hides nothing today, and must never be mended: that version knew a message, stored

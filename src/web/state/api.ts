@@ -1,6 +1,6 @@
 import type { InputOf, OutputOf } from '../../api/operations/index.js';
 import type { PageOperation } from '../../api/web-routes.js';
-import type { ErrorCode } from '../../base/errors.js';
+import type { ErrorCode } from '../../util/errors.js';
 import { Cell } from './cell.js';
 import { storage } from './storage.js';
 

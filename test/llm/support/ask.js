@@ -1,12 +1,12 @@
 // Asks the model of the home in the environment one question, and prints the outcome as JSON. It runs the build, in a
 // process of its own, because the real agent programs are only run inside a private network namespace.
 import { z } from 'zod';
-import { openDatabase } from '../../../dist/base/database.js';
-import { homeOf } from '../../../dist/base/home.js';
-import { loadSettings } from '../../../dist/base/settings.js';
+import { homeOf } from '../../../dist/config/home.js';
+import { loadSettings } from '../../../dist/config/settings.js';
 import { Conversation } from '../../../dist/llm/conversation.js';
 import { Model } from '../../../dist/llm/model.js';
 import { Spend } from '../../../dist/llm/spend.js';
+import { openDatabase } from '../../../dist/storage/database.js';
 
 const [system, question, purpose] = process.argv.slice(2);
 const home = homeOf(process.env);

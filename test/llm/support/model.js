@@ -6,12 +6,12 @@ import { json } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { z } from 'zod';
-import { openDatabase } from '../../../src/base/database.js';
-import { homeOf } from '../../../src/base/home.js';
-import { loadSettings } from '../../../src/base/settings.js';
+import { homeOf } from '../../../src/config/home.js';
+import { loadSettings } from '../../../src/config/settings.js';
 import { Conversation } from '../../../src/llm/conversation.js';
 import { Model } from '../../../src/llm/model.js';
 import { Spend } from '../../../src/llm/spend.js';
+import { openDatabase } from '../../../src/storage/database.js';
 import { envFor, newHome, write } from '../../support/daemon.js';
 
 export const SYSTEM = 'You name the colour of things.';

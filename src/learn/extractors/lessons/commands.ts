@@ -1,6 +1,6 @@
-import { argumentOf, type Call, callsIn } from '../../../transcripts/calls.js';
-import type { Message } from '../../../transcripts/message.js';
-import { isCall, toolUseOf } from '../../../transcripts/tool-use.js';
+import { argumentOf, type Call, callsIn } from '../../../ingest/calls.js';
+import { isCall, toolUseOf } from '../../../ingest/tool-use.js';
+import type { Message } from '../../../storage/message.js';
 
 /** A tool call with its result. */
 export interface Run {

@@ -1,5 +1,5 @@
+import { argumentOf, type Call, PATH_ARGUMENTS } from '../../../ingest/calls.js';
 import { fold } from '../../../text/fold.js';
-import { argumentOf, type Call, PATH_ARGUMENTS } from '../../../transcripts/calls.js';
 import { type Proposal, proposalOf } from '../../proposal.js';
 import type { Run } from './commands.js';
 

@@ -1,8 +1,8 @@
+import type { Message } from '../../../storage/message.js';
 import { fold } from '../../../text/fold.js';
 import { sentencesOf } from '../../../text/sentences.js';
 import { anyOf } from '../../../text/strings.js';
 import { countShared, isCjk } from '../../../text/words.js';
-import type { Message } from '../../../transcripts/message.js';
 import { type Citation, type Proposal, proposalOf } from '../../proposal.js';
 import { type Command, commandsOf, generalised, type Run } from './commands.js';
 

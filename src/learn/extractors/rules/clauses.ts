@@ -1,4 +1,4 @@
-import type { Revises } from '../../../memory/note.js';
+import type { Revises } from '../../../notes/note.js';
 import { HAN } from '../../../text/fold.js';
 import { type Sentence, sentencesOf } from '../../../text/sentences.js';
 import type { Span } from '../../../text/strings.js';

@@ -1,4 +1,4 @@
-import type { Revises } from '../../../memory/note.js';
+import type { Revises } from '../../../notes/note.js';
 import { fold } from '../../../text/fold.js';
 import { ownWords } from '../../../text/own-words.js';
 import { REDACTED } from '../../../text/redact.js';

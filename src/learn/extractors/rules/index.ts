@@ -1,6 +1,6 @@
-import { pacer } from '../../../base/pace.js';
+import { type Message, whySetAside } from '../../../storage/message.js';
 import { fold } from '../../../text/fold.js';
-import { type Message, whySetAside } from '../../../transcripts/message.js';
+import { pacer } from '../../../util/pace.js';
 import { MAX_SOURCE_CHARS } from '../../digest.js';
 import { type Proposal, proposalOf } from '../../proposal.js';
 import type { Rejection } from '../../receipt.js';

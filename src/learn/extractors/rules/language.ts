@@ -1,6 +1,6 @@
-import { memoize } from '../../../base/collections.js';
-import type { NoteType } from '../../../memory/note.js';
+import type { NoteType } from '../../../notes/note.js';
 import { anyOf } from '../../../text/strings.js';
+import { memoize } from '../../../util/collections.js';
 
 /** A way in which a lasting statement opens. Patterns run on folded text, from the start of a clause. */
 export interface Opener {

@@ -1,5 +1,5 @@
-import { lastResult } from '../../../base/collections.js';
 import { ownWords, PASTED } from '../../../text/own-words.js';
+import { lastResult } from '../../../util/collections.js';
 import { overlap } from '../../validate/quotes.js';
 import { parseSentences } from './clauses.js';
 import { findStatements, type Kept, readPartOf } from './statements.js';

@@ -1,9 +1,9 @@
-import { lastResult } from '../../../base/collections.js';
-import type { NoteType, Revises } from '../../../memory/note.js';
+import type { NoteType, Revises } from '../../../notes/note.js';
 import { fold } from '../../../text/fold.js';
 import { ownWords, PASTED } from '../../../text/own-words.js';
 import type { Span } from '../../../text/strings.js';
 import { isDirective } from '../../../text/words.js';
+import { lastResult } from '../../../util/collections.js';
 import type { Proposal } from '../../proposal.js';
 import { beginsSomethingElse, type Candidate, candidateAt, type Passage, pointsBack, requestAt } from './candidates.js';
 import { type Clause, isQuestion, languageOf, type ParsedSentence, parseSentences, revisesOf } from './clauses.js';

@@ -1,0 +1,24 @@
+import { z } from 'zod';
+import { rebuildIndex } from '../../search/lexical/rebuild.js';
+import { operation } from '../operation.js';
+
+export const maintenanceOperations = [
+  operation({
+    name: 'retention.run',
+    methods: ['POST'],
+    path: '/v1/retention/run',
+    summary: 'Remove now what the retention settings no longer keep. This cannot be undone',
+    input: z.strictObject({}),
+    output: z.object({ messages: z.int(), toolResults: z.int() }),
+    handle: ({ upkeep }) => upkeep.expire(),
+  }),
+  operation({
+    name: 'search.rebuild',
+    methods: ['POST'],
+    path: '/v1/search/rebuild',
+    summary: 'Build the search index again from the stored messages',
+    input: z.strictObject({}),
+    output: z.object({ messages: z.int().describe('How many were indexed.') }),
+    handle: async ({ db }) => ({ messages: await rebuildIndex(db) }),
+  }),
+] as const;

@@ -1,0 +1,9 @@
+import type { Settings } from './settings.js';
+
+/** A sentence for each schedule that names a day of the month and a weekday, which node-cron joins otherwise than cron. */
+export const scheduleCautions = (settings: Settings): string[] =>
+  (['dream.schedule', 'sync.schedule'] as const).flatMap((key) => {
+    const [day = '*', , weekday = '*'] = settings[key].split(/\s+/).slice(-3);
+    if (/^[*?]/.test(day) || /^[*?]/.test(weekday)) return [];
+    return `${key} runs only when the day of the month and the weekday both match, where cron runs on either.`;
+  });

@@ -1,0 +1,152 @@
+import { createReadStream, statSync } from 'node:fs';
+import type { Database } from '../storage/database.js';
+import { DreamdError } from '../util/errors.js';
+import { bytesAt } from '../util/files.js';
+import { digest } from '../util/ids.js';
+import type { Bytes } from './decode.js';
+import type { SessionFacts } from './formats/format.js';
+import { type IngestOptions, type IngestParts, type IngestResult, ingest } from './ingest.js';
+import { factsFromPath } from './paths.js';
+
+/** How far a transcript file on this machine has been read. */
+export interface Source {
+  path: string;
+  /** The file's size and time when it was read. */
+  stamp: string;
+  format: string | null;
+  session: string | null;
+  offset: number;
+  /** Of the bytes at the start and before `offset`, to notice a file that was written anew. */
+  anchor: string;
+  error: string | null;
+}
+
+/**
+ * Formats that can be read on from the middle: from the line after the last newline, or from the last line that
+ * holds `marker`. `header` says that the file's first line has to be read again with it.
+ */
+const RESUMABLE: Record<string, { marker?: string; header: boolean }> = {
+  'claude-code': { header: false },
+  codex: { marker: '"type":"task_started"', header: true },
+  gemini: { header: true },
+};
+
+const ANCHOR_BYTES = 256;
+const GLANCE_BYTES = 32 * 1024;
+const WINDOW_BYTES = 1024 * 1024;
+
+const FILE_FAULTS = new Set([
+  'empty_body',
+  'binary_body',
+  'unknown_format',
+  'no_messages',
+  'invalid_json',
+  'bad_compression',
+  'too_deep',
+  'too_large',
+]);
+
+/** Whether it is a fault of the file itself, which will be the same until the file changes. */
+export const isFileFault = (error: unknown): error is DreamdError =>
+  error instanceof DreamdError && FILE_FAULTS.has(error.code);
+
+export const sourceOf = (db: Database, path: string): Source | undefined =>
+  db.get('SELECT * FROM sources WHERE path = ?', path);
+
+export const stampOf = ({ size, mtimeMs }: { size: number; mtimeMs: number }): string => `${size} ${mtimeMs}`;
+
+const anchorAt = (path: string, offset: number): string =>
+  digest(
+    Buffer.concat([
+      bytesAt(path, 0, Math.min(offset, ANCHOR_BYTES)),
+      bytesAt(path, Math.max(0, offset - ANCHOR_BYTES), offset),
+    ]).toString('latin1'),
+    16,
+  );
+
+/** The position of the last `needle` between `from` and `to`, or -1. */
+function lastIndexIn(path: string, needle: string, from: number, to: number): number {
+  for (let end = to; end > from; end -= WINDOW_BYTES) {
+    const start = Math.max(from, end - WINDOW_BYTES - needle.length);
+    const at = bytesAt(path, start, end).lastIndexOf(needle);
+    if (at !== -1) return start + at;
+  }
+  return -1;
+}
+
+/** The first line, if the file is plain JSON Lines. */
+function headerOf(path: string, size: number): Buffer | undefined {
+  const start = bytesAt(path, 0, Math.min(size, GLANCE_BYTES));
+  const head = start.includes('\n') ? start : bytesAt(path, 0, Math.min(size, WINDOW_BYTES));
+  const line = head.subarray(0, head.indexOf('\n') + 1);
+  return /^\uFEFF?\{.*\}\s*$/s.test(line.toString()) ? line : undefined;
+}
+
+function resumePoint(path: string, format: string, from: number, size: number): number {
+  const resumable = RESUMABLE[format];
+  if (!resumable || (from === 0 && !headerOf(path, size))) return 0;
+  const end = resumable.marker ? lastIndexIn(path, resumable.marker, from, size) : size;
+  return Math.max(from, lastIndexIn(path, '\n', from, end) + 1);
+}
+
+async function* bytesFrom(path: string, header: Buffer | undefined, start: number, size: number): Bytes {
+  if (header) yield header;
+  if (size > start) yield* createReadStream(path, { start, end: size - 1 });
+}
+
+/**
+ * Stores what is new in a transcript file, and returns undefined if that is nothing. The offset is saved after the
+ * messages are, and storing a message twice adds nothing, so a crash at any point is harmless. A file that was
+ * rewritten, cut short or compressed is simply read from its start. `again` forces that.
+ */
+export async function readOn(
+  parts: IngestParts,
+  path: string,
+  given: SessionFacts,
+  options: IngestOptions & { again?: boolean } = {},
+): Promise<IngestResult | undefined> {
+  const stats = statSync(path);
+  const stamp = stampOf(stats);
+  const known = options.again ? undefined : sourceOf(parts.db, path);
+  if (known?.stamp === stamp || !stats.isFile()) return undefined;
+  const resumes =
+    known?.format && known.offset > 0 && known.offset <= stats.size && anchorAt(path, known.offset) === known.anchor
+      ? known.format
+      : undefined;
+  const from = known && resumes ? known.offset : 0;
+  const header = resumes && RESUMABLE[resumes]?.header ? headerOf(path, stats.size) : undefined;
+
+  const save = (format: string | null, session: string | null, error: string | null): void => {
+    const offset = format ? resumePoint(path, format, from, stats.size) : 0;
+    parts.db.run(
+      'INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?)',
+      path,
+      stamp,
+      format,
+      session,
+      offset,
+      anchorAt(path, offset),
+      error,
+    );
+  };
+  try {
+    const facts = {
+      ...given,
+      ...factsFromPath(path),
+      ...(given.cwd && { cwd: given.cwd }),
+      ...(given.session && { session: given.session }),
+    };
+    const result = await ingest(parts, bytesFrom(path, header, from, stats.size), facts, {
+      ...options,
+      isLocal: true,
+      resumes,
+    });
+    save(result.format, result.session, null);
+    return result;
+  } catch (error) {
+    if (!isFileFault(error)) throw error;
+    if (resumes && error.code === 'no_messages') return void save(resumes, known?.session ?? null, null);
+    save(null, null, error.message);
+    throw error;
+  }
+}

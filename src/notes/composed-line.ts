@@ -1,0 +1,91 @@
+import { posix } from 'node:path';
+import { dayAt } from '../text/dates.js';
+import { escapeLine, unescapeLine } from '../text/markdown-escape.js';
+import { oneLine, percentDecode } from '../text/strings.js';
+import { digest } from '../util/ids.js';
+import type { Note } from './note.js';
+import { linksIn, type Page, relativeLink, withoutLinks } from './page.js';
+
+// A model writes a wiki page as lines that each end in links to their notes, and to the summaries that hold their task
+// records. The fragment of a note's link is a hash of the line and of that note's body, so a line can be dropped as
+// soon as what it rests on changes.
+
+const COMPOSED = /^(.+) \((?:\[[\d-]{10}\]\([^)\s]+#[0-9a-f]{6}\)(?:, )?)+\)\r?$/;
+const SUMMARY_LINK = /\[([\d-]{10})\]\(((?:\.\.\/)+sessions\/[^)\s#]+)#[0-9a-f]{6}\)/g;
+/** Opens a line that is a quote of one note. Pages of earlier versions have them. */
+const QUOTE_MARK = '> ';
+
+export interface SummaryLink {
+  path: string;
+  day: string;
+}
+
+function lineOf(page: string, text: string, notes: Note[], summaries: SummaryLink[]): string {
+  const links = [
+    ...notes.map(
+      (note) => `[${dayAt(note.saidAt)}](${relativeLink(page, note.path)}#${digest(`${text}\n${note.body}`, 6)})`,
+    ),
+    ...summaries.map(({ path, day }) => `[${day}](${relativeLink(page, path)}#${digest(text, 6)})`),
+  ];
+  return `${text} (${links.join(', ')})`;
+}
+
+export const paragraphLine = (page: string, text: string, notes: Note[], summaries: SummaryLink[]): string =>
+  lineOf(page, withoutLinks(escapeLine(oneLine(text))).replace(/^[-#>*+]/, '\\$&'), notes, summaries);
+
+const unescapeParagraph = (text: string): string => unescapeLine(text.replace(/\\(?=\]\(|\[\[)|^\\(?=[-#>*+])/g, ''));
+
+export const isComposed = (line: string): boolean => COMPOSED.test(line);
+
+const summaryLinksIn = (text: string, page: string): SummaryLink[] =>
+  [...text.matchAll(SUMMARY_LINK)].map(([, day = '', href = '']) => ({
+    day,
+    path: posix.join(posix.dirname(page), percentDecode(href)),
+  }));
+
+/** Each link as it is written, with the summary that it leads to. */
+export const summaryLinkTexts = (text: string, page: string): { text: string; path: string }[] =>
+  (text.match(SUMMARY_LINK) ?? []).map((link) => ({ text: link, path: summaryLinksIn(link, page)[0]?.path ?? '' }));
+
+export const summariesLinkedIn = (text: string, page: string): string[] =>
+  summaryLinksIn(text, page).map(({ path }) => path);
+
+type NoteAt = (path: string) => Note | undefined;
+
+const partsOf = (
+  page: string,
+  line: string,
+  noteAt: NoteAt,
+): { text: string; notes: Note[]; summaries: SummaryLink[] } => ({
+  text: COMPOSED.exec(line)?.[1] ?? '',
+  notes: linksIn(line, page).flatMap(({ targets: [path = ''] }) => noteAt(path) ?? []),
+  summaries: summaryLinksIn(line, page),
+});
+
+/** Whether a composed line is as it was written, from notes that still say what they said then. */
+export function stillHolds(page: string, line: string, noteAt: NoteAt): boolean {
+  const { text, notes, summaries } = partsOf(page, line, noteAt);
+  const hasQuote = ({ evidence }: Note): boolean =>
+    evidence.some(({ quote }) => withoutLinks(oneLine(quote)).includes(text.slice(QUOTE_MARK.length)));
+  // The date is left out of the comparison, since saying a note again changes it.
+  const undated = (whole: string): string => whole.trimEnd().replace(/\[[\d-]{10}\]\(/g, '(');
+  return (
+    undated(lineOf(page, text, notes, summaries)) === undated(line) &&
+    (!text.startsWith(QUOTE_MARK) || notes.every(hasQuote))
+  );
+}
+
+/** A paragraph's own words and what it rests on. Undefined for any other line, and for one that no longer holds. */
+export function sourcesOfLine(page: string, line: string, noteAt: NoteAt): ReturnType<typeof partsOf> | undefined {
+  if (!isComposed(line) || line.startsWith(QUOTE_MARK) || !stillHolds(page, line, noteAt)) return undefined;
+  const parts = partsOf(page, line, noteAt);
+  return { ...parts, text: unescapeParagraph(parts.text) };
+}
+
+/** A page's body less the escapes that keep dreamd's lines inert in a file. It is for a viewer that is inert by itself. */
+export const unescapedBody = ({ body, handWritten }: Page): string =>
+  body.replace(/^.+/gm, (line) => {
+    const text = COMPOSED.exec(line)?.[1];
+    if (text !== undefined) return unescapeParagraph(text) + line.slice(text.length);
+    return !handWritten && line.startsWith('# ') ? unescapeParagraph(line) : line;
+  });

@@ -1,0 +1,122 @@
+import { latest } from '../util/time.js';
+import type { Catalog } from './catalog.js';
+import { tombstonesFor, wordingsOf } from './forgotten.js';
+import { notePath, type Scope, scopeOf } from './layout.js';
+import type { Note } from './note.js';
+import { renderNote } from './note-file.js';
+
+export const OPS = ['create', 'update', 'move', 'merge', 'replace', 'expire', 'forget', 'delete', 'restore'] as const;
+export type Op = (typeof OPS)[number];
+
+/** One file's change. `before` is the revision that it started from; null is "no file". */
+export interface Edit {
+  path: string;
+  before: string | null;
+  after: string | null;
+  op: Op;
+  /** The note's id, or null for a page or a tombstone. */
+  memory: string | null;
+  /** Edits of one unit are applied and reverted together. */
+  unit: string;
+  /** On the removal of a note: it must not be learned again from anything said up to this time. */
+  retiredUntil?: string;
+  /** On the removal of a note: the note that takes its place. */
+  successor?: string;
+}
+
+type Contents = Pick<Catalog, 'content'>;
+
+/** Collects the edits of one changeset. Nothing happens until the store commits them. */
+export class Draft {
+  private readonly byPath = new Map<string, Edit>();
+  /** The notes that this draft has changed, with null for those that it has removed. */
+  private readonly changed = new Map<string, Note | null>();
+  private readonly joined = new Map<string, string>();
+
+  constructor(
+    private readonly base: Contents,
+    readonly now: string,
+  ) {}
+
+  edits(): Edit[] {
+    return [...this.byPath.values()]
+      .filter((edit) => edit.before !== edit.after)
+      .map((edit) => ({ ...edit, unit: this.rootOf(edit.unit) }));
+  }
+
+  /** These notes as the draft leaves them, with those that it has added. */
+  applyTo(notes: Note[]): Note[] {
+    return [
+      ...notes.filter((note) => !this.changed.has(note.id)),
+      ...[...this.changed.values()].filter((note) => note !== null),
+    ];
+  }
+
+  content(path: string): string | null {
+    const edit = this.byPath.get(path);
+    return edit ? edit.after : this.base.content(path);
+  }
+
+  write(path: string, after: string | null, unit: string, details: Partial<Edit> = {}): void {
+    const earlier = this.byPath.get(path);
+    // Two steps that touch one file cannot be undone apart.
+    if (earlier && this.rootOf(earlier.unit) !== this.rootOf(unit))
+      this.joined.set(this.rootOf(unit), this.rootOf(earlier.unit));
+    if (details.memory && after === null) this.changed.set(details.memory, null);
+    const before = earlier ? earlier.before : this.base.content(path);
+    const op = after === null ? 'delete' : before === null ? 'create' : 'update';
+    this.byPath.set(path, { path, before, after, op, memory: null, unit, ...details });
+  }
+
+  /** Creates or updates a note, and returns it as it will be. */
+  put(note: Note, unit = note.id): Note {
+    const previous = this.content(note.path) ?? undefined;
+    const updated = { ...note, updatedAt: this.now };
+    this.write(note.path, renderNote(updated, previous), unit, { memory: note.id });
+    this.changed.set(note.id, updated);
+    return updated;
+  }
+
+  move(note: Note, scope: Scope, unit = note.id): Note {
+    const moved = { ...note, ...scopeOf(scope), path: notePath(scope, note.id), updatedAt: this.now };
+    const content = renderNote(moved, this.content(note.path) ?? undefined);
+    this.write(note.path, null, unit, { memory: note.id, op: 'move', successor: note.id });
+    this.write(moved.path, content, unit, { memory: note.id, op: 'move' });
+    this.changed.set(note.id, moved);
+    return moved;
+  }
+
+  merge(note: Note, into: Note, unit: string): void {
+    this.write(note.path, null, unit, { memory: note.id, op: 'merge', successor: into.id });
+  }
+
+  replace(note: Note, by: Note, unit: string): void {
+    this.retire(note, latest([note.saidAt, by.saidAt]), unit, { op: 'replace', successor: by.id });
+  }
+
+  forget(note: Note, at = this.now, unit = note.id): void {
+    this.retire(note, latest([note.saidAt, at]), unit, { op: 'forget' });
+  }
+
+  expire(note: Note, unit: string): void {
+    this.retire(note, note.saidAt, unit, { op: 'expire' });
+  }
+
+  /** Keeps these wordings from being learned from anything said up to `until`. */
+  bury(scope: Scope, wordings: string[], until: string, unit: string): void {
+    for (const path of tombstonesFor(scope, wordings)) {
+      this.write(path, `${latest([until, this.content(path)?.trim() ?? ''])}\n`, unit);
+    }
+  }
+
+  private retire(note: Note, until: string, unit: string, details: Partial<Edit>): void {
+    this.write(note.path, null, unit, { memory: note.id, retiredUntil: until, ...details });
+    this.bury(note, wordingsOf(note), until, unit);
+  }
+
+  private rootOf(unit: string): string {
+    let root = unit;
+    for (let next = this.joined.get(root); next !== undefined; next = this.joined.get(root)) root = next;
+    return root;
+  }
+}

@@ -1,0 +1,78 @@
+import type { Database } from '../storage/database.js';
+import { countShared, termsOf } from '../text/words.js';
+import { unique } from '../util/collections.js';
+import { digest, newId } from '../util/ids.js';
+import { latest } from '../util/time.js';
+import { type Scope, tombstonePath, USER_SCOPE, visibleScopes } from './layout.js';
+import type { Note } from './note.js';
+import type { CatalogView } from './reader.js';
+
+// A tombstone is a file named by a hash. For a statement it holds a time: said up to then, it teaches nothing.
+// For an erased session it holds the marks of erased-messages.ts.
+
+/** Case, punctuation, word endings and filler words do not change it. */
+const statementHash = (text: string): string => digest(`statement\n${[...termsOf(text)].join(' ') || text}`);
+
+/** The tombstones that keep a note's wording, and each of its quotes, from being learned again. */
+export const tombstonesFor = (scope: Scope, texts: string[]): string[] =>
+  unique(texts.map((text) => tombstonePath(scope, statementHash(text))));
+
+export const wordingsOf = (note: Note): string[] => [note.body, ...note.evidence.map((item) => item.quote)];
+
+/** Until when a statement is forgotten for a speaker in this scope, or '' if it is not. */
+export function forgottenUntil(catalog: CatalogView, scope: Scope, text: string): string {
+  const hash = statementHash(text);
+  return latest(visibleScopes(scope).map((visible) => catalog.content(tombstonePath(visible, hash))?.trim() ?? ''));
+}
+
+/** In the user's scope, since a session that is posted again may name another project. */
+export const sessionTombstone = (session: string): string => tombstonePath(USER_SCOPE, digest(`session\n${session}`));
+
+export interface Retired {
+  body: string;
+  until: string;
+}
+
+/** The text of notes that left this project or the user's scope, for as long as the journal has it. */
+export const retiredNotes = (db: Database, project: string | null): Retired[] =>
+  db.all('SELECT body, until FROM retired WHERE project IS ? OR project IS NULL', project);
+
+export interface PastRequest {
+  about: string;
+  at: string;
+}
+
+export const forgetRequests = (db: Database, project: string | null): PastRequest[] =>
+  db.all('SELECT about, at FROM forget_requests WHERE project IS ? OR project IS NULL', project);
+
+/** What a session asked to forget, or said in words that a later statement had already replaced. */
+export interface Disowned {
+  kind: 'request' | 'replaced';
+  text: string;
+  at: string;
+}
+
+export function recordDisowned(
+  db: Database,
+  { pk, project }: Scope & { pk: number },
+  { kind, text, at }: Disowned,
+): void {
+  if (kind === 'request') db.run('INSERT INTO forget_requests VALUES (?, ?, ?, ?)', pk, project, text, at);
+  else db.run('INSERT INTO retired VALUES (?, ?, ?, ?, ?)', newId('r'), project, text, at, pk);
+}
+
+/** A test for whether a text repeats the gist of any of these statements. */
+export function echoOf(statements: string[]): (text: string) => boolean {
+  const known = statements.map(termsOf).filter((terms) => terms.size > 0);
+  return (text) => {
+    const terms = termsOf(text);
+    return known.some((statement) => countShared(terms, statement) >= Math.min(4, statement.size / 2));
+  };
+}
+
+/** A test for whether a text brings up something that was forgotten or replaced in a project. */
+export const forgottenEcho = (db: Database, project: string | null): ((text: string) => boolean) =>
+  echoOf([
+    ...retiredNotes(db, project).map((note) => note.body),
+    ...forgetRequests(db, project).map((request) => request.about),
+  ]);

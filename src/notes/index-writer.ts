@@ -1,0 +1,114 @@
+import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Database } from '../storage/database.js';
+import { messageOf } from '../util/errors.js';
+import { NotUnicode, readText, readTextExactly, writeAtomically } from '../util/files.js';
+import { digest } from '../util/ids.js';
+import { VERSION } from '../util/version.js';
+import type { Catalog } from './catalog.js';
+import { renderIndexes } from './index-file.js';
+import { indexPath, type Scope, scopeFolder } from './layout.js';
+
+const SEALS_KEY = 'index seals';
+/** Rises when the same notes give another index, so that a start writes each anew. */
+const LAYOUT = 2;
+
+/** Keeps the indexes on disk current. They are not journaled: any start can make them again from the notes. */
+export class IndexWriter {
+  /** By scope folder: why its index could not be written. */
+  readonly failures = new Map<string, string>();
+  /** Each index as dreamd last wrote or read it. */
+  private readonly known = new Map<string, string>();
+
+  constructor(
+    private readonly db: Database,
+    private readonly root: string,
+    private readonly catalog: Catalog,
+  ) {}
+
+  isKnown(path: string, content: string): boolean {
+    return this.known.get(path) === content;
+  }
+
+  /** An index that was saved in another encoding is named in a warning, and neither read nor written over. */
+  isReadable(scope: Scope): boolean {
+    try {
+      readTextExactly(join(this.root, indexPath(scope)));
+      return true;
+    } catch (error) {
+      if (!(error instanceof NotUnicode)) throw error;
+      this.known.delete(indexPath(scope));
+      this.noteFailure(scopeFolder(scope), error);
+      return false;
+    }
+  }
+
+  /** Says that what a person added to this content is now in notes, so it may be written over. */
+  accept(path: string, content: string): void {
+    this.known.set(path, content);
+  }
+
+  /** At a stop: records the indexes that are current, so that the next start need not make them again. */
+  seal(): void {
+    const seals = this.catalog.scopes().flatMap((scope) => {
+      const content = this.known.get(indexPath(scope));
+      return content === undefined || this.failures.has(scopeFolder(scope)) ? [] : this.sealOf(scope, content);
+    });
+    this.db.setState(SEALS_KEY, seals.join(' '));
+  }
+
+  /** At a start: accepts each index that is as it was sealed, beside notes that are too. */
+  resume(): void {
+    const seals = new Set(this.db.state(SEALS_KEY)?.split(' '));
+    for (const scope of this.catalog.scopes()) {
+      const content = readText(join(this.root, indexPath(scope)));
+      if (content !== null && seals.has(this.sealOf(scope, content))) this.accept(indexPath(scope), content);
+    }
+  }
+
+  private sealOf(scope: Scope, content: string): string {
+    const lastChange = this.db.value('SELECT max(pk) FROM changes');
+    const served = this.catalog.notes([scope]).length + this.catalog.pages([scope]).length;
+    return digest(
+      [VERSION, LAYOUT, lastChange, served, this.overflowFiles(scopeFolder(scope)), content].join('\n'),
+      16,
+    );
+  }
+
+  private overflowFiles(folder: string): string[] {
+    const overflow = join(this.root, folder, 'indexes');
+    return existsSync(overflow) ? readdirSync(overflow).filter((name) => /^[a-z]+-\d+\.md$/.test(name)) : [];
+  }
+
+  rebuild(scope: Scope): void {
+    const folder = scopeFolder(scope);
+    try {
+      const onDisk = readTextExactly(join(this.root, indexPath(scope)));
+      // The watcher will take in the hand edit, and rebuild then.
+      if (onDisk !== null && !this.isKnown(indexPath(scope), onDisk)) return;
+      if (onDisk === null) this.known.delete(indexPath(scope));
+      this.write(folder, renderIndexes(scope, this.catalog.notes([scope]), this.catalog.pages([scope])));
+      this.failures.delete(folder);
+    } catch (error) {
+      this.noteFailure(folder, error);
+    }
+  }
+
+  private noteFailure(folder: string, error: unknown): void {
+    this.failures.set(folder, `The index of memory/${folder} is out of date: ${messageOf(error)}`);
+  }
+
+  private write(folder: string, files: Map<string, string>): void {
+    for (const [name, content] of files) {
+      const path = `${folder}/${name}`;
+      const file = join(this.root, path);
+      const isCurrent = this.known.has(path)
+        ? this.isKnown(path, content) && existsSync(file)
+        : readText(file) === content;
+      if (!isCurrent) writeAtomically(file, content, false);
+      this.known.set(path, content);
+    }
+    for (const name of this.overflowFiles(folder))
+      if (!files.has(`indexes/${name}`)) rmSync(join(this.root, folder, 'indexes', name));
+  }
+}

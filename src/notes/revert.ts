@@ -1,0 +1,80 @@
+import { groupBy } from '../util/collections.js';
+import { conflict, DreamdError } from '../util/errors.js';
+import type { Edit } from './draft.js';
+import { type Change, editsOf, getChange, type JournalEdit } from './journal.js';
+import { UPKEEP_UNIT } from './page-upkeep.js';
+import { revertChangedNote } from './revert-note.js';
+import { restoreLines } from './revert-pages.js';
+import type { MemoryStore } from './store.js';
+
+function selectEdits(all: JournalEdit[], change: Change, memory: string | undefined): JournalEdit[] {
+  const units = new Set(all.filter((edit) => memory === undefined || edit.memory === memory).map((edit) => edit.unit));
+  if (units.size === 0) {
+    throw new DreamdError(
+      'not_found',
+      `Change ${change.id} did not touch memory "${memory}".`,
+      `See GET /v1/changes/${change.id}.`,
+    );
+  }
+  const edits = all.filter((edit) => units.has(edit.unit) && !edit.reverted);
+  if (edits.length === 0) throw conflict('That was undone already.', 'To bring it back, undo the undo.');
+  if (change.cause === 'erase' || edits.some((edit) => edit.purged && edit.memory !== null)) {
+    throw conflict('That change holds text that was erased for good.', 'Undo its other facts one at a time.');
+  }
+  return edits;
+}
+
+/** Whether its file is still as the edit left it, so that the earlier text can simply be written again. */
+function isUntouched(store: MemoryStore, { path, after, op, memory, purged }: JournalEdit): boolean {
+  const livesElsewhere =
+    after === null && op !== 'move' && memory !== null && store.catalog.pathOf(memory) !== undefined;
+  return !purged && !livesElsewhere && store.isCurrent({ path, before: after });
+}
+
+function inverseOf(store: MemoryStore, edit: JournalEdit): Edit {
+  const { path, unit, memory, after: before, before: after } = edit;
+  const op = edit.op === 'move' ? 'move' : after === null ? 'delete' : before === null ? 'restore' : 'update';
+  // A note whose learning is undone must not simply be learned again from the same words.
+  const retiredUntil = op === 'delete' ? store.catalog.files.get(path)?.note?.saidAt : undefined;
+  return { path, unit, before, after, memory, op, retiredUntil };
+}
+
+function markReverted({ db }: MemoryStore, change: Change, edits: JournalEdit[]): void {
+  for (const edit of edits) db.run('UPDATE edits SET reverted = 1 WHERE pk = ?', edit.pk);
+  // The wiki's lines have come back with the last of their notes.
+  db.run(
+    `UPDATE edits SET reverted = 1 WHERE change = :change AND unit = :unit
+     AND NOT EXISTS (SELECT 1 FROM edits WHERE change = :change AND memory IS NOT NULL AND NOT reverted)`,
+    { change: change.pk, unit: UPKEEP_UNIT },
+  );
+  if (change.cause !== 'revert') return;
+  // Reverting a revert puts the first change back in force.
+  db.run(
+    `UPDATE edits SET reverted = 0 WHERE change = (SELECT pk FROM changes WHERE id = ?)
+     AND coalesce(memory, path) IN (SELECT value FROM json_each(?))`,
+    change.source,
+    JSON.stringify(edits.map(({ memory, path }) => memory ?? path)),
+  );
+}
+
+/** Undoes a changeset, or the one fact in it that concerns `memory`, as a new changeset. */
+export function revert(store: MemoryStore, id: string, memory?: string): Change {
+  const change = getChange(store.db, id);
+  const journal = editsOf(store.db, change);
+  const edits = selectEdits(journal, change, memory);
+  const inverse = [...groupBy(edits, (edit) => edit.memory ?? edit).values()].flatMap((steps) => {
+    if (steps.every((step) => isUntouched(store, step))) return steps.map((step) => inverseOf(store, step));
+    // Pages follow the notes, so one that has moved on does not stand in the way.
+    return steps[0]?.memory ? revertChangedNote(store, steps[0].memory, steps) : [];
+  });
+  if (inverse.length === 0)
+    throw conflict('Later changes have left nothing of that to undo.', 'Undo those, or change the memory itself.');
+  return store.commit([...inverse, ...restoreLines(store.catalog, journal, inverse)], {
+    cause: 'revert',
+    source: id,
+    alongside: (done) => {
+      if (!done) throw conflict('The notes that those pages rested on have changed.', 'Undo that first.');
+      markReverted(store, change, edits);
+    },
+  }) as Change;
+}

@@ -1,0 +1,82 @@
+import type { Database } from '../storage/database.js';
+import { repeatsAny } from '../text/words.js';
+import { memoize } from '../util/collections.js';
+import { digest } from '../util/ids.js';
+import { forgetRequests } from './forgotten.js';
+import { summaryPath } from './layout.js';
+import type { Page } from './page.js';
+import type { MemoryReader } from './reader.js';
+import { readSummary, summaryVersions, TASK_LABEL } from './summary-file.js';
+
+/** A few lines on one piece of work, from its session's summary. Search and the API treat it as a page. */
+export interface TaskRecord extends Page {
+  session: string;
+  /** When its session ended. */
+  at: string;
+}
+
+/** The lines that are there to find a record by and to check it, and that a reader does not need. */
+const FOR_REFERENCE = /\n(?:Cues|Source): .*/g;
+
+export const withoutReferences = (text: string): string => text.replace(FOR_REFERENCE, '');
+
+interface Row {
+  id: string;
+  subagent: string | null;
+  lastSaidAt: string | null;
+}
+
+const cacheOf = memoize((_: MemoryReader) => new Map<string | null, { key: string; records: TaskRecord[] }>());
+
+function storedRecords(store: MemoryReader, project: string | null): TaskRecord[] {
+  // The count changes when sync joins two projects, which moves their summaries without writing one.
+  const count = store.db.value<number>('SELECT count(*) FROM sessions WHERE project IS ?', project);
+  const key = `${summaryVersions(store).get(project)} ${count}`;
+  const cached = cacheOf(store).get(project);
+  if (cached?.key === key) return cached.records;
+  const known = new Map(cached?.records.map((record) => [record.id, record]));
+  const sql = 'SELECT id, subagent, lastSaidAt FROM sessions WHERE project IS ? AND hasTasks ORDER BY lastSaidAt, pk';
+  const records = store.db.all<Row>(sql, project).flatMap(({ id: session, subagent, lastSaidAt }) =>
+    readSummary(store, { id: session, project })
+      .filter(({ label }) => label === TASK_LABEL)
+      .map(({ text: body }): TaskRecord => {
+        const id = `task-${digest(`${session}\n${body}`, 12)}`;
+        const [title = '', path, at] = [body.split('\n')[0], summaryPath(project, session), lastSaidAt ?? ''];
+        // The same object keeps what search has worked out about it.
+        const old = known.get(id);
+        return old?.at === at ? old : { id, project, subagent, path, title, body, handWritten: false, session, at };
+      }),
+  );
+  cacheOf(store).set(project, { key, records });
+  return records;
+}
+
+/** What the person had forgotten. A note that was only replaced, or a suggestion that was refused, is still history. */
+const forgottenTexts = (db: Database, project: string | null): string[] => [
+  ...db
+    .all<{ body: string }>(
+      `SELECT body FROM retired r WHERE (project IS ? OR project IS NULL) AND EXISTS (
+         SELECT 1 FROM edits WHERE memory = r.memory AND op = 'forget' AND NOT instr(before, 'awaits-review: true'))`,
+      project,
+    )
+    .map(({ body }) => body),
+  ...forgetRequests(db, project).map(({ about }) => about),
+];
+
+/** A test for whether a record may be shown. It comes back if the forgetting is undone. */
+export function showableIn(db: Database, project: string | null): (record: string) => boolean {
+  const repeatsForgotten = repeatsAny(forgottenTexts(db, project));
+  return (record) => !repeatsForgotten(record);
+}
+
+/** Oldest first. Without `project`, those of every project. Check each with `showableIn` before it is shown. */
+export function taskRecords(store: MemoryReader, project?: string | null): TaskRecord[] {
+  if (project !== undefined) return storedRecords(store, project);
+  const sql = 'SELECT DISTINCT project FROM sessions WHERE hasTasks';
+  return store.db.all<{ project: string | null }>(sql).flatMap((row) => storedRecords(store, row.project));
+}
+
+export const findTaskRecord = (store: MemoryReader, id: string, project?: string | null): TaskRecord | undefined =>
+  (id.startsWith('task-') ? taskRecords(store, project) : []).find(
+    (record) => record.id === id && showableIn(store.db, record.project)(record.body),
+  );

@@ -1,0 +1,72 @@
+import type { Database } from '../../storage/database.js';
+import { scopeMark } from '../../storage/search-index/write.js';
+import { unique } from '../../util/collections.js';
+import { sum } from '../../util/numbers.js';
+
+export interface MessageFilter {
+  /** Null is the sessions of no project. Undefined is all sessions. */
+  project: string | null | undefined;
+  since?: string | undefined;
+  until?: string | undefined;
+  /** Which turns can match. By default all. */
+  admits?: (turn: number) => boolean;
+}
+
+/** The messages that one search looks at. Its totals are their own, so no other project sways a ranking. */
+export interface Corpus {
+  db: Database;
+  project: string | null | undefined;
+  admits: (turn: number) => boolean;
+  scope: string | undefined;
+  /** Each scope that it covers. */
+  scopes: string[];
+  size: number;
+  averageLength: number;
+  speakers: string[];
+  window: Window | undefined;
+}
+
+/** When a hit must have been said, and the turns between which all that was said then lies. Ends are included. */
+interface Window {
+  since: number;
+  until: number;
+  firstTurn: number | null;
+  lastTurn: number | null;
+}
+
+const END_OF_TIME = Number.MAX_SAFE_INTEGER;
+
+function windowOf(db: Database, scopes: string[], { since, until }: MessageFilter): Window | undefined {
+  if (!since && !until) return undefined;
+  return db.get<Window>(
+    `SELECT :since AS since, :until AS until, min(turn) AS firstTurn, max(turn) AS lastTurn FROM turns
+     WHERE scope IN (SELECT value FROM json_each(:scopes)) AND saidAt BETWEEN :since AND :until`,
+    {
+      scopes: JSON.stringify(scopes),
+      since: since ? Date.parse(since) : -END_OF_TIME,
+      until: until ? Date.parse(until) : END_OF_TIME,
+    },
+  );
+}
+
+export function corpusOf(db: Database, filter: MessageFilter): Corpus {
+  const { project, admits = () => true } = filter;
+  const scope = project === undefined ? undefined : scopeMark(project);
+  const totals = db.all<{ scope: string; speaker: string; turns: number; length: number }>(
+    'SELECT * FROM speakers WHERE scope BETWEEN ? AND ?',
+    ...[scope ?? '', scope ?? '~'],
+  );
+  const scopes = unique(totals.map((total) => total.scope));
+  const size = sum(totals, (total) => total.turns);
+  return {
+    db,
+    project,
+    admits,
+    scope,
+    scopes,
+    size,
+    averageLength: Math.max(1, sum(totals, (total) => total.length) / Math.max(1, size)),
+    speakers: unique(totals.map((total) => total.speaker)).filter(Boolean),
+    window: windowOf(db, scopes, filter),
+  };
+}

@@ -1,0 +1,94 @@
+import type { Database } from '../../storage/database.js';
+import { firstTurn, lastTurn, sessionOfTurn } from '../../storage/search-index/keys.js';
+import { groupBy, unique } from '../../util/collections.js';
+import { type Answer, rankAnswers, repliesAfter } from '../lexical/answers.js';
+import { readTurns, type Turn } from '../lexical/candidates.js';
+import { collapseCopies } from '../lexical/copies.js';
+import { isWorkSession } from '../lexical/exchanges.js';
+import type { Findings } from '../lexical/findings.js';
+import { LEAST_SIMILARITY, type Likeness, likenessOfMessages } from './likeness.js';
+import type { Nearest } from './protocol.js';
+
+/** How many messages come from words and from vectors, and how many of the nearest bring their replies along. */
+export const CANDIDATES = { byWords: 50, byMeaning: 50, withReplies: 10 };
+
+export interface Candidate {
+  item: Turn;
+  isWork: boolean;
+  copies: number;
+  /** Its place in the lexical answer, from 0. Infinity if it has none. */
+  place: number;
+}
+
+/** The messages that a fusion ranks. */
+export interface Pool {
+  /** Its candidates are the lexical ones, those below, and their neighbours. */
+  findings: Findings;
+  lexical: Answer[];
+  candidates: Candidate[];
+  /** By turn, of the candidates and their neighbours. */
+  likeness: Map<number, Likeness>;
+}
+
+/** In the order given. */
+function turnsOfMessages(db: Database, messages: number[]): number[] {
+  const among = 'IN (SELECT value FROM json_each(?))';
+  const rows = db.all<{ pk: number; session: number }>(
+    `SELECT pk, session FROM messages WHERE pk ${among}`,
+    JSON.stringify(messages),
+  );
+  const found = [...groupBy(rows, ({ session }) => session)].flatMap(([session, own]) =>
+    db.all<{ turn: number; message: number }>(
+      `SELECT turn, message FROM turns WHERE turn BETWEEN ? AND ? AND message ${among}`,
+      ...[firstTurn(session, false), lastTurn(session, false), JSON.stringify(own.map(({ pk }) => pk))],
+    ),
+  );
+  const turns = new Map(found.map(({ message, turn }) => [message, turn]));
+  return messages.flatMap((message) => turns.get(message) ?? []);
+}
+
+const byTurn = (turns: Turn[]): Map<number, Turn> => new Map(turns.map((item) => [item.turn, item]));
+
+export function poolOf(findings: Findings, nearest: Nearest, limit: number): Pool {
+  const { corpus, query } = findings;
+  const { db } = corpus;
+  const workSessions = new Map<number, boolean>();
+  const isWork = ({ turn }: Turn): boolean => {
+    const session = sessionOfTurn(turn);
+    if (!workSessions.has(session)) workSessions.set(session, isWorkSession(db, session));
+    return workSessions.get(session) === true;
+  };
+
+  const lexical = rankAnswers(findings);
+  const own = likenessOfMessages(db, nearest.query, nearest.messages);
+  const nearTurns = turnsOfMessages(
+    db,
+    nearest.messages.filter((message) => (own.get(message)?.similarity ?? 0) >= LEAST_SIMILARITY),
+  );
+  const read = byTurn(readTurns(corpus, nearTurns));
+  const near = nearTurns.flatMap((turn) => read.get(turn) ?? []);
+  const leads = query.isSentence ? near.slice(0, CANDIDATES.withReplies) : [];
+  const following = leads.flatMap((item) => (isWork(item) ? repliesAfter(findings, item) : item.turn + 1));
+  const items = byTurn([
+    ...lexical.slice(0, Math.max(CANDIDATES.byWords, limit)).map(({ item }) => item),
+    ...near,
+    ...readTurns(corpus, unique(following)),
+  ]);
+
+  const places = new Map(lexical.map(({ item }, place) => [item.turn, place]));
+  const listed = [...items.values()].map((item) => ({ item }));
+  const candidates = collapseCopies(db, listed, isWork).map(({ item, copies }) => {
+    const place = places.get(item.turn) ?? Infinity;
+    return { item, isWork: isWork(item), place, copies: Math.max(copies, lexical[place]?.copies ?? 0) };
+  });
+  const around = readTurns(corpus, unique(candidates.flatMap(({ item: { turn } }) => [turn - 1, turn, turn + 1])));
+  const others = around.flatMap(({ message }) => (own.has(message) ? [] : message));
+  const byMessage = new Map([...own, ...likenessOfMessages(db, nearest.query, others)]);
+  const likeness = new Map<number, Likeness>();
+  for (const { turn, message } of around) {
+    const found = byMessage.get(message);
+    if (found) likeness.set(turn, found);
+  }
+  const widened = { ...findings, candidates: [...byTurn([...findings.candidates, ...around]).values()] };
+  return { findings: widened, lexical, candidates, likeness };
+}

@@ -1,0 +1,17 @@
+import { contentTerms } from '../../text/search-terms.js';
+import type { Corpus } from '../lexical/corpus.js';
+import type { Query } from '../query.js';
+
+/**
+ * What is embedded of a query. A speaker's name would bring all that they said near, whatever it is about, and the
+ * lexical signals already count it.
+ */
+export function textToEmbed({ text }: Query, { speakers }: Corpus): string {
+  const names = new Set(speakers.flatMap((name) => contentTerms(name)));
+  if (names.size === 0) return text;
+  const rest = text.replace(/(\p{L}+)(?:['’]s)?/gu, (whole, word: string) => {
+    const terms = contentTerms(word);
+    return terms.length > 0 && terms.every((term) => names.has(term)) ? '' : whole;
+  });
+  return contentTerms(rest).length > 0 ? rest : text;
+}

@@ -1,0 +1,55 @@
+import type { MemoryReader } from '../../notes/reader.js';
+import { erasureCount } from '../../storage/erasures.js';
+import { fuse } from '../fuse.js';
+import { corpusOf } from '../lexical/corpus.js';
+import { find } from '../lexical/findings.js';
+import { parseQuery } from '../query.js';
+import { passageFor, RERANKED_HITS, rerank } from '../rerank.js';
+import { type Hit, type SearchRequest, search } from '../search.js';
+import { CANDIDATES, poolOf } from './candidates.js';
+import type { Embeddings } from './embeddings.js';
+import { fuseMemory } from './memory-fusion.js';
+import type { Nearest } from './protocol.js';
+import { textToEmbed } from './query-text.js';
+
+const filterOf = ({ scope, only, since, until }: SearchRequest) => ({
+  project: only === 'user' ? null : scope?.project,
+  since,
+  until,
+});
+
+function fusedHits(store: MemoryReader, request: SearchRequest, nearest: Nearest): Hit[] {
+  const { limit } = request;
+  const query = parseQuery(request.q, request.now);
+  const messages = (): Hit[] =>
+    fuse(poolOf(find(corpusOf(store.db, filterOf(request)), query, limit), nearest, limit), limit);
+  const hits = [
+    ...(request.in === 'transcripts' ? [] : fuseMemory(store, request, query, nearest.query)),
+    ...(request.in === 'memories' ? [] : messages()),
+  ];
+  return hits.sort((a, b) => b.score - a.score).slice(0, limit);
+}
+
+/** Words and vectors, fused, then reranked. Whichever stage is off, has failed or is late, the one before it stands. */
+export async function searchWithMeaning(
+  store: MemoryReader,
+  embeddings: Pick<Embeddings, 'isOn' | 'nearest' | 'hasReranker' | 'score'>,
+  request: SearchRequest,
+): Promise<Hit[]> {
+  if (!embeddings.isOn) return search(store, request);
+  const { limit } = request;
+  const query = parseQuery(request.q);
+  const q = textToEmbed(query, corpusOf(store.db, { project: filterOf(request).project }));
+  const count = request.in === 'memories' ? 0 : Math.max(CANDIDATES.byMeaning, limit);
+  const nearest = await embeddings.nearest({ q, ...filterOf(request), count });
+  if (!nearest) return search(store, request);
+  // A reranker has learned from questions, and would undo the order of exact matches for keywords.
+  if (!embeddings.hasReranker || !query.isSentence) return fusedHits(store, request, nearest);
+
+  const erasures = erasureCount(store.db);
+  const hits = fusedHits(store, { ...request, limit: Math.max(RERANKED_HITS, limit) }, nearest);
+  const scores = await embeddings.score(query.text, hits.slice(0, RERANKED_HITS).map(passageFor));
+  // The hits were read before the wait, and may hold what has been erased since.
+  if (erasureCount(store.db) !== erasures) return fusedHits(store, request, nearest);
+  return rerank(hits, scores ?? []).slice(0, limit);
+}

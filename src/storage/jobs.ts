@@ -1,0 +1,165 @@
+import type { Settings } from '../config/settings.js';
+import { takeMessages } from '../util/heap.js';
+import type { Database } from './database.js';
+import type { Message } from './message.js';
+import type { Session } from './sessions.js';
+
+export const SESSION_STATES = ['waiting', 'extracting', 'done', 'failed', 'stored'] as const;
+export type SessionState = (typeof SESSION_STATES)[number];
+
+export const MAX_ATTEMPTS = 5;
+const FIRST_RETRY_MS = 1000;
+/** "At once" still lets the rest of a burst of posts arrive. */
+const URGENT_DELAY_MS = 200;
+
+interface Job {
+  leased: 0 | 1;
+  attempts: number;
+  error: string | null;
+}
+
+/** New messages also give a failed job another chance. */
+export function enqueue(db: Database, session: Session, now: number): void {
+  db.run(
+    `INSERT INTO jobs (session, unreadSince, lastMessageAt) VALUES (:session, :now, :now)
+     ON CONFLICT DO UPDATE SET lastMessageAt = :now, backlog = 0, attempts = min(attempts, ${MAX_ATTEMPTS - 1})`,
+    { session: session.pk, now },
+  );
+}
+
+export function markUrgent(db: Database, session: Session, now: number): void {
+  db.run('UPDATE jobs SET urgentAt = coalesce(urgentAt, ?) WHERE session = ?', now + URGENT_DELAY_MS, session.pk);
+}
+
+export const hasJob = (db: Database, session: Session): boolean => jobOf(db, session) !== undefined;
+
+const jobOf = (db: Database, session: Session): Job | undefined =>
+  db.get('SELECT * FROM jobs WHERE session = ?', session.pk);
+
+/** The live job that is due first: the session is idle, has waited long enough, has ended, or asked to remember. */
+export const nextJob = (db: Database, settings: Settings): { id: string; dueAt: number } | undefined =>
+  db.get(
+    `SELECT s.id, max(notBefore, min(lastMessageAt + :idle, unreadSince + :maxWait, coalesce(urgentAt, 9e15))) AS dueAt
+     FROM jobs JOIN sessions s ON s.pk = jobs.session
+     WHERE attempts < ${MAX_ATTEMPTS} AND NOT leased AND NOT backlog AND s.learn ORDER BY dueAt, s.pk LIMIT 1`,
+    { idle: settings['extract.idle'], maxWait: settings['extract.maxWait'] },
+  );
+
+export const waitingSessions = (db: Database): Session[] =>
+  db.all(
+    'SELECT s.* FROM jobs JOIN sessions s ON s.pk = jobs.session WHERE s.learn AND NOT backlog ORDER BY s.lastSaidAt, s.pk',
+  );
+
+export const sessionsBeingRead = (db: Database, project: string): string[] =>
+  db
+    .all<{ id: string }>(
+      'SELECT id FROM jobs JOIN sessions s ON s.pk = jobs.session WHERE leased AND project = ?',
+      project,
+    )
+    .map(({ id }) => id);
+
+/** The attempt counts from here, so that a session that crashes the daemon ends as failed instead of looping. */
+export function lease(db: Database, session: Session): void {
+  db.run('UPDATE jobs SET leased = 1, attempts = attempts + 1 WHERE session = ?', session.pk);
+}
+
+/** One daemon runs per home, so at start every lease belongs to a dead one. */
+export function releaseLeases(db: Database): void {
+  db.run("UPDATE jobs SET leased = 0, error = 'the daemon stopped during extraction' WHERE leased");
+}
+
+export interface Progress {
+  /** The last message that was read whole, if any was. */
+  watermark: number | undefined;
+  partlyRead: number;
+  byModel: boolean;
+}
+
+/** Call it in the transaction that stores what was learned. */
+export function advance(
+  db: Database,
+  session: Session,
+  { watermark = session.watermark, partlyRead, byModel }: Progress,
+): void {
+  db.run(
+    'UPDATE sessions SET watermark = ?, partlyRead = ?, readByRules = max(readByRules, ?) WHERE pk = ?',
+    ...[watermark, partlyRead, Number(!byModel), session.pk],
+  );
+  db.run('UPDATE jobs SET attempts = 0, error = NULL WHERE session = ?', session.pk);
+}
+
+export function complete(db: Database, session: Session): void {
+  db.run('DELETE FROM jobs WHERE session = ?', session.pk);
+}
+
+/** `isWaiting`: the cause is one that passes or that a person settles, so it does not use up an attempt. */
+export function backOff(db: Database, session: Session, error: string, isWaiting: boolean, from: number): void {
+  const attempts = Math.max(1, jobOf(db, session)?.attempts ?? 1);
+  db.run(
+    'UPDATE jobs SET leased = 0, attempts = ?, error = ?, notBefore = ? WHERE session = ?',
+    isWaiting ? attempts - 1 : attempts,
+    error,
+    from + FIRST_RETRY_MS * 4 ** (attempts - 1),
+    session.pk,
+  );
+}
+
+/** Gives each failed job one more attempt. */
+export function revive(db: Database): void {
+  db.run(
+    `UPDATE jobs SET attempts = ${MAX_ATTEMPTS - 1}, notBefore = 0 WHERE attempts >= ${MAX_ATTEMPTS} AND NOT leased`,
+  );
+}
+
+/** After the model's settings have changed, what waited for the old ones need not. */
+export function endPauses(db: Database): void {
+  db.run('UPDATE jobs SET notBefore = 0');
+}
+
+/** The migration that adds them says what each is. */
+export type Marks = Record<'historyUpTo' | 'askedUpTo' | 'partlyRead', number>;
+
+export const marksOf = (db: Database, session: Session): Marks =>
+  db.get('SELECT historyUpTo, askedUpTo, partlyRead FROM sessions WHERE pk = ?', session.pk) as Marks;
+
+/** Has rules read all that the session holds now. */
+export function markAsHistory(db: Database, session: Session): void {
+  const newest = 'SELECT coalesce(max(pk), 0) FROM messages WHERE session = :pk';
+  db.run(`UPDATE sessions SET historyUpTo = (${newest}) WHERE pk = :pk`, { pk: session.pk });
+}
+
+export function markAsked(db: Database, session: Session, upTo: number): void {
+  db.run('UPDATE sessions SET askedUpTo = ? WHERE pk = ?', upTo, session.pk);
+}
+
+/** The next typed messages with a request, of those that no extractor has been through and rules have not yet taken. */
+export function untakenRequests(db: Database, session: Session, isRequest: (text: string) => boolean): Message[] {
+  const sql = `SELECT m.* FROM messages m JOIN sessions s ON s.pk = m.session WHERE s.pk = ? AND origin = 'human'
+    AND NOT (copied OR rewound) AND m.pk > max(watermark, historyUpTo, askedUpTo) ORDER BY m.pk`;
+  function* requests(): Iterable<Message> {
+    for (const message of db.iterate<Message>(sql, session.pk)) if (isRequest(message.text)) yield message;
+  }
+  return takeMessages(requests());
+}
+
+export function stateOf(db: Database, session: Session): { state: SessionState; error: string | null } {
+  const job = jobOf(db, session);
+  if (job?.leased) return { state: 'extracting', error: null };
+  if (!session.learn) return { state: 'stored', error: null };
+  if (!job) return { state: 'done', error: null };
+  return { state: job.attempts >= MAX_ATTEMPTS ? 'failed' : 'waiting', error: job.error };
+}
+
+/** SQL conditions on a row of `jobs`. */
+export const IS_WAITING = `(attempts < ${MAX_ATTEMPTS} OR leased)`;
+export const HAS_FAILED = `(attempts >= ${MAX_ATTEMPTS} AND NOT leased)`;
+
+export function countSessions(db: Database): { total: number; waiting: number; failed: number } {
+  const count = (condition: string): number =>
+    db.value(`SELECT count(*) FROM jobs JOIN sessions s ON s.pk = jobs.session WHERE s.learn AND (${condition})`) ?? 0;
+  return {
+    total: db.value('SELECT count(*) FROM sessions') ?? 0,
+    waiting: count(IS_WAITING),
+    failed: count(HAS_FAILED),
+  };
+}
