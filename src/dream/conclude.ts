@@ -4,7 +4,7 @@ import { plural } from '../text/strings.js';
 import { applyDream } from './apply.js';
 import type { HeldLock } from './lock.js';
 import type { Workspace } from './orient.js';
-import { covers, type Dream, dreamsWhere, proposalOf, saveDream, usedModel } from './records.js';
+import { covers, type Dream, proposalOf, proposedDreams, saveDream, usedModel } from './records.js';
 import { discardedSteps, keysOf, withoutSteps } from './steps.js';
 
 // How a dream ends: applied or proposed, and without overruling what a person has turned down or has yet to decide.
@@ -34,9 +34,7 @@ function withoutDiscarded(db: Database, dream: Dream, edits: Edit[]): Edit[] {
 export function conclude({ store, draft }: Workspace, dream: Dream, lock: HeldLock, alongside: () => void): void {
   const { db } = store;
   const mayApply = !dream.review && dream.guard.length === 0;
-  const earlier = dreamsWhere(db, "outcome = 'proposed' AND id != ?", dream.id).filter((other) =>
-    overlap(other, dream),
-  );
+  const earlier = proposedDreams(db).filter((other) => other.id !== dream.id && overlap(other, dream));
   // Rules give the same proposal again for nothing. A model's was paid for, and the schedule decides for nobody.
   const waiting = earlier.filter((other) => usedModel(other) || (mayApply && dream.trigger === 'schedule'));
   const open = withoutProposed(db, dream, draft.edits(), waiting);

@@ -18,7 +18,7 @@ import { contentWords, stem, termsOf } from '../text/words.js';
 import { groupBy, memoize, unique } from '../util/collections.js';
 import { latest } from '../util/time.js';
 import type { Workspace } from './orient.js';
-import { type Counts, covers } from './records.js';
+import { type Counts, covers, warnOfConflict } from './records.js';
 import { removeListPages } from './wiki.js';
 
 const PROJECTS_FOR_A_HABIT = 3;
@@ -93,7 +93,7 @@ function verdictOn(newer: Note, older: Note): Verdict {
 /** Puts a pair before the person. A file that they wrote keeps every byte, so for that there is only a warning. */
 function doubt(work: Workspace, newer: Note, older: Note): Note {
   if (isProtected(newer) || isProtected(older))
-    work.dream.warnings.push(`Memory ${newer.id} seems to contradict ${older.id}. Both are served.`);
+    warnOfConflict(work.dream, `Memory ${newer.id} seems to contradict ${older.id}. Both are served.`);
   const isAsked = (newer.mayReplace?.length ?? 0) >= MAX_DOUBTS;
   return newer.handWritten || isAsked
     ? newer

@@ -9,7 +9,7 @@ import { newId } from '../util/ids.js';
 import { iso, yieldToEventLoop } from '../util/time.js';
 import { applyDream } from './apply.js';
 import { type HeldLock, takeLock } from './lock.js';
-import { covers, type Dream, type DreamRequest, dreamsWhere, getDream, proposalOf, saveDream } from './records.js';
+import { covers, type Dream, type DreamRequest, dreamsWithStatus, getDream, proposalOf, saveDream } from './records.js';
 import { type DreamParts, runDream } from './run.js';
 import { clearDiscarded, recordDiscarded } from './steps.js';
 
@@ -48,8 +48,8 @@ export class Dreamer {
 
   start(): void {
     const { db } = this.parts.store;
-    for (const dream of dreamsWhere(db, "status = 'running'")) this.end(dream, INTERRUPTED);
-    for (const { id } of dreamsWhere(db, "status = 'pending'")) this.queue(id);
+    for (const dream of dreamsWithStatus(db, 'running')) this.end(dream, INTERRUPTED);
+    for (const { id } of dreamsWithStatus(db, 'pending')) this.queue(id);
   }
 
   async stop(): Promise<void> {
@@ -75,6 +75,7 @@ export class Dreamer {
       guard: [],
       skipped: [],
       warnings: request.instructions && !model.isOn ? ['The rules engine does not read instructions.'] : [],
+      conflicts: [],
       error: null,
       createdAt: iso(clock()),
       finishedAt: null,

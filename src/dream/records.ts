@@ -1,10 +1,21 @@
 import type { Edit } from '../notes/draft.js';
 import type { Scope } from '../notes/layout.js';
 import type { Database } from '../storage/database.js';
+import {
+  type DreamOutcome,
+  type DreamRow,
+  type DreamStatus,
+  dreamRowsWithStatus,
+  findDreamRow,
+  newestDreamRow,
+  proposalJson,
+  proposedDreamRows,
+  saveDreamRow,
+} from '../storage/dreams.js';
 import { type ErrorCode, notFound } from '../util/errors.js';
 
-export const DREAM_STATUSES = ['pending', 'running', 'completed', 'failed', 'canceled'] as const;
-export const DREAM_OUTCOMES = ['applied', 'unchanged', 'proposed', 'discarded'] as const;
+export { DREAM_OUTCOMES, DREAM_STATUSES, type DreamRow } from '../storage/dreams.js'; // MOVED
+
 export const PHASES = ['orient', 'gather', 'consolidate', 'prune'] as const;
 
 export type Counts = Record<string, number>;
@@ -28,8 +39,8 @@ export interface DreamRequest {
 /** It names notes by id and never quotes them, so that a purge has nothing to erase here. */
 export interface Dream extends DreamRequest {
   id: string;
-  status: (typeof DREAM_STATUSES)[number];
-  outcome: (typeof DREAM_OUTCOMES)[number] | null;
+  status: DreamStatus;
+  outcome: DreamOutcome | null;
   phases: Phase[];
   /** The changesets from the waiting sessions that it read first. Discarding the dream does not take them back. */
   extractions: string[];
@@ -39,6 +50,8 @@ export interface Dream extends DreamRequest {
   /** Notes that changed between the snapshot and the apply, and were left as they are. */
   skipped: string[];
   warnings: string[];
+  /** The positions in `warnings` of those about conflicting notes. Older records lack it: see `conflictWarnings`. */
+  conflicts?: number[];
   /** For each session, the pk of the last typed message that its model read. They count as read once it is applied. */
   readUpTo?: number[] | undefined;
   /** On a proposal that no person discarded: the dream that took its place. */
@@ -46,13 +59,6 @@ export interface Dream extends DreamRequest {
   error: { code: ErrorCode; message: string; hint: string } | null;
   createdAt: string;
   finishedAt: string | null;
-}
-
-export interface DreamRow {
-  pk: number;
-  status: Dream['status'];
-  outcome: Dream['outcome'];
-  record: string;
 }
 
 export const dreamOf = ({ status, outcome, record }: DreamRow): Dream => ({
@@ -63,38 +69,57 @@ export const dreamOf = ({ status, outcome, record }: DreamRow): Dream => ({
 });
 
 export function saveDream(db: Database, dream: Dream, proposal: Edit[] | null = null): void {
-  db.run(
-    `INSERT INTO dreams (id, status, outcome, record, proposal) VALUES (:id, :status, :outcome, :record, :proposal)
-     ON CONFLICT (id) DO UPDATE SET status = :status, outcome = :outcome, record = :record, proposal = :proposal`,
-    {
-      id: dream.id,
-      status: dream.status,
-      outcome: dream.outcome,
-      record: JSON.stringify(dream),
-      proposal: proposal && JSON.stringify(proposal),
-    },
-  );
+  const { id, status, outcome } = dream;
+  saveDreamRow(db, {
+    id,
+    status,
+    outcome,
+    record: JSON.stringify(dream),
+    proposal: proposal && JSON.stringify(proposal),
+  });
 }
 
-/** Oldest first. `condition` is SQL of this program, never a caller's text. */
+// OBSOLETE
 export const dreamsWhere = (db: Database, condition: string, ...params: string[]): Dream[] =>
   db
     .all<DreamRow>(`SELECT pk, status, outcome, record FROM dreams WHERE ${condition} ORDER BY pk`, ...params)
     .map(dreamOf);
 
 export function getDream(db: Database, id: string): Dream {
-  const [dream] = dreamsWhere(db, 'id = ?', id);
-  if (!dream) throw notFound('dream', id, '/v1/dreams');
-  return dream;
+  const row = findDreamRow(db, id);
+  if (!row) throw notFound('dream', id, '/v1/dreams');
+  return dreamOf(row);
 }
 
-export const newestDream = (db: Database, status: string): Dream | undefined =>
-  dreamsWhere(db, 'pk = (SELECT max(pk) FROM dreams WHERE status = ?)', status)[0];
+export function newestDream(db: Database, status: DreamStatus): Dream | undefined {
+  const row = newestDreamRow(db, status);
+  return row && dreamOf(row);
+}
 
-export const proposalOf = (db: Database, id: string): Edit[] =>
-  JSON.parse(db.value<string>('SELECT proposal FROM dreams WHERE id = ?', id) ?? '[]');
+/** Oldest first. */
+export const dreamsWithStatus = (db: Database, status: DreamStatus): Dream[] =>
+  dreamRowsWithStatus(db, status).map(dreamOf);
+
+/** The dreams that wait for review, oldest first. */
+export const proposedDreams = (db: Database): Dream[] => proposedDreamRows(db).map(dreamOf);
+
+export const proposalOf = (db: Database, id: string): Edit[] => JSON.parse(proposalJson(db, id) ?? '[]');
+
+/** Warns that a note which is still served disagrees with another note, or with the repository. */
+export function warnOfConflict(dream: Dream, warning: string): void {
+  dream.conflicts = [...(dream.conflicts ?? []), dream.warnings.length];
+  dream.warnings.push(warning);
+}
+
+/** The warnings that `warnOfConflict` added. They need a person's attention after the dream is over. */
+export function conflictWarnings({ warnings, conflicts }: Dream): string[] {
+  if (conflicts) return conflicts.flatMap((index) => warnings[index] ?? []);
+  // A record from before `conflicts` existed has only the wording of that time to go by.
+  return warnings.filter((warning) => warning.startsWith('Memory '));
+}
 
 export const usedModel = ({ phases }: Dream): boolean => phases.some(({ counts }) => Boolean(counts.modelCalls));
 
+/** Whether a scope is within the dream's. */
 export const covers = ({ scope }: Pick<Dream, 'scope'>, other: Scope): boolean =>
   scope === null || (scope.project === other.project && (scope.subagent === null || scope.subagent === other.subagent));

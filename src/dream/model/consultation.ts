@@ -4,7 +4,7 @@ import { type Scope, sameScope } from '../../notes/layout.js';
 import { getSession } from '../../storage/sessions.js';
 import { dueScopes } from '../gates.js';
 import type { Workspace } from '../orient.js';
-import { type Counts, covers, dreamsWhere, usedModel } from '../records.js';
+import { type Counts, covers, proposedDreams, usedModel } from '../records.js';
 import { findHabits } from './habits.js';
 import { writePages } from './pages.js';
 import type { ScopeWork, Tally } from './scope-work.js';
@@ -39,8 +39,7 @@ export class Consultation {
   ) {
     const { dream, store } = work;
     const wanted = scopesToAsk(work);
-    const paid =
-      dream.instructions || dream.sessions ? [] : dreamsWhere(store.db, "outcome = 'proposed'").filter(usedModel);
+    const paid = dream.instructions || dream.sessions ? [] : proposedDreams(store.db).filter(usedModel);
     this.postponed = wanted.filter((scope) => paid.some((other) => covers(other, scope)));
     this.scopes = wanted.filter((scope) => !this.postponed.includes(scope));
     for (const { id } of paid.filter((other) => work.scopes.some((scope) => covers(other, scope))))

@@ -16,6 +16,7 @@ import { bothEnds, clip, oneLine } from '../../text/strings.js';
 import { isDirective } from '../../text/words.js';
 import { unique } from '../../util/collections.js';
 import { digest } from '../../util/ids.js';
+import { warnOfConflict } from '../records.js';
 import { record, type ScopeWork } from './scope-work.js';
 import { ownNote } from './tidy.js';
 
@@ -86,7 +87,7 @@ async function keepFact(scoped: ScopeWork, { path, ...given }: z.output<typeof f
   if (file === undefined || quote === undefined) return 'its quote is not in a tracked file';
   if (note && !(bearsOn(`${path} ${quote}`, note) && bearsOn(body, note))) return 'it is not about that note';
   if (note && (note.type === 'user' || note.type === 'feedback' || isDirective(note.body) || !isReplaceable(note))) {
-    dream.warnings.push(`Memory ${note.id} seems to disagree with ${clip(path, 200)}. It is still served.`);
+    warnOfConflict(dream, `Memory ${note.id} seems to disagree with ${clip(path, 200)}. It is still served.`);
     return undefined;
   }
   const cited = `${note?.body ?? ''}\n${path}\n${quote}`;
