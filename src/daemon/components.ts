@@ -26,6 +26,7 @@ import { Projects } from '../projects/projects.js';
 import { Embeddings } from '../search/vector/embeddings.js';
 import type { Database } from '../storage/database.js';
 import { Sync } from '../sync/sync.js';
+import { BulkWork } from '../util/bulk-work.js';
 import type { Clock } from '../util/time.js';
 
 /** The long-lived objects that do the daemon's work. Only the composition root sees all of them. */
@@ -42,6 +43,7 @@ export interface Components extends AgentParts {
   fitter: Fitter;
   sync: Sync;
   upkeep: Maintenance;
+  bulkWork: BulkWork;
 }
 
 export interface ComponentOptions {
@@ -72,7 +74,8 @@ export function assemble(
     instructionsOf: (project, maxBytes, signal) =>
       new Checkout(project === null ? [] : projects.get(project).folders, env, signal).instructions(maxBytes),
   });
-  const learning = { store, model, embeddings, settings, clock, log };
+  const bulkWork = new BulkWork();
+  const learning = { bulkWork, store, model, embeddings, settings, clock, log };
   const scheduler = new ExtractionScheduler({
     ...learning,
     extractor: () => extractor ?? (model.isOn ? byModel : rulesExtractor),
@@ -94,6 +97,7 @@ export function assemble(
     model,
     embeddings,
     onStored,
+    bulkWork,
     warmUp: warmUpRules,
     tempFolder: home.temp,
     posts: new Posts(),

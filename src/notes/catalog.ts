@@ -1,9 +1,13 @@
 import type { Database } from '../storage/database.js';
+import { deleteFile, type FileRow, fileContent, forEachFile, saveFile, saveFileStamp } from '../storage/files.js';
 import { digest } from '../util/ids.js';
-import { placeOf, type Scope, scopeFolder } from './layout.js';
+import { sum } from '../util/numbers.js';
+import { placeOf, type Scope, scopeFolder, scopeOf } from './layout.js';
 import type { Note } from './note.js';
 import { parseNote } from './note-file.js';
 import { type Page, parsePage } from './page.js';
+import type { CatalogView } from './reader.js';
+import { ScopeContents } from './scope-contents.js';
 
 export interface KnownFile {
   path: string;
@@ -13,26 +17,11 @@ export interface KnownFile {
   page?: Page | undefined;
 }
 
-interface Shelf {
-  scope: Scope;
-  notes: Map<string, Note>;
-  pending: Map<string, Note>;
-  pages: Map<string, Page>;
-}
-
-const rackOf = (shelf: Shelf, { note }: KnownFile): Map<string, Note | Page> =>
-  !note ? shelf.pages : note.pending ? shelf.pending : shelf.notes;
-
-type Row = Pick<KnownFile, 'path' | 'stamp'> & { pk: number; note: string | null };
-
 /** A migration sets `outdated` where this version would read more from the file than the last one did. */
 type StoredNote = Note & { outdated?: true };
 
 const parsedAgain = (content: string, { id, path, project, subagent, revision, updatedAt }: Note): Note =>
   parseNote(content, { id, path, project, subagent, revision }, updatedAt);
-
-const LOADING_ROWS = 500;
-const LOADING_CACHE_PAGES = 50;
 
 /** A file as the last run knew it. A note is served without its file's text, so that stays in SQLite until it is needed. */
 class StoredFile implements KnownFile {
@@ -44,7 +33,7 @@ class StoredFile implements KnownFile {
 
   constructor(
     private readonly db: Database,
-    { path, stamp, note }: Row,
+    { path, stamp, note }: FileRow,
   ) {
     const stored: StoredNote | undefined = note ? JSON.parse(note) : undefined;
     this.path = stored?.path === path ? stored.path : path;
@@ -55,7 +44,7 @@ class StoredFile implements KnownFile {
   }
 
   get content(): string {
-    this.text ??= this.db.value<string>('SELECT content FROM files WHERE path = ?', this.path) ?? '';
+    this.text ??= fileContent(this.db, this.path) ?? '';
     return this.text;
   }
 }
@@ -72,25 +61,19 @@ function sharingValues(note: Note): Note {
 }
 
 /** What dreamd knows of the files under memory/: in SQLite for the next start, and in memory for reads. */
-export class Catalog {
-  /** Rises with every change, for caches. */
+export class Catalog implements CatalogView {
   version = 0;
   readonly files = new Map<string, KnownFile>();
+  /** The known files that are not served, since they are broken or missing. */
+  readonly hiddenPaths = new Set<string>();
+  /** Called when a file that stays known stops being served, or is served again. SQLite has no record of that. */
+  onHiddenChange: (path: string, isHidden: boolean) => void = () => undefined;
   private readonly pathsById = new Map<string, string>();
-  /** Only what is served. A known file that is broken or missing is not. */
-  private readonly shelves = new Map<string, Shelf>();
+  /** By the scope's folder. */
+  private readonly served = new Map<string, ScopeContents>();
 
-  constructor(private readonly db: Database) {
-    // These pages are read once. In SQLite's cache they would stay in memory beside what is made of them.
-    const cacheSize = db.value<number>('PRAGMA cache_size');
-    db.run(`PRAGMA cache_size = ${LOADING_CACHE_PAGES}`);
-    for (let rows = this.rowsAfter(0); rows.length > 0; rows = this.rowsAfter(rows.at(-1)?.pk ?? 0))
-      for (const row of rows) this.put(new StoredFile(db, row));
-    db.run(`PRAGMA cache_size = ${cacheSize}`);
-  }
-
-  private rowsAfter(pk: number): Row[] {
-    return this.db.all(`SELECT pk, path, stamp, note FROM files WHERE pk > ? ORDER BY pk LIMIT ${LOADING_ROWS}`, pk);
+  constructor(protected readonly db: Database) {
+    forEachFile(db, (row) => this.putStored(row));
   }
 
   content(path: string): string | null {
@@ -102,39 +85,40 @@ export class Catalog {
     return this.pathsById.get(id);
   }
 
-  /** Unlike `notes`, it also finds one that waits for review. */
   note(id: string): Note | undefined {
     const note = this.files.get(this.pathsById.get(id) ?? '')?.note;
-    return note && this.shelves.get(scopeFolder(note))?.[note.pending ? 'pending' : 'notes'].get(id);
+    return note && this.served.get(scopeFolder(note))?.[note.pending ? 'pending' : 'notes'].get(id);
   }
 
   scopes(): Scope[] {
-    return [...this.shelves.values()].map((shelf) => shelf.scope);
+    return this.scopeContents().map(({ scope }) => scope);
   }
 
-  /** Whether a project has no note and no page. */
+  scopeContents(scopes?: Scope[]): ScopeContents[] {
+    return scopes ? scopes.flatMap((scope) => this.served.get(scopeFolder(scope)) ?? []) : [...this.served.values()];
+  }
+
   isEmpty(project: string): boolean {
-    for (const { scope, notes, pending, pages } of this.shelves.values())
-      if (scope.project === project && notes.size + pending.size + pages.size > 0) return false;
+    for (const contents of this.served.values())
+      if (contents.scope.project === project && !contents.isEmpty) return false;
     return true;
   }
 
+  /** How many notes are served. */
+  get noteCount(): number {
+    return sum(this.served.values(), ({ notes }) => notes.size);
+  }
+
   notes(scopes?: Scope[]): Note[] {
-    return this.gather(scopes, (shelf) => shelf.notes);
+    return valuesOf(this.scopeContents(scopes).map(({ notes }) => notes));
   }
 
   pendingNotes(scopes?: Scope[]): Note[] {
-    return this.gather(scopes, (shelf) => shelf.pending);
+    return valuesOf(this.scopeContents(scopes).map(({ pending }) => pending));
   }
 
   pages(scopes?: Scope[]): Page[] {
-    return this.gather(scopes, (shelf) => shelf.pages);
-  }
-
-  private gather<Item>(scopes = this.scopes(), rack: (shelf: Shelf) => Map<string, Item>): Item[] {
-    const shelves = scopes.flatMap((scope) => this.shelves.get(scopeFolder(scope)) ?? []);
-    // `flatMap` is slow over this many.
-    return ([] as Item[]).concat(...shelves.map((shelf) => [...rack(shelf).values()]));
+    return valuesOf(this.scopeContents(scopes).map(({ pages }) => pages));
   }
 
   /** A note's id is its file's name, unless a note in another folder already has that name. */
@@ -144,12 +128,9 @@ export class Catalog {
 
   /** The SQLite half of a change, to run in its transaction. Pass the result to `put` once that has committed. */
   save(file: KnownFile): KnownFile {
-    this.keepText(file.path);
-    this.db.run(
-      `INSERT INTO files (path, content, stamp, note) VALUES (:path, :content, :stamp, :note)
-       ON CONFLICT (path) DO UPDATE SET content = :content, stamp = :stamp, note = :note`,
-      { path: file.path, content: file.content, stamp: file.stamp, note: file.note ? JSON.stringify(file.note) : null },
-    );
+    const { path, content, stamp, note } = file;
+    this.loadContent(path);
+    saveFile(this.db, { path, content, stamp, note: note ? JSON.stringify(note) : null });
     return file;
   }
 
@@ -157,51 +138,69 @@ export class Catalog {
   setStamp(path: string, stamp: string): void {
     const file = this.files.get(path);
     if (file) file.stamp = stamp;
-    this.db.run('UPDATE files SET stamp = ? WHERE path = ?', stamp, path);
+    saveFileStamp(this.db, path, stamp);
   }
 
   /** The SQLite half of a removal. Call `drop` once it has committed. */
   unsave(path: string): void {
-    this.keepText(path);
-    this.db.run('DELETE FROM files WHERE path = ?', path);
-  }
-
-  /** Reads a file's text before its row changes, since a dream's snapshot may still hold that file. */
-  private keepText(path: string): void {
-    this.content(path);
+    this.loadContent(path);
+    deleteFile(this.db, path);
   }
 
   put(file: KnownFile): void {
-    this.files.set(file.path, file);
-    const item = file.note ?? file.page;
-    if (!item) return;
-    const folder = scopeFolder(item);
-    const shelf = this.shelves.get(folder) ?? {
-      scope: { project: item.project, subagent: item.subagent },
-      notes: new Map(),
-      pending: new Map(),
-      pages: new Map(),
-    };
-    this.shelves.set(folder, shelf);
-    if (file.note) shelf[file.note.pending ? 'notes' : 'pending'].delete(item.id);
-    rackOf(shelf, file).set(item.id, item);
-    if (file.note) this.pathsById.set(item.id, file.path);
-    this.version++;
+    const { path, note, page } = file;
+    this.files.set(path, file);
+    if (note) {
+      this.contentsOf(note).putNote(note);
+      this.pathsById.set(note.id, path);
+    } else if (page) this.contentsOf(page).putPage(page);
+    if (note || page) this.version++;
+    if (this.hiddenPaths.delete(path)) this.onHiddenChange(path, false);
   }
 
   /** Stops serving a file, but keeps its last good content. `put` serves it again. */
   hide(path: string): void {
-    const file = this.files.get(path);
-    const item = file?.note ?? file?.page;
-    const shelf = item && this.shelves.get(scopeFolder(item));
-    if (file && item && shelf && rackOf(shelf, file).delete(item.id)) this.version++;
+    if (!this.stopServing(path)) return;
+    this.hiddenPaths.add(path);
+    this.onHiddenChange(path, true);
   }
 
   drop(path: string): void {
     const file = this.files.get(path);
     if (!file) return;
-    this.hide(path);
+    this.stopServing(path);
     this.files.delete(path);
     if (file.note) this.pathsById.delete(file.note.id);
+    if (this.hiddenPaths.delete(path)) this.onHiddenChange(path, false);
+  }
+
+  protected putStored(row: FileRow): void {
+    this.put(new StoredFile(this.db, row));
+  }
+
+  /** Returns whether it was being served. */
+  private stopServing(path: string): boolean {
+    const { note, page } = this.files.get(path) ?? {};
+    const item = note ?? page;
+    if (!item) return false;
+    const wasServed = this.contentsOf(item).remove(item.id, page ? 'pages' : note?.pending ? 'pending' : 'notes');
+    if (wasServed) this.version++;
+    return wasServed;
+  }
+
+  private contentsOf(scope: Scope): ScopeContents {
+    const folder = scopeFolder(scope);
+    const contents = this.served.get(folder) ?? new ScopeContents(scopeOf(scope));
+    this.served.set(folder, contents);
+    return contents;
+  }
+
+  /** Reads a file's text before its row changes, since a dream's snapshot may still hold that file. */
+  private loadContent(path: string): void {
+    this.content(path);
   }
 }
+
+/** `concat` is several times quicker than `flatMap` over thousands of items. */
+const valuesOf = <Item>(maps: Map<string, Item>[]): Item[] =>
+  ([] as Item[]).concat(...maps.map((map) => [...map.values()]));

@@ -2,6 +2,7 @@ import type { Database } from '../storage/database.js';
 import type { Scope } from './layout.js';
 import type { Note } from './note.js';
 import type { Page } from './page.js';
+import type { ScopeContents } from './scope-contents.js';
 
 /** The notes and pages that are served. A file that is broken or missing is not among them. */
 export interface CatalogView {
@@ -12,6 +13,10 @@ export interface CatalogView {
   /** Without `scopes`, those of every scope. */
   notes(scopes?: Scope[]): Note[];
   pages(scopes?: Scope[]): Page[];
+  /** Without `scopes`, every scope that has had a note or a page. */
+  scopeContents(scopes?: Scope[]): ScopeContents[];
+  /** Whether a project has no note and no page. */
+  isEmpty(project: string): boolean;
   /** The last known text of a file, which may also be a tombstone. */
   content(path: string): string | null;
 }

@@ -1,0 +1,29 @@
+/**
+ * Tracks work that may occupy the writer thread for long, such as a dream or a large import. While any runs, a session
+ * that starts is served what is stored, and does not wait for the writer.
+ */
+export class BulkWork {
+  private running = 0;
+
+  constructor(private readonly onChange: (isRunning: boolean) => void = () => undefined) {}
+
+  /** Returns the function that ends it. Calling that again does nothing. */
+  begin(): () => void {
+    if (++this.running === 1) this.onChange(true);
+    let hasEnded = false;
+    return () => {
+      if (hasEnded) return;
+      hasEnded = true;
+      if (--this.running === 0) this.onChange(false);
+    };
+  }
+
+  async run<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+    const end = this.begin();
+    try {
+      return await work();
+    } finally {
+      end();
+    }
+  }
+}
