@@ -1,8 +1,8 @@
 import { statementsAround } from '../learn/extractors/rules/sentences.js';
-import { historyOf } from '../notes/journal.js';
 import { isProtected, type Note } from '../notes/note.js';
 import { readVersion } from '../notes/version.js';
 import type { Database } from '../storage/database.js';
+import { historyOf } from '../storage/journal/edits.js';
 import { findMessage } from '../storage/sessions.js';
 import { absoluteDates } from '../text/dates.js';
 

@@ -1,8 +1,9 @@
 import type { Draft } from '../notes/draft.js';
-import { editsOf, getChange, type JournalEdit } from '../notes/journal.js';
 import { placeOf } from '../notes/layout.js';
 import type { MemoryStore } from '../notes/store.js';
 import type { Projects } from '../projects/projects.js';
+import { getChange } from '../storage/journal/changes.js';
+import { editsOf, type JournalEdit } from '../storage/journal/edits.js';
 import { isObstructed, obstructed } from '../sync/checks.js';
 import { markForReindex, moveFile, moveRows, moveSummaries, reindexIfDue, sessionsIn } from '../sync/project-move.js';
 import { listTeams } from '../sync/team-state.js';

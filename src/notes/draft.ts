@@ -1,3 +1,4 @@
+import type { Op } from '../storage/journal/edits.js';
 import { latest } from '../util/time.js';
 import type { Catalog } from './catalog.js';
 import { tombstonesFor, wordingsOf } from './forgotten.js';
@@ -5,8 +6,7 @@ import { notePath, type Scope, scopeOf } from './layout.js';
 import type { Note } from './note.js';
 import { renderNote } from './note-file.js';
 
-export const OPS = ['create', 'update', 'move', 'merge', 'replace', 'expire', 'forget', 'delete', 'restore'] as const;
-export type Op = (typeof OPS)[number];
+export { OPS, type Op } from '../storage/journal/edits.js'; // MOVED
 
 /** One file's change. `before` is the revision that it started from; null is "no file". */
 export interface Edit {

@@ -1,6 +1,6 @@
 import type { Database } from '../storage/database.js';
+import { directSuccessorOf, type JournalEdit, removalsContaining } from '../storage/journal/edits.js';
 import type { Catalog } from './catalog.js';
-import type { JournalEdit } from './journal.js';
 import type { Note } from './note.js';
 import type { CatalogView } from './reader.js';
 import { openingOfId, readVersion } from './version.js';
@@ -22,8 +22,7 @@ const MAX_HOPS = 100;
 /** Follows merges and replacements from a note that is gone to one that is still there. */
 export function successorOf(db: Database, catalog: CatalogView, first: string | null): Note | undefined {
   let id = first;
-  for (let hops = 0; id && !catalog.note(id) && hops < MAX_HOPS; hops++)
-    id = db.value<string | null>('SELECT successor FROM edits WHERE memory = ? ORDER BY pk DESC LIMIT 1', id) ?? null;
+  for (let hops = 0; id && !catalog.note(id) && hops < MAX_HOPS; hops++) id = directSuccessorOf(db, id) ?? null;
   return catalog.note(id ?? '');
 }
 
@@ -34,12 +33,7 @@ function fateOf({ op }: JournalEdit, note: Note): GoneNote['fate'] {
 
 /** The notes that quoted a session and are gone, oldest removal first. Erased ones have left no trace. */
 export function goneNotesOf(db: Database, catalog: Catalog, session: string): GoneNote[] {
-  const removals = db.all<JournalEdit & { memory: string; before: string }>(
-    `SELECT * FROM edits WHERE memory IS NOT NULL AND op NOT IN ('create', 'update', 'restore', 'move') AND NOT reverted
-     AND instr(before, 'evidence:') AND instr(before, ?) ORDER BY pk`,
-    openingOfId(session),
-  );
-  return removals.flatMap((edit) => {
+  return removalsContaining(db, openingOfId(session)).flatMap((edit) => {
     const note = { ...readVersion(edit.before), id: edit.memory };
     if (catalog.pathOf(note.id) || !note.evidence.some((item) => item.session === session)) return [];
     return { note, fate: fateOf(edit, note), successor: successorOf(db, catalog, edit.successor) };

@@ -1,4 +1,6 @@
 import type { Database } from '../storage/database.js';
+import { addForgetRequest, forgetRequests } from '../storage/forget-requests.js';
+import { retiredNotes, saveRetired } from '../storage/retired.js';
 import { countShared, termsOf } from '../text/words.js';
 import { unique } from '../util/collections.js';
 import { digest, newId } from '../util/ids.js';
@@ -6,6 +8,9 @@ import { latest } from '../util/time.js';
 import { type Scope, tombstonePath, USER_SCOPE, visibleScopes } from './layout.js';
 import type { Note } from './note.js';
 import type { CatalogView } from './reader.js';
+
+export { forgetRequests, type PastRequest } from '../storage/forget-requests.js'; // MOVED
+export { type Retired, retiredNotes } from '../storage/retired.js'; // MOVED
 
 // A tombstone is a file named by a hash. For a statement it holds a time: said up to then, it teaches nothing.
 // For an erased session it holds the marks of erased-messages.ts.
@@ -28,23 +33,6 @@ export function forgottenUntil(catalog: CatalogView, scope: Scope, text: string)
 /** In the user's scope, since a session that is posted again may name another project. */
 export const sessionTombstone = (session: string): string => tombstonePath(USER_SCOPE, digest(`session\n${session}`));
 
-export interface Retired {
-  body: string;
-  until: string;
-}
-
-/** The text of notes that left this project or the user's scope, for as long as the journal has it. */
-export const retiredNotes = (db: Database, project: string | null): Retired[] =>
-  db.all('SELECT body, until FROM retired WHERE project IS ? OR project IS NULL', project);
-
-export interface PastRequest {
-  about: string;
-  at: string;
-}
-
-export const forgetRequests = (db: Database, project: string | null): PastRequest[] =>
-  db.all('SELECT about, at FROM forget_requests WHERE project IS ? OR project IS NULL', project);
-
 /** What a session asked to forget, or said in words that a later statement had already replaced. */
 export interface Disowned {
   kind: 'request' | 'replaced';
@@ -57,8 +45,8 @@ export function recordDisowned(
   { pk, project }: Scope & { pk: number },
   { kind, text, at }: Disowned,
 ): void {
-  if (kind === 'request') db.run('INSERT INTO forget_requests VALUES (?, ?, ?, ?)', pk, project, text, at);
-  else db.run('INSERT INTO retired VALUES (?, ?, ?, ?, ?)', newId('r'), project, text, at, pk);
+  if (kind === 'request') addForgetRequest(db, { session: pk, project, about: text, at });
+  else saveRetired(db, { memory: newId('r'), project, body: text, until: at, session: pk });
 }
 
 /** A test for whether a text repeats the gist of any of these statements. */

@@ -1,9 +1,9 @@
+import { historyOf } from '../storage/journal/edits.js';
 import { escapeLine, unescapeLine } from '../text/markdown-escape.js';
 import { clip } from '../text/strings.js';
 import { LIMITS } from '../util/limits.js';
 import type { Draft } from './draft.js';
 import { indexDescription, readIndexLines, withoutComments } from './index-file.js';
-import { historyOf } from './journal.js';
 import { type Scope, scopeFolder } from './layout.js';
 import { type Note, newNote } from './note.js';
 import { parseNote } from './note-file.js';

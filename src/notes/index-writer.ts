@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Database } from '../storage/database.js';
+import { lastChangePk } from '../storage/journal/changes.js';
 import { messageOf } from '../util/errors.js';
 import { NotUnicode, readText, readTextExactly, writeAtomically } from '../util/files.js';
 import { digest } from '../util/ids.js';
@@ -67,7 +68,7 @@ export class IndexWriter {
   }
 
   private sealOf(scope: Scope, content: string): string {
-    const lastChange = this.db.value('SELECT max(pk) FROM changes');
+    const lastChange = lastChangePk(this.db);
     const served = this.catalog.notes([scope]).length + this.catalog.pages([scope]).length;
     return digest(
       [VERSION, LAYOUT, lastChange, served, this.overflowFiles(scopeFolder(scope)), content].join('\n'),

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual as equal } from 'node:util';
+import type { JournalEdit } from '../storage/journal/edits.js';
 import { clip } from '../text/strings.js';
 import { conflict, type DreamdError } from '../util/errors.js';
 import type { Edit } from './draft.js';
-import type { JournalEdit } from './journal.js';
 import { placeOf, sameScope, scopeOf, USER_SCOPE } from './layout.js';
 import { joinEvidence, type Note, sameWords } from './note.js';
 import { parseNote } from './note-file.js';

@@ -1,8 +1,8 @@
+import type { JournalEdit } from '../storage/journal/edits.js';
 import { repeatsAny } from '../text/words.js';
 import type { Catalog } from './catalog.js';
 import { isComposed, stillHolds } from './composed-line.js';
 import type { Edit } from './draft.js';
-import type { JournalEdit } from './journal.js';
 import { placeOf } from './layout.js';
 import type { Note } from './note.js';
 import { linksIn, parsePage, renderPage } from './page.js';

@@ -1,7 +1,9 @@
+import { type Change, getChange } from '../storage/journal/changes.js';
+import { editsOf, type JournalEdit } from '../storage/journal/edits.js';
+import { clearReverted, markEditReverted, markUnitRevertedAfterNotes } from '../storage/journal/reverts.js';
 import { groupBy } from '../util/collections.js';
 import { conflict, DreamdError } from '../util/errors.js';
 import type { Edit } from './draft.js';
-import { type Change, editsOf, getChange, type JournalEdit } from './journal.js';
 import { UPKEEP_UNIT } from './page-upkeep.js';
 import { revertChangedNote } from './revert-note.js';
 import { restoreLines } from './revert-pages.js';
@@ -40,21 +42,14 @@ function inverseOf(store: MemoryStore, edit: JournalEdit): Edit {
 }
 
 function markReverted({ db }: MemoryStore, change: Change, edits: JournalEdit[]): void {
-  for (const edit of edits) db.run('UPDATE edits SET reverted = 1 WHERE pk = ?', edit.pk);
-  // The wiki's lines have come back with the last of their notes.
-  db.run(
-    `UPDATE edits SET reverted = 1 WHERE change = :change AND unit = :unit
-     AND NOT EXISTS (SELECT 1 FROM edits WHERE change = :change AND memory IS NOT NULL AND NOT reverted)`,
-    { change: change.pk, unit: UPKEEP_UNIT },
-  );
-  if (change.cause !== 'revert') return;
+  for (const edit of edits) markEditReverted(db, edit.pk);
+  // The wiki's lines are all back once the last of their notes is.
+  markUnitRevertedAfterNotes(db, change.pk, UPKEEP_UNIT);
   // Reverting a revert puts the first change back in force.
-  db.run(
-    `UPDATE edits SET reverted = 0 WHERE change = (SELECT pk FROM changes WHERE id = ?)
-     AND coalesce(memory, path) IN (SELECT value FROM json_each(?))`,
-    change.source,
-    JSON.stringify(edits.map(({ memory, path }) => memory ?? path)),
-  );
+  if (change.cause === 'revert' && change.source !== null) {
+    const targets = edits.map(({ memory, path }) => memory ?? path);
+    clearReverted(db, change.source, targets);
+  }
 }
 
 /** Undoes a changeset, or the one fact in it that concerns `memory`, as a new changeset. */

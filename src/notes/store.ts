@@ -1,6 +1,9 @@
 import { accessSync, constants, existsSync, renameSync, rmSync, statSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import type { Database } from '../storage/database.js';
+import { type Cause, type Change, markWrittenUpTo, unwrittenChanges } from '../storage/journal/changes.js';
+import { editsOf, revisionOf } from '../storage/journal/edits.js';
+import { deleteRetired, saveRetired } from '../storage/retired.js';
 import { unique } from '../util/collections.js';
 import { DreamdError } from '../util/errors.js';
 import { flushFolder, ifStorageAllows, readText, readTextExactly, stage, writeAtomically } from '../util/files.js';
@@ -8,7 +11,7 @@ import { type Clock, iso } from '../util/time.js';
 import { Catalog, type KnownFile } from './catalog.js';
 import { Draft, type Edit } from './draft.js';
 import { IndexWriter } from './index-writer.js';
-import { type Cause, type Change, editsOf, recordChange, revisionOf } from './journal.js';
+import { recordChange } from './journal.js';
 import { placeOf, scopeFolder, scopeOf } from './layout.js';
 import type { Note } from './note.js';
 import { parseNote } from './note-file.js';
@@ -114,7 +117,7 @@ export class MemoryStore {
 
   /** Finishes changesets whose files were not all in place. A file that was edited since is left as it is. */
   recover(): void {
-    for (const change of this.db.all<Change>('SELECT * FROM changes WHERE written = 0 ORDER BY pk')) {
+    for (const change of unwrittenChanges(this.db)) {
       const missed = editsOf(this.db, change).filter(
         ({ path, before, after, purged }) =>
           !purged && this.catalog.content(path) === after && this.read(path) === before,
@@ -144,7 +147,7 @@ export class MemoryStore {
   private finish(change: Change, written: Pick<Edit, 'path'>[]): void {
     for (const folder of unique(written.map(({ path }) => dirname(join(this.root, path))))) flushFolder(folder);
     // The change is whole, so a disk that has just filled up must not report it as failed. `recover` marks it later.
-    ifStorageAllows(() => this.db.run('UPDATE changes SET written = 1 WHERE written = 0 AND pk <= ?', change.pk));
+    ifStorageAllows(() => markWrittenUpTo(this.db, change.pk));
   }
 
   /** Making a deleted folder again, before the watcher has paused writes, would turn its loss into single deletions. */
@@ -195,20 +198,14 @@ export class MemoryStore {
     for (const { path, after, memory, retiredUntil } of edits) {
       if (after !== null) continue;
       const note = this.catalog.files.get(path)?.note;
-      if (note && retiredUntil)
-        this.db.run(
-          'INSERT OR REPLACE INTO retired VALUES (?, ?, ?, ?, NULL)',
-          memory,
-          note.project,
-          note.body,
-          retiredUntil,
-        );
+      if (note && memory && retiredUntil)
+        saveRetired(this.db, { memory, project: note.project, body: note.body, until: retiredUntil, session: null });
       this.catalog.unsave(path);
     }
     return edits.flatMap(({ path, after, memory }) => {
       const place = placeOf(path);
       if (after === null || !place) return [];
-      if (memory !== null) this.db.run('DELETE FROM retired WHERE memory = ?', memory);
+      if (memory !== null) deleteRetired(this.db, memory);
       const page = place.kind === 'page' ? parsePage(after, path, place) : undefined;
       return this.catalog.save({ path, content: after, stamp: null, note: notes.get(path), page });
     });
