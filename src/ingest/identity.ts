@@ -1,6 +1,8 @@
 import type { Database } from '../storage/database.js';
 import type { IncomingMessage } from '../storage/message.js';
-import { digestOf, type Session } from '../storage/sessions.js';
+import { digestOf } from '../storage/messages/insert.js';
+import { hashesUnderId } from '../storage/messages.js';
+import type { Session } from '../storage/sessions.js';
 import { redactAsV1, textsInV1 } from '../text/redaction/v1.js';
 import { digest } from '../util/ids.js';
 
@@ -49,11 +51,7 @@ export class Identities {
 
   /** For a message whose id is taken by other text: whether that is only another redaction of its own. */
   isStored(db: Database, session: Session, message: PostedMessage): boolean {
-    const rows = db.all<{ digest: string; outline: string | null }>(
-      `SELECT digest, outline FROM messages WHERE session = :session AND id = :id UNION ALL
-       SELECT digest, outline FROM messages WHERE session = :session AND id BETWEEN :id || '~0' AND :id || '~g'`,
-      { session: session.pk, id: message.id },
-    );
+    const rows = hashesUnderId(db, session, message.id);
     return this.matches(message, (hash) => rows.some((row) => row.digest === hash || row.outline === hash));
   }
 
@@ -67,12 +65,3 @@ export class Identities {
 
 /** The id under which a message is stored if its own is taken by another. */
 export const secondId = ({ id, text }: IncomingMessage): string => `${id}~${digest(text, 8)}`;
-
-/** Call it for each message that was just added. */
-export function saveOutline(db: Database, session: Session, message: PostedMessage): void {
-  if (message.original === undefined) return;
-  db.run(
-    'UPDATE messages SET outline = ? WHERE session = ? AND id IN (?, ?) AND digest = ?',
-    ...[outlineOf(message.original), session.pk, message.id, secondId(message), digestOf(message)],
-  );
-}

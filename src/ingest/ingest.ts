@@ -12,20 +12,13 @@ import type { MemoryStore } from '../notes/store.js';
 import type { Projects } from '../projects/projects.js';
 import type { Database } from '../storage/database.js';
 import type { IncomingMessage, Skipped } from '../storage/message.js';
-import {
-  addMessages,
-  DRIVEN_BY,
-  digestOf,
-  findSession,
-  type NewSession,
-  type Session,
-  saveSession,
-} from '../storage/sessions.js';
+import { addMessages, digestOf, type NewMessage } from '../storage/messages/insert.js';
+import { DRIVEN_BY, findSession, type NewSession, type Session, saveSession } from '../storage/sessions.js';
 import { DreamdError } from '../util/errors.js';
 import { type Clock, iso, yieldToEventLoop } from '../util/time.js';
 import type { Bytes } from './decode.js';
 import type { SessionFacts } from './formats/format.js';
-import { digestsOf, Identities, outlineOf, type PostedMessage, saveOutline, secondId } from './identity.js';
+import { digestsOf, Identities, outlineOf, type PostedMessage, secondId } from './identity.js';
 import type { KnownSecrets } from './known-secrets.js';
 import { blankStored } from './late-secrets.js';
 import { MessageBuffer } from './message-buffer.js';
@@ -144,18 +137,19 @@ function erasureTest(
 /** Stores the messages that are new, and returns them. Call it inside a transaction. */
 function addNew(parts: IngestParts, post: Post, session: Session, messages: PostedMessage[]): IncomingMessage[] {
   const { db, knownSecrets } = parts;
-  const blanked = messages.map((message): PostedMessage => {
+  const blanked = messages.map((message): PostedMessage & NewMessage => {
     const text = knownSecrets.blank(message.text);
-    return text === message.text ? message : { ...message, text, original: message.original ?? message.text };
+    if (text === message.text && message.original === undefined) return message;
+    const original = message.original ?? message.text;
+    return { ...message, text, original, outline: outlineOf(original) };
   });
-  const added: PostedMessage[] = addMessages(db, session, blanked, iso(parts.clock()), (message) => {
+  const added = addMessages(db, session, blanked, iso(parts.clock()), (message) => {
     if (post.identities.isStored(db, session, message)) return undefined;
     // Agents' ids are not always unique. In dreamd's own form, the caller vouches for them.
     if (post.format !== 'dreamd') return secondId(message);
     post.spool.skip(message.line, `a message with id "${message.id}" is already stored, with other text`);
     return undefined;
   });
-  for (const message of added) saveOutline(db, session, message);
   return added.map(({ original: _, ...message }) => message);
 }
 

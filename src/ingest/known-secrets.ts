@@ -1,6 +1,7 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { dirname, join } from 'node:path';
 import type { Database } from '../storage/database.js';
+import { addKnownSecrets, allKnownSecrets, deleteKnownSecrets, type KnownSecretRow } from '../storage/known-secrets.js';
 import { blank, redact, standsApart } from '../text/redact.js';
 import type { Span } from '../text/strings.js';
 import { append } from '../util/collections.js';
@@ -12,12 +13,6 @@ const MAX_KNOWN = 10_000;
 const OPENING_CHARS = 6;
 const OPENING_BITS = 18;
 
-interface Row {
-  hash: string;
-  opening: number;
-  length: number;
-}
-
 /** The hashes of some secrets under one key, and the search for them in a text. */
 class HashedSecrets {
   private readonly hashes = new Set<string>();
@@ -28,23 +23,23 @@ class HashedSecrets {
 
   constructor(
     private readonly key: string,
-    rows: Row[],
+    rows: KnownSecretRow[],
   ) {
     this.factor = Number.parseInt(this.hashOf('').slice(0, 8), 16) | 1;
     for (const row of rows) this.add(row);
   }
 
-  has({ hash }: Row): boolean {
+  has({ hash }: KnownSecretRow): boolean {
     return this.hashes.has(hash);
   }
 
-  add({ hash, opening, length }: Row): void {
+  add({ hash, opening, length }: KnownSecretRow): void {
     this.hashes.add(hash);
     this.isOpening[opening] = 1;
     if (!this.lengthsByOpening.get(opening)?.includes(length)) append(this.lengthsByOpening, opening, length);
   }
 
-  rowOf(secret: string): Row {
+  rowOf(secret: string): KnownSecretRow {
     let sum = 0;
     for (let at = 0; at < OPENING_CHARS; at++) sum = Math.imul(sum + secret.charCodeAt(at), this.factor);
     return { hash: this.hashOf(secret), opening: sum >>> (32 - OPENING_BITS), length: secret.length };
@@ -88,25 +83,22 @@ export class KnownSecrets {
   ) {
     this.keyPath = join(homeFolder, KEY_FILE);
     const key = readText(this.keyPath);
-    if (key) this.known = new HashedSecrets(key, db.all('SELECT hash, opening, length FROM known_secrets'));
+    if (key) this.known = new HashedSecrets(key, allKnownSecrets(db));
   }
 
   /** Takes what `redact` put into `seen`, and returns the secrets that are new. */
   add(secrets: ReadonlySet<string>): string[] {
     if (secrets.size === 0) return [];
-    const { db } = this;
     const known = this.known ?? this.startAnew();
     const fresh = [...secrets]
       .map((secret) => ({ secret, row: known.rowOf(secret) }))
       .filter(({ row }) => !known.has(row));
     if (fresh.length === 0) return [];
-    db.transaction(() => {
-      for (const { row } of fresh)
-        db.run('INSERT OR IGNORE INTO known_secrets (hash, opening, length) VALUES (:hash, :opening, :length)', {
-          ...row,
-        });
-      db.run('DELETE FROM known_secrets WHERE pk <= (SELECT max(pk) FROM known_secrets) - ?', MAX_KNOWN);
-    });
+    addKnownSecrets(
+      this.db,
+      fresh.map(({ row }) => row),
+      MAX_KNOWN,
+    );
     for (const { row } of fresh) known.add(row);
     return fresh.map(({ secret }) => secret);
   }
@@ -126,7 +118,7 @@ export class KnownSecrets {
   /** Hashes under a key that is gone match nothing. */
   private startAnew(): HashedSecrets {
     const key = randomBytes(32).toString('hex');
-    this.db.run('DELETE FROM known_secrets');
+    deleteKnownSecrets(this.db);
     writeAtomically(this.keyPath, key);
     flushFolder(dirname(this.keyPath));
     this.known = new HashedSecrets(key, []);

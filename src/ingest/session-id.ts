@@ -2,6 +2,7 @@ import type { Catalog } from '../notes/catalog.js';
 import { marksOfSessions, messageMark } from '../notes/erased-messages.js';
 import { sessionTombstone } from '../notes/forgotten.js';
 import type { Database } from '../storage/database.js';
+import { firstMessageIds } from '../storage/messages.js';
 import { findSession } from '../storage/sessions.js';
 import { redactAsV1 } from '../text/redaction/v1.js';
 import { digest } from '../util/ids.js';
@@ -56,8 +57,7 @@ export function deriveSessionId(
     isErased: !marks.isEmpty && identities.matches(message, (hash) => marks.has(messageMark(hash, message.id))),
   }));
   const opensAlike = (id: string): boolean => {
-    const sql = 'SELECT m.id FROM messages m JOIN sessions s ON s.pk = m.session WHERE s.id = ? ORDER BY m.pk LIMIT ?';
-    const stored = db.all<{ id: string }>(sql, id, opening.length).map((row) => row.id);
+    const stored = firstMessageIds(db, id, opening.length);
     if (stored.length === 0) return false;
     // A session that went on after its erasure lacks the erased messages.
     const lacksOpening = stored[0] !== opening[0]?.id;

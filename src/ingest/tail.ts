@@ -1,5 +1,5 @@
 import { createReadStream, statSync } from 'node:fs';
-import type { Database } from '../storage/database.js';
+import { saveSource, sourceOf } from '../storage/sources.js';
 import { DreamdError } from '../util/errors.js';
 import { bytesAt } from '../util/files.js';
 import { digest } from '../util/ids.js';
@@ -8,18 +8,7 @@ import type { SessionFacts } from './formats/format.js';
 import { type IngestOptions, type IngestParts, type IngestResult, ingest } from './ingest.js';
 import { factsFromPath } from './paths.js';
 
-/** How far a transcript file on this machine has been read. */
-export interface Source {
-  path: string;
-  /** The file's size and time when it was read. */
-  stamp: string;
-  format: string | null;
-  session: string | null;
-  offset: number;
-  /** Of the bytes at the start and before `offset`, to notice a file that was written anew. */
-  anchor: string;
-  error: string | null;
-}
+export { sourceOf } from '../storage/sources.js'; // MOVED
 
 /**
  * Formats that can be read on from the middle: from the line after the last newline, or from the last line that
@@ -49,9 +38,6 @@ const FILE_FAULTS = new Set([
 /** Whether it is a fault of the file itself, which will be the same until the file changes. */
 export const isFileFault = (error: unknown): error is DreamdError =>
   error instanceof DreamdError && FILE_FAULTS.has(error.code);
-
-export const sourceOf = (db: Database, path: string): Source | undefined =>
-  db.get('SELECT * FROM sources WHERE path = ?', path);
 
 export const stampOf = ({ size, mtimeMs }: { size: number; mtimeMs: number }): string => `${size} ${mtimeMs}`;
 
@@ -118,16 +104,7 @@ export async function readOn(
 
   const save = (format: string | null, session: string | null, error: string | null): void => {
     const offset = format ? resumePoint(path, format, from, stats.size) : 0;
-    parts.db.run(
-      'INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?)',
-      path,
-      stamp,
-      format,
-      session,
-      offset,
-      anchorAt(path, offset),
-      error,
-    );
+    saveSource(parts.db, { path, stamp, format, session, offset, anchor: anchorAt(path, offset), error });
   };
   try {
     const facts = {

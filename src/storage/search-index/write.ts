@@ -106,6 +106,19 @@ export function removeFromIndex(db: Database, first: number, last: number): void
   db.run('DELETE FROM speakers WHERE turns <= 0');
 }
 
+/** Replaces the entries of a message whose text has changed, if it is in the index. */
+export function reindexMessage(db: Database, message: Indexable): void {
+  const turn = db.value<number>(
+    'SELECT turn FROM turns WHERE turn BETWEEN ? AND ? AND message = ?',
+    firstTurn(message.session, false),
+    lastTurn(message.session, true),
+    message.pk,
+  );
+  if (turn === undefined) return;
+  removeFromIndex(db, turn, turn);
+  addTurns(db, [message], turn);
+}
+
 /** FTS5 only marks rows as deleted. This rewrites the index without their words, and empties the log. */
 export function eraseDeleted(db: Database): void {
   db.run("INSERT INTO search (search) VALUES ('optimize')");
