@@ -2,6 +2,7 @@ import { Conversation } from '../llm/conversation.js';
 import { ModelFailure } from '../llm/failure.js';
 import type { Model } from '../llm/model.js';
 import { prompt } from '../llm/prompt.js';
+import { saveSessionNote } from '../storage/compaction.js';
 import type { Database } from '../storage/database.js';
 import type { Session } from '../storage/sessions.js';
 import { redact } from '../text/redact.js';
@@ -53,8 +54,8 @@ export async function updateNote(db: Database, model: Model, session: Session, s
     const question = `<note>\n${written?.text ?? ''}\n</note>\n<transcript>\n${piece.join('\n\n')}\n</transcript>`;
     const text = noteIn(await new Conversation(model, call, { system }).ask(question, MAX_TOKENS, (answer) => answer));
     signal.throwIfAborted();
-    written = { upTo: row.pk, line: row.line ?? state.path.at(-1) ?? 0, text };
-    db.run('INSERT OR REPLACE INTO fit_notes VALUES (?, ?, ?, ?)', session.pk, written.upTo, written.line, text);
+    written = { upTo: row.pk, entryId: row.line ?? state.path.at(-1) ?? 0, text };
+    saveSessionNote(db, session.pk, written);
     [piece, tokens, room] = [[], 0, pieceTokens(model, system + text)];
   }
 }

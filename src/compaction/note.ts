@@ -1,3 +1,4 @@
+import { findSessionNote, type StoredSessionNote } from '../storage/compaction.js';
 import type { Database } from '../storage/database.js';
 import type { Session } from '../storage/sessions.js';
 import { observe, type Row, SECTIONS, type Section, saidIn } from './observations.js';
@@ -11,13 +12,6 @@ const MAX_OBSERVED_TOKENS = 6000;
 const OBSERVED_SHARE = 0.2;
 const FRAME_TOKENS = textTokens(SECTIONS.map((name) => `# ${name}\n(999 left out)\n\n`).join(''));
 
-/** The note as a model last wrote it, after reading up to the message with the pk `upTo`. */
-export interface Written {
-  upTo: number;
-  line: number;
-  text: string;
-}
-
 export interface SessionNote {
   text: string;
   /** Most of what the user said is in it, word for word or as a model put it. */
@@ -25,9 +19,9 @@ export interface SessionNote {
 }
 
 /** A note on a branch that the caller has left would tell of things that did not happen. */
-export function writtenNote(db: Database, session: Session, { path }: FitState): Written | undefined {
-  const written = db.get<Written>('SELECT upTo, line, text FROM fit_notes WHERE session = ?', session.pk);
-  return written && path.includes(written.line) ? written : undefined;
+export function writtenNote(db: Database, session: Session, { path }: FitState): StoredSessionNote | undefined {
+  const written = findSessionNote(db, session.pk);
+  return written && path.includes(written.entryId) ? written : undefined;
 }
 
 /** The lines under each heading that names a section. */
@@ -45,7 +39,7 @@ export function sectionsIn(text: string): Map<Section, string[]> {
   return sections;
 }
 
-function candidateLines(rows: Row[], written: Written | undefined): string[][] {
+function candidateLines(rows: Row[], written: StoredSessionNote | undefined): string[][] {
   const byModel = sectionsIn(written?.text ?? '');
   const observed = observe(rows);
   return SECTIONS.map((name) => {
@@ -72,7 +66,7 @@ function chooseLines(candidates: string[][], room: number): { chosen: string[][]
 }
 
 /** The ten sections within `budget` tokens. The user's words are served first. */
-export function buildNote(rows: Row[], written: Written | undefined, budget: number): SessionNote {
+export function buildNote(rows: Row[], written: StoredSessionNote | undefined, budget: number): SessionNote {
   const room = Math.max(0, budget - FRAME_TOKENS);
   const candidates = candidateLines(rows, written);
   const reserved = chooseLines(candidates, room * OBSERVED_SHARE * (written ? 2 : 1)).tokens;

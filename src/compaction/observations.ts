@@ -1,6 +1,7 @@
 import { argumentOf, type Call, callsIn, isOpen, PATH_ARGUMENTS, todosOf } from '../ingest/calls.js';
 import type { Database } from '../storage/database.js';
 import type { Message } from '../storage/message.js';
+import { messagesWithShortOutput } from '../storage/messages/compaction.js';
 import type { Session } from '../storage/sessions.js';
 import { clip } from '../text/strings.js';
 import { unique } from '../util/collections.js';
@@ -41,11 +42,7 @@ const DOCUMENT = /(?:\.(?:mdx?|rst|adoc)|(?:^|\/)(?:README|Makefile|package\.jso
 /** The session's stored messages, without the branches that its caller has left. */
 export function rowsOf(db: Database, session: Session, { entries, path }: FitState): Row[] {
   const current = new Set(path);
-  const rows = db.iterate<Pick<Message, 'pk' | 'id' | 'role' | 'origin' | 'text'>>(
-    `SELECT pk, id, role, origin, iif(origin = 'tool' AND role != 'assistant', substr(text, 1, ${OUTPUT_CHARS}), text) AS text
-       FROM messages WHERE session = ? ORDER BY pk`,
-    session.pk,
-  );
+  const rows = messagesWithShortOutput(db, session.pk, OUTPUT_CHARS);
   return allMessages(rows, "The session's text").flatMap(({ id, ...row }) => {
     const line = lineOf(id);
     const entry = entries[line ?? -1];

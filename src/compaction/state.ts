@@ -1,3 +1,10 @@
+import {
+  compactionJson,
+  eraseSummariesContaining,
+  fitStateJson,
+  saveCompactionJson,
+  saveFitStateJson,
+} from '../storage/compaction.js';
 import type { Database } from '../storage/database.js';
 import type { Session } from '../storage/sessions.js';
 
@@ -65,7 +72,7 @@ export interface Compaction {
 }
 
 export function loadState(db: Database, session: Session | undefined): FitState {
-  const json = session && db.value<string>('SELECT state FROM fit_states WHERE session = ?', session.pk);
+  const json = session && fitStateJson(db, session.pk);
   return json ? JSON.parse(json) : { entries: [], path: [], compaction: null, failures: 0 };
 }
 
@@ -75,28 +82,23 @@ const lastSaved = new WeakMap<FitState, string>();
 export function saveState(db: Database, session: Session, state: FitState): void {
   const json = JSON.stringify(state);
   if (json === lastSaved.get(state)) return;
-  db.run('INSERT OR REPLACE INTO fit_states VALUES (?, ?)', session.pk, json);
+  saveFitStateJson(db, session.pk, json);
   lastSaved.set(state, json);
 }
 
 export function findCompaction(db: Database, session: Session | undefined, id: string | null): Compaction | undefined {
-  const sql = 'SELECT compaction FROM fit_compactions WHERE session = ? AND id = ?';
-  const json = session && id && db.value<string>(sql, session.pk, id);
+  const json = session && id && compactionJson(db, session.pk, id);
   return json ? JSON.parse(json) : undefined;
 }
 
 export function saveCompaction(db: Database, session: Session, compaction: Compaction): void {
-  const json = JSON.stringify(compaction);
-  db.run('INSERT OR REPLACE INTO fit_compactions VALUES (?, ?, ?)', session.pk, compaction.id, json);
+  saveCompactionJson(db, session.pk, compaction.id, JSON.stringify(compaction));
 }
 
 /** A summary brings the memory context with it, so erasing a note erases the summaries that quote it. */
 export function eraseSummariesQuoting(db: Database, body: string): void {
-  db.run(
-    `UPDATE fit_compactions SET compaction = json_set(compaction, '$.text', '')
-     WHERE compaction ->> 'layer' = 'summary' AND instr(compaction ->> 'text', ?)`,
-    body.trim().split('\n')[0] ?? '',
-  );
+  const [firstLine = ''] = body.trim().split('\n');
+  eraseSummariesContaining(db, firstLine);
 }
 
 /** The line of a stored message, whose id opens with it, counted from 1. */

@@ -3,10 +3,10 @@ import type { Edit } from '../notes/draft.js';
 import { placeOf } from '../notes/layout.js';
 import type { Evidence, Note } from '../notes/note.js';
 import type { MemoryStore } from '../notes/store.js';
+import { advanceDreamedUpTo } from '../storage/sessions/dreams.js';
 import { plural } from '../text/strings.js';
 import { unique } from '../util/collections.js';
 import type { HeldLock } from './lock.js';
-import { markRead } from './model/typed.js';
 import { type Dream, saveDream } from './records.js';
 
 /** The edits of each unit in which a file has changed since the snapshot, or whose successor is gone. */
@@ -51,7 +51,7 @@ export function applyDream(
         applied = { ...dream, outcome, change: change?.id ?? null, skipped, warnings };
         saveDream(store.db, applied);
         // What a discarded dream read, the next one reads again.
-        markRead(store.db, dream.readUpTo ?? []);
+        advanceDreamedUpTo(store.db, dream.readUpTo ?? []);
         alongside?.();
       },
     },

@@ -1,11 +1,12 @@
 import type { Edit } from '../notes/draft.js';
 import type { Database } from '../storage/database.js';
+import { discardedSteps } from '../storage/discarded-steps.js';
 import { plural } from '../text/strings.js';
 import { applyDream } from './apply.js';
 import type { HeldLock } from './lock.js';
 import type { Workspace } from './orient.js';
 import { covers, type Dream, proposalOf, proposedDreams, saveDream, usedModel } from './records.js';
-import { discardedSteps, keysOf, withoutSteps } from './steps.js';
+import { keysOf, withoutSteps } from './steps.js';
 
 // How a dream ends: applied or proposed, and without overruling what a person has turned down or has yet to decide.
 

@@ -3,6 +3,7 @@ import type { Logger } from 'pino';
 import type { Settings } from '../config/settings.js';
 import type { ExtractionScheduler } from '../learn/scheduler.js';
 import type { HandEdits } from '../notes/hand-edits.js';
+import { addDiscardedSteps, deleteDiscardedSteps } from '../storage/discarded-steps.js';
 import { plural } from '../text/strings.js';
 import { DreamdError, explain } from '../util/errors.js';
 import { newId } from '../util/ids.js';
@@ -11,7 +12,7 @@ import { applyDream } from './apply.js';
 import { type HeldLock, takeLock } from './lock.js';
 import { covers, type Dream, type DreamRequest, dreamsWithStatus, getDream, proposalOf, saveDream } from './records.js';
 import { type DreamParts, runDream } from './run.js';
-import { clearDiscarded, recordDiscarded } from './steps.js';
+import { keysOf } from './steps.js';
 
 export interface DreamerParts extends DreamParts {
   extractor: ExtractionScheduler;
@@ -111,7 +112,7 @@ export class Dreamer {
     this.proposed(id);
     return this.withLock((lock) => {
       const edits = proposalOf(store.db, id);
-      return applyDream(store, this.proposed(id), edits, lock, () => clearDiscarded(store.db, edits));
+      return applyDream(store, this.proposed(id), edits, lock, () => deleteDiscardedSteps(store.db, keysOf(edits)));
     });
   }
 
@@ -119,7 +120,7 @@ export class Dreamer {
     const dream: Dream = { ...this.proposed(id), outcome: 'discarded' };
     const { db } = this.parts.store;
     db.transaction(() => {
-      recordDiscarded(db, proposalOf(db, id), iso(this.parts.clock()));
+      addDiscardedSteps(db, keysOf(proposalOf(db, id)), iso(this.parts.clock()));
       saveDream(db, dream);
     });
     return dream;

@@ -7,6 +7,7 @@ import type { Page } from '../notes/page.js';
 import type { MemoryStore } from '../notes/store.js';
 import { Checkout } from '../projects/checkout.js';
 import type { Projects } from '../projects/projects.js';
+import { scopesWithSessions } from '../storage/sessions/dreams.js';
 import { compare } from '../util/collections.js';
 import { pacer } from '../util/pace.js';
 import { type Counts, covers, type Dream } from './records.js';
@@ -40,10 +41,7 @@ export class Workspace {
     this.snapshot = [...store.catalog.notes(), ...store.catalog.pendingNotes().filter(isSuggestion)];
     this.pages = store.catalog.pages();
     this.undone = undoneNotes(store.db);
-    const known = [
-      ...store.catalog.scopes(),
-      ...store.db.all<Scope>('SELECT DISTINCT project, subagent FROM sessions'),
-    ];
+    const known = [...store.catalog.scopes(), ...scopesWithSessions(store.db)];
     this.scopes = [
       ...new Map(
         known.filter((scope) => covers(dream, scope)).map((scope) => [scopeFolder(scope), scopeOf(scope)]),

@@ -6,8 +6,8 @@ import { findStatements } from '../learn/extractors/rules/statements.js';
 import { MAX_TYPED_CHARS } from '../learn/suggest/excerpts.js';
 import type { Source } from '../learn/validate/citations.js';
 import { overlap } from '../learn/validate/quotes.js';
-import type { Database } from '../storage/database.js';
-import type { Message } from '../storage/message.js';
+import { findShortMessage, newestTypedPks } from '../storage/messages/dreams.js';
+import { sessionByPk } from '../storage/sessions/dreams.js';
 import { isAutomated, type Session } from '../storage/sessions.js';
 import { compare } from '../util/collections.js';
 import type { Workspace } from './orient.js';
@@ -16,43 +16,11 @@ import { covers } from './records.js';
 const MAX_MESSAGES = 20_000;
 /** They are all held in memory. */
 const MAX_CHARS = 16_000_000;
-const PAGE_MESSAGES = 500;
 
 /** A remark, and where it was typed. */
 export interface SaidRemark extends Remark, Source {
   claim: Claim;
 }
-
-interface Typed extends Pick<Message, 'pk' | 'timestamp' | 'digest'> {
-  isWanted: 0 | 1;
-}
-
-/** The newest messages that a person typed in the dream's scope, read a page at a time. */
-async function newestTyped(work: Workspace): Promise<number[]> {
-  const { scope } = work.dream;
-  const found: number[] = [];
-  let last: Omit<Typed, 'isWanted'> | undefined = { pk: 0, timestamp: '~', digest: '' };
-  while (last && found.length < MAX_MESSAGES) {
-    await work.pace();
-    const page: Typed[] = work.store.db.all(
-      `SELECT m.pk, m.timestamp, m.digest,
-         NOT (m.copied OR m.rewound) AND s.learn AND m.pk <= s.watermark AND (:all OR s.project IS :project) AS isWanted
-       FROM messages m INDEXED BY messages_typed_by_time JOIN sessions s ON s.pk = m.session
-       WHERE m.origin = 'human' AND m.timestamp <= :timestamp AND (m.timestamp < :timestamp OR (m.digest, m.pk) > (:digest, :pk))
-       ORDER BY m.timestamp DESC, m.digest, m.pk LIMIT ${PAGE_MESSAGES}`,
-      { ...last, all: Number(scope === null), project: scope?.project ?? null },
-    );
-    for (const { pk, isWanted } of page) if (isWanted) found.push(pk);
-    last = page.at(-1);
-  }
-  return found.slice(0, MAX_MESSAGES);
-}
-
-const shortMessage = (db: Database, pk: number): (Message & { session: number }) | undefined =>
-  db.get('SELECT * FROM messages WHERE pk = ? AND length(text) <= ?', pk, MAX_TYPED_CHARS);
-
-const sessionByKey = (db: Database, pk: number): Session =>
-  db.get('SELECT * FROM sessions WHERE pk = ?', pk) as Session;
 
 /** The newest messages that a person typed by hand in the dream's scope, oldest first. */
 export async function typedMessages(work: Workspace): Promise<Source[]> {
@@ -61,11 +29,12 @@ export async function typedMessages(work: Workspace): Promise<Source[]> {
   const known = new Map<number, Session>();
   const typed: Source[] = [];
   let chars = 0;
-  for (const pk of await newestTyped(work)) {
+  for (const pk of newestTypedPks(db, work.dream.scope, MAX_MESSAGES)) {
     await work.pace();
-    const message = shortMessage(db, pk);
+    const message = findShortMessage(db, pk, MAX_TYPED_CHARS);
     if (!message) continue;
-    const session = known.get(message.session) ?? sessionByKey(db, message.session);
+    const session = known.get(message.session) ?? sessionByPk(db, message.session);
+    if (!session) continue;
     known.set(session.pk, session);
     const isCovered = covers(work.dream, session) && (!sessions || sessions.includes(session.id));
     if (!isCovered || isAutomated(db, session, message)) continue;

@@ -3,7 +3,6 @@ import type { Edit } from '../notes/draft.js';
 import { placeOf } from '../notes/layout.js';
 import { linksIn } from '../notes/page.js';
 import { readVersion } from '../notes/version.js';
-import type { Database } from '../storage/database.js';
 import { termsOf } from '../text/words.js';
 import { groupBy } from '../util/collections.js';
 import { digest } from '../util/ids.js';
@@ -65,17 +64,4 @@ export function withoutSteps(edits: Edit[], known: KnownSteps): { rest: Edit[]; 
   const steps = [...groupBy(edits, ({ unit }) => unit)].filter(([, step]) => step.some((edit) => isKnown(edit, known)));
   const units = new Set(steps.map(([unit]) => unit));
   return { rest: edits.filter(({ unit }) => !units.has(unit)), count: units.size };
-}
-
-export const discardedSteps = (db: Database): KnownSteps =>
-  new Map(db.all<{ key: string; at: string }>('SELECT * FROM discarded_steps').map(({ key, at }) => [key, at]));
-
-export function recordDiscarded(db: Database, edits: Edit[], at: string): void {
-  for (const key of keysOf(edits)) db.run('INSERT OR REPLACE INTO discarded_steps VALUES (?, ?)', key, at);
-}
-
-/** For steps that the person has now approved after all. */
-export function clearDiscarded(db: Database, edits: Edit[]): void {
-  if (!db.value('SELECT 1 FROM discarded_steps')) return;
-  for (const key of keysOf(edits)) db.run('DELETE FROM discarded_steps WHERE key = ?', key);
 }

@@ -1,6 +1,7 @@
 import { ModelFailure } from '../../llm/failure.js';
 import type { Model } from '../../llm/model.js';
 import { type Scope, sameScope } from '../../notes/layout.js';
+import { hasUndreamedPrompts, lastOfEachSession } from '../../storage/messages/dreams.js';
 import { getSession } from '../../storage/sessions.js';
 import { dueScopes } from '../gates.js';
 import type { Workspace } from '../orient.js';
@@ -8,7 +9,6 @@ import { type Counts, covers, proposedDreams, usedModel } from '../records.js';
 import { findHabits } from './habits.js';
 import { writePages } from './pages.js';
 import type { ScopeWork, Tally } from './scope-work.js';
-import { hasUndreamed, lastOfEachSession } from './typed.js';
 
 /** A scope with nothing new costs nothing, unless the person says what to look at. */
 function scopesToAsk({ store, dream, scopes, draft }: Workspace): Scope[] {
@@ -18,7 +18,9 @@ function scopesToAsk({ store, dream, scopes, draft }: Workspace): Scope[] {
   return scopes.filter(
     (scope) =>
       scope.subagent === (dream.scope?.subagent ?? null) &&
-      (dream.instructions || news.some(({ project }) => project === scope.project) || hasUndreamed(store.db, scope)),
+      (dream.instructions ||
+        news.some(({ project }) => project === scope.project) ||
+        hasUndreamedPrompts(store.db, scope)),
   );
 }
 

@@ -1,10 +1,11 @@
 import { escaped, messageEntry, typedText } from '../../learn/digest.js';
 import { receiptsOf } from '../../learn/receipt.js';
 import type { Source } from '../../learn/validate/citations.js';
-import type { Scope } from '../../notes/layout.js';
 import type { Database } from '../../storage/database.js';
 import type { Message } from '../../storage/message.js';
-import { findMessage, IS_SMALL, isScripted, type Session } from '../../storage/sessions.js';
+import { lastSpokenBefore, promptsBetween } from '../../storage/messages/dreams.js';
+import { type DreamedSession, sessionsInScope } from '../../storage/sessions/dreams.js';
+import { findMessage, isScripted, type Session } from '../../storage/sessions.js';
 import { bothEnds, byteLength, clip } from '../../text/strings.js';
 import { groupBy } from '../../util/collections.js';
 import type { ScopeWork } from './scope-work.js';
@@ -20,49 +21,14 @@ const MAX_REJECTED = 15;
 /** The share of the room that is kept for what earlier dreams have read, since a habit may be older than the last. */
 const EARLIER_SHARE = 1 / 4;
 
-const BY_THE_PERSON = `(m.origin = 'human' OR (m.role = 'user' AND m.origin = 'assistant')) AND NOT (m.copied OR m.rewound) AND m.text != ''
-  AND ${IS_SMALL}`;
-const IN_SCOPE = 's.project IS :project AND s.subagent IS :subagent';
-
-export const hasUndreamed = (db: Database, { project, subagent }: Scope): boolean =>
-  db.value(
-    `SELECT 1 FROM sessions s JOIN messages m ON m.session = s.pk AND m.pk > s.dreamedUpTo AND m.pk <= s.watermark
-     WHERE ${IN_SCOPE} AND s.learn AND NOT s.scripted AND ${BY_THE_PERSON}`,
-    { project, subagent },
-  ) !== undefined;
-
-/** Of these messages, the last in each session. */
-export const lastOfEachSession = (db: Database, messages: number[]): number[] =>
-  db
-    .all<{ last: number }>(
-      'SELECT max(pk) AS last FROM messages WHERE pk IN (SELECT value FROM json_each(?)) GROUP BY session',
-      JSON.stringify(messages),
-    )
-    .map(({ last }) => last);
-
-export function markRead(db: Database, messages: number[]): void {
-  db.run(
-    `UPDATE sessions SET dreamedUpTo = max(dreamedUpTo, read.pk) FROM messages read
-     WHERE read.pk IN (SELECT value FROM json_each(?)) AND sessions.pk = read.session`,
-    JSON.stringify(messages),
-  );
-}
-
-type DreamedSession = Session & { dreamedUpTo: number };
-
 /** Newest first. A session that is stored for search only is read only if the dream names it. */
 function sessionsOf({ work: { store, dream }, scope }: ScopeWork): DreamedSession[] {
-  return store.db
-    .all<DreamedSession>(`SELECT * FROM sessions s WHERE ${IN_SCOPE} ORDER BY lastSaidAt DESC`, {
-      project: scope.project,
-      subagent: scope.subagent,
-    })
-    .flatMap((session) => {
-      if (!dream.sessions) return session.learn && !isScripted(store.db, session) ? session : [];
-      return dream.sessions.includes(session.id)
-        ? { ...session, dreamedUpTo: 0, watermark: Number.MAX_SAFE_INTEGER }
-        : [];
-    });
+  return sessionsInScope(store.db, scope).flatMap((session) => {
+    if (!dream.sessions) return session.learn && !isScripted(store.db, session) ? session : [];
+    return dream.sessions.includes(session.id)
+      ? { ...session, dreamedUpTo: 0, watermark: Number.MAX_SAFE_INTEGER }
+      : [];
+  });
 }
 
 interface Shown extends Source {
@@ -71,9 +37,7 @@ interface Shown extends Source {
 
 /** A short reply means little without the end of what it answers. */
 function questionBefore(db: Database, session: Session, reply: Message): Shown[] {
-  const sql = `SELECT * FROM messages WHERE session = ? AND pk < ? AND origin IN ('human', 'assistant') AND ${IS_SMALL}
-    ORDER BY pk DESC LIMIT 1`;
-  const message = reply.text.length < SHORT_REPLY_CHARS ? db.get<Message>(sql, session.pk, reply.pk) : undefined;
+  const message = reply.text.length < SHORT_REPLY_CHARS ? lastSpokenBefore(db, session.pk, reply.pk) : undefined;
   if (message?.role !== 'assistant' || reply.origin !== 'human') return [];
   return [
     {
@@ -103,9 +67,8 @@ export function typedSince(scoped: ScopeWork, maxBytes: number, skipped: Readonl
   const unread: number[] = [];
   let room = maxBytes;
   const take = (session: Session, [after, upTo]: [number, number], isUnread: boolean): boolean => {
-    const sql = `SELECT m.* FROM messages m WHERE session = ? AND pk > ? AND pk <= ? AND ${BY_THE_PERSON}
-      ORDER BY pk LIMIT ${MAX_MESSAGES}`;
-    for (const message of db.all<Message>(sql, session.pk, after, upTo).filter(({ pk }) => !skipped.has(pk))) {
+    const prompts = promptsBetween(db, { session: session.pk, after, upTo, limit: MAX_MESSAGES });
+    for (const message of prompts.filter(({ pk }) => !skipped.has(pk))) {
       const entry = messageEntry(
         message,
         bothEnds(typedText(message.text), TYPED_CHARS[isUnread ? 'unread' : 'earlier']),
