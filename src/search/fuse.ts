@@ -1,8 +1,8 @@
 import { isToolTurn } from '../storage/search-index/keys.js';
+import type { Turn } from '../storage/search-index/turns.js';
 import { most, sum } from '../util/numbers.js';
 import type { Reading } from './lexical/answer-signals.js';
 import { putConclusionsFirst } from './lexical/answers.js';
-import type { Turn } from './lexical/candidates.js';
 import { demoteToolOutput, readMessage, termWeightsOf } from './lexical/message-search.js';
 import type { Hit } from './search.js';
 import type { Candidate, Pool } from './vector/candidates.js';

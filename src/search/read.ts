@@ -1,55 +1,37 @@
 import type { MemoryReader } from '../notes/reader.js';
 import { findTaskRecord } from '../notes/task-records.js';
 import type { Database } from '../storage/database.js';
-import { firstTurn, lastTurn } from '../storage/search-index/keys.js';
+import { type FoundMessage, locateMessage, messageByKey } from '../storage/messages/search-hits.js';
+import { messageOfTurn, spokenTurnAtOrBefore } from '../storage/search-index/turns.js';
 import { DreamdError } from '../util/errors.js';
-import { exchangeAt, settlementOf } from './lexical/exchanges.js';
-import { type FoundMessage, messageByKey } from './lexical/message-search.js';
+import { exchangeAt, settlingExchange } from './lexical/exchanges.js';
 import type { Hit } from './search.js';
 
 export type Opened = Omit<Hit, 'score' | 'copies'> & { request?: FoundMessage; reply?: FoundMessage };
 
-interface Place {
-  pk: number;
-  sessionKey: number;
-  session: string;
-}
-
+/** How many sessions an error names when an id is ambiguous. */
 const SESSIONS_NAMED = 5;
 
-const placesOf = (db: Database, id: string, session: string | undefined): Place[] =>
-  db.all(
-    `SELECT m.pk, s.pk AS sessionKey, s.id AS session FROM sessions s CROSS JOIN messages m ON m.session = s.pk AND m.id = :id
-     WHERE (:session IS NULL OR s.id = :session) AND m.origin != 'harness' LIMIT ${SESSIONS_NAMED}`,
-    { id, session: session ?? null },
-  );
-
-/** The turn of a message, or for tool output the last turn that was spoken before it. */
-const spokenTurnOf = (db: Database, { pk, sessionKey }: Place): number | undefined =>
-  db.value(
-    'SELECT max(turn) FROM turns WHERE turn BETWEEN ? AND ? AND message <= ?',
-    ...[firstTurn(sessionKey, false), lastTurn(sessionKey, false), pk],
-  );
-
 function messageAt(db: Database, turn: number, byPerson: boolean): FoundMessage | undefined {
-  const pk = db.value<number>('SELECT message FROM turns WHERE turn = ? AND byPerson = ?', turn, Number(byPerson));
+  const pk = messageOfTurn(db, turn, byPerson);
   return pk === undefined ? undefined : messageByKey(db, pk);
 }
 
 function openMessage(db: Database, id: string, session: string | undefined): Opened | undefined {
-  const places = placesOf(db, id, session);
-  if (places.length > 1)
+  const locations = locateMessage(db, id, session, SESSIONS_NAMED);
+  if (locations.length > 1)
     throw new DreamdError(
       'invalid_request',
       `Several sessions have a message "${id}".`,
-      `Name the hit's session, such as ${places.map((place) => place.session).join(', ')}.`,
+      `Name the hit's session, such as ${locations.map((location) => location.session).join(', ')}.`,
     );
-  const message = places[0] && messageByKey(db, places[0].pk);
-  if (!places[0] || !message) return undefined;
-  const turn = spokenTurnOf(db, places[0]);
+  const [location] = locations;
+  const message = location && messageByKey(db, location.pk);
+  if (!location || !message) return undefined;
+  const turn = spokenTurnAtOrBefore(db, location.sessionKey, location.pk);
   const exchange = turn === undefined ? undefined : exchangeAt(db, turn);
   const request = exchange && messageAt(db, exchange.first, true);
-  const reply = exchange && messageAt(db, settlementOf(db, exchange).last, false);
+  const reply = exchange && messageAt(db, settlingExchange(db, exchange).last, false);
   return {
     kind: 'message',
     ...message,

@@ -1,8 +1,9 @@
 import type { KnownFile } from '../notes/catalog.js';
-import type { Edit } from '../notes/draft.js';
 import { revisionOf } from '../notes/journal.js';
 import { placeOf } from '../notes/layout.js';
 import type { MemoryStore } from '../notes/store.js';
+import { type FileEdit, fileEditsAtPath, fileEditsOfNote } from '../storage/journal/for-sync.js';
+import { listSyncItems, saveSyncItem } from '../storage/sync-items.js';
 import { unique } from '../util/collections.js';
 import { type Copy, fingerprintIn, fingerprintOf, type Item, isGeneratedId, successor } from './versions.js';
 
@@ -15,8 +16,7 @@ export class LocalItems {
   private readonly unsaved = new Set<string>();
 
   constructor(private readonly store: MemoryStore) {
-    const rows = store.db.all<{ key: string; item: string }>('SELECT * FROM sync_items');
-    this.records = new Map(rows.map(({ key, item }) => [key, JSON.parse(item)]));
+    this.records = new Map(listSyncItems(store.db).map(({ key, item }) => [key, JSON.parse(item)]));
   }
 
   keys(): string[] {
@@ -49,8 +49,7 @@ export class LocalItems {
 
   /** Run it in a transaction. */
   save(): void {
-    for (const key of this.unsaved)
-      this.store.db.run('INSERT OR REPLACE INTO sync_items VALUES (?, ?)', key, JSON.stringify(this.records.get(key)));
+    for (const key of this.unsaved) saveSyncItem(this.store.db, { key, item: JSON.stringify(this.records.get(key)) });
     this.unsaved.clear();
   }
 
@@ -63,8 +62,8 @@ export class LocalItems {
   }
 
   /** Newest first. */
-  private journalOf(key: string): Pick<Edit, 'op' | 'path' | 'after'>[] {
-    const column = isGeneratedId(key) ? 'memory' : 'path';
-    return this.store.db.all(`SELECT op, path, after FROM edits WHERE ${column} = ? ORDER BY pk DESC`, key);
+  private journalOf(key: string): FileEdit[] {
+    const { db } = this.store;
+    return isGeneratedId(key) ? fileEditsOfNote(db, key) : fileEditsAtPath(db, key);
   }
 }

@@ -6,6 +6,8 @@ import { scopeFolder, summaryPath } from '../notes/layout.js';
 import type { MemoryStore } from '../notes/store.js';
 import { reindexMoved } from '../search/lexical/rebuild.js';
 import type { Database } from '../storage/database.js';
+import { reassignProjectRows } from '../storage/project-rows.js';
+import { hasSessionsIn } from '../storage/sessions/of-project.js';
 import { makeFolder } from '../util/files.js';
 import { digest } from '../util/ids.js';
 import { isObstructed } from './checks.js';
@@ -33,8 +35,7 @@ export function moveFile(
   else if (draft.content(target) === null) draft.write(target, content, path, details);
 }
 
-export const sessionsIn = (db: Database, project: string): string[] =>
-  db.all<{ id: string }>('SELECT id FROM sessions WHERE project = ?', project).map(({ id }) => id);
+export { sessionsIn } from '../storage/sessions/of-project.js'; // MOVED
 
 /** Does nothing for a summary that has moved already. */
 export function moveSummaries({ root }: MemoryStore, sessions: string[], from: string, to: string): void {
@@ -48,10 +49,8 @@ export function moveSummaries({ root }: MemoryStore, sessions: string[], from: s
 
 /** Call it in a transaction, and `reindexIfDue` after it. */
 export function moveRows(db: Database, from: string, to: string): void {
-  if (db.value('SELECT 1 FROM sessions WHERE project = ?', from)) markForReindex(db);
-  for (const table of ['sessions', 'retired', 'forget_requests', 'sync_teams'])
-    db.run(`UPDATE OR IGNORE ${table} SET project = ? WHERE project = ?`, to, from);
-  db.run('DELETE FROM sync_teams WHERE project = ?', from);
+  if (hasSessionsIn(db, from)) markForReindex(db);
+  reassignProjectRows(db, from, to);
 }
 
 export const markForReindex = (db: Database): void => db.setState(REINDEX_KEY, 'due');

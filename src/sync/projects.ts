@@ -1,9 +1,10 @@
 import { placeOf } from '../notes/layout.js';
+import { sessionsIn } from '../storage/sessions/of-project.js';
 import { compare, groupBy } from '../util/collections.js';
 import { folderOf, holdsSecret } from './checks.js';
 import type { Round } from './exchange.js';
 import type { ProjectFacts } from './ledger.js';
-import { moveFile, moveRows, moveSummaries, reindexIfDue, sessionsIn } from './project-move.js';
+import { moveFile, moveRows, moveSummaries, reindexIfDue } from './project-move.js';
 
 // One project may have come by two ids: it had no git remote when a machine first saw it. Once they are known to be
 // the same, every machine moves what it has to the one id, and the other stays as a second name.

@@ -7,6 +7,8 @@ import { type Settings, saveSetting } from '../config/settings.js';
 import { ABSENCE_MS, type HandEdits } from '../notes/hand-edits.js';
 import type { MemoryStore } from '../notes/store.js';
 import type { Projects } from '../projects/projects.js';
+import { newestChangeKey } from '../storage/journal/for-sync.js';
+import { listTeams } from '../storage/sync-teams.js';
 import { DreamdError, explain } from '../util/errors.js';
 import { digest, newId } from '../util/ids.js';
 import { Recurring } from '../util/recurring.js';
@@ -18,7 +20,6 @@ import { mergePersonal } from './personal.js';
 import { exposureWarnings, type Report, reviewWarnings, warningsIn } from './report.js';
 import { prepareRepository } from './repository.js';
 import { mergeTeam } from './team.js';
-import { listTeams } from './team-state.js';
 
 export interface SyncParts {
   home: Home;
@@ -177,7 +178,7 @@ export class Sync {
     const branch = new Branch({ ...channel, remote: path || remote }, git);
 
     const tip = await branch.tip();
-    const state = JSON.stringify([tip, store.db.value('SELECT max(pk) FROM changes'), projects.all()]);
+    const state = JSON.stringify([tip, newestChangeKey(store.db), projects.all()]);
     if (this.settled.get(keyOf(channel)) === state) return;
     const round = new Round(this.parts, branch, signature, project === null ? 'personal' : 'team', tally, signal);
     const merge: Merge = project === null ? mergePersonal : (_, entries) => mergeTeam(round, entries, project);

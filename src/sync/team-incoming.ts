@@ -4,13 +4,13 @@ import { historyOf, revisionOf } from '../notes/journal.js';
 import { notePath, type Scope, sameScope } from '../notes/layout.js';
 import { type Note, newNote } from '../notes/note.js';
 import type { MemoryStore } from '../notes/store.js';
+import { type Seen, saveSeen, seenIn } from '../storage/sync-seen.js';
 import { digest } from '../util/ids.js';
 import { isObstructed, obstructed } from './checks.js';
 import type { Round } from './exchange.js';
 import { noteFileOf } from './merge-note.js';
 import { ADOPTED } from './review.js';
 import { hashOf, type TeamBranch, type TeamFile, wordsOf } from './team-files.js';
-import { type Seen, saveSeen, seenIn } from './team-state.js';
 
 function everSaid(store: MemoryStore, note: Note, file: TeamFile): boolean {
   const earlier = historyOf(store.db, note.id).flatMap(({ path, after }) =>

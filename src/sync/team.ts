@@ -1,4 +1,5 @@
 import { isForTeam, type Note } from '../notes/note.js';
+import { type Seen, saveSeen, seenIn } from '../storage/sync-seen.js';
 import { iso, latest } from '../util/time.js';
 import type { TreeEntry, Writes } from './branch.js';
 import { hasConflictMarkers, heldBack, holdsSecret } from './checks.js';
@@ -14,7 +15,6 @@ import {
   wordsOf,
 } from './team-files.js';
 import { TeamIncoming } from './team-incoming.js';
-import { type Seen, saveSeen, seenIn } from './team-state.js';
 
 /** By their names on the branch. A note whose file is broken counts, so that a typo withdraws nothing. */
 function ownNotes({ parts, signature }: Round, project: string): Map<string, Note> {

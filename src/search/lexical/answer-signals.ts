@@ -1,13 +1,13 @@
 import { isCall } from '../../ingest/tool-use.js';
+import type { FoundMessage } from '../../storage/messages/search-hits.js';
 import { isToolTurn } from '../../storage/search-index/keys.js';
+import type { Turn } from '../../storage/search-index/turns.js';
 import { fold } from '../../text/fold.js';
 import { hasTrait } from '../../text/traits.js';
 import { sum } from '../../util/numbers.js';
 import type { Passage } from '../passage.js';
-import type { Turn } from './candidates.js';
 import { exchangeAt } from './exchanges.js';
 import type { Findings } from './findings.js';
-import type { FoundMessage } from './message-search.js';
 import { signalsFor } from './signals.js';
 
 /** A candidate whose text has been read. */

@@ -1,12 +1,13 @@
-import { isToolTurn, sessionOfTurn } from '../../storage/search-index/keys.js';
+import { isToolTurn } from '../../storage/search-index/keys.js';
+import type { Turn } from '../../storage/search-index/turns.js';
 import { unique } from '../../util/collections.js';
 import { sum } from '../../util/numbers.js';
 import { passageOf } from '../passage.js';
 import { type AnswerSignals, answerSignalsFor, type Reading } from './answer-signals.js';
 import { ANSWER_WEIGHTS } from './answer-weights.js';
-import { readTurns, type Turn } from './candidates.js';
+import { readTurns } from './candidates.js';
 import { collapseCopies } from './copies.js';
-import { exchangeAt, isWorkSession, settlementOf } from './exchanges.js';
+import { exchangeAt, settlingExchange, workSessionTest } from './exchanges.js';
 import type { Findings } from './findings.js';
 import { demoteToolOutput, readMessage, rerank, termWeightsOf } from './message-search.js';
 
@@ -23,17 +24,15 @@ export interface Answer {
 export function repliesAfter({ corpus: { db } }: Findings, { turn }: Turn): number[] {
   const exchange = isToolTurn(turn) ? undefined : exchangeAt(db, turn);
   if (!exchange) return [];
-  return [exchange, settlementOf(db, exchange), exchangeAt(db, exchange.last + 1)].flatMap((each) =>
+  return [exchange, settlingExchange(db, exchange), exchangeAt(db, exchange.last + 1)].flatMap((each) =>
     each && each.last > each.first ? each.last : [],
   );
 }
 
 /** The second stage's ranking without copies, and the readings of its best messages from work and of their replies. */
 export function shortlist(findings: Findings) {
-  const { corpus, query, candidates } = findings;
-  const sessions = unique(candidates.map(({ turn }) => sessionOfTurn(turn)));
-  const workSessions = new Set(sessions.filter((session) => isWorkSession(corpus.db, session)));
-  const isWork = ({ turn }: Turn): boolean => workSessions.has(sessionOfTurn(turn));
+  const { corpus, query } = findings;
+  const isWork = workSessionTest(corpus.db);
   const ranked = collapseCopies(corpus.db, rerank(findings), isWork);
   const work = ranked.filter(({ item }) => isWork(item));
   const leads = query.isSentence ? work.slice(0, READ.withReplies) : [];
@@ -57,7 +56,7 @@ export function putConclusionsFirst(
 ): void {
   for (const { item, points } of ranked.filter(({ item }) => !item.byPerson && !isToolTurn(item.turn))) {
     const exchange = exchangeAt(db, item.turn);
-    const settled = exchange && settlementOf(db, exchange);
+    const settled = exchange && settlingExchange(db, exchange);
     if (settled === exchange && scores.of(item.turn) > 0) continue;
     const conclusion = ranked.find((other) => other.item !== item && other.item.turn === settled?.last);
     if (conclusion) conclusion.points = Math.max(conclusion.points, points + GUESS_GAP);

@@ -1,15 +1,8 @@
 import type { Database } from '../../storage/database.js';
+import { digestsOfMessages } from '../../storage/messages/search-hits.js';
 import { positionOf } from '../../storage/search-index/keys.js';
+import type { Turn } from '../../storage/search-index/turns.js';
 import { groupBy } from '../../util/collections.js';
-import type { Turn } from './candidates.js';
-
-const digestsOf = (db: Database, turns: Turn[]): string[] =>
-  JSON.parse(
-    db.value<string>(
-      'SELECT json_group_array((SELECT digest FROM messages WHERE pk = value)) FROM json_each(?)',
-      JSON.stringify(turns.map(({ message }) => message)),
-    ) ?? '[]',
-  );
 
 /**
  * Keeps the first of the messages that are copies of each other, and counts the others. In work, the same text is a
@@ -20,9 +13,9 @@ export function collapseCopies<Entry extends { item: Turn }>(
   entries: Entry[],
   isWork: (turn: Turn) => boolean,
 ): (Entry & { copies: number })[] {
-  const digests = digestsOf(
+  const digests = digestsOfMessages(
     db,
-    entries.map(({ item }) => item),
+    entries.map(({ item }) => item.message),
   );
   const groups = groupBy([...entries.entries()], ([at, { item }]) =>
     isWork(item) ? digests[at] : `${digests[at]} ${positionOf(item.turn)} ${item.saidAt}`,

@@ -1,4 +1,6 @@
 import type { Database } from '../../storage/database.js';
+import { speakerTotals } from '../../storage/search-index/speakers.js';
+import { findTimeWindow, type TimeWindow } from '../../storage/search-index/turns.js';
 import { scopeMark } from '../../storage/search-index/write.js';
 import { unique } from '../../util/collections.js';
 import { sum } from '../../util/numbers.js';
@@ -23,39 +25,21 @@ export interface Corpus {
   size: number;
   averageLength: number;
   speakers: string[];
-  window: Window | undefined;
-}
-
-/** When a hit must have been said, and the turns between which all that was said then lies. Ends are included. */
-interface Window {
-  since: number;
-  until: number;
-  firstTurn: number | null;
-  lastTurn: number | null;
+  /** When a hit must have been said. */
+  window: TimeWindow | undefined;
 }
 
 const END_OF_TIME = Number.MAX_SAFE_INTEGER;
 
-function windowOf(db: Database, scopes: string[], { since, until }: MessageFilter): Window | undefined {
+function windowOf(db: Database, scopes: string[], { since, until }: MessageFilter): TimeWindow | undefined {
   if (!since && !until) return undefined;
-  return db.get<Window>(
-    `SELECT :since AS since, :until AS until, min(turn) AS firstTurn, max(turn) AS lastTurn FROM turns
-     WHERE scope IN (SELECT value FROM json_each(:scopes)) AND saidAt BETWEEN :since AND :until`,
-    {
-      scopes: JSON.stringify(scopes),
-      since: since ? Date.parse(since) : -END_OF_TIME,
-      until: until ? Date.parse(until) : END_OF_TIME,
-    },
-  );
+  return findTimeWindow(db, scopes, since ? Date.parse(since) : -END_OF_TIME, until ? Date.parse(until) : END_OF_TIME);
 }
 
 export function corpusOf(db: Database, filter: MessageFilter): Corpus {
   const { project, admits = () => true } = filter;
   const scope = project === undefined ? undefined : scopeMark(project);
-  const totals = db.all<{ scope: string; speaker: string; turns: number; length: number }>(
-    'SELECT * FROM speakers WHERE scope BETWEEN ? AND ?',
-    ...[scope ?? '', scope ?? '~'],
-  );
+  const totals = speakerTotals(db, scope);
   const scopes = unique(totals.map((total) => total.scope));
   const size = sum(totals, (total) => total.turns);
   return {

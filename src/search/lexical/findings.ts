@@ -1,8 +1,9 @@
+import type { Turn } from '../../storage/search-index/turns.js';
 import { type Period, periodsIn } from '../../text/periods.js';
 import { contentTerms } from '../../text/search-terms.js';
 import { best, sum } from '../../util/numbers.js';
 import type { Query } from '../query.js';
-import { lastYearOf, readTurns, saidDuring, type Turn, turnsDuring, withNeighbours } from './candidates.js';
+import { lastYearOf, readTurns, saidDuring, turnsDuring, withNeighbours } from './candidates.js';
 import type { Corpus } from './corpus.js';
 import { Scores } from './scores.js';
 import { countTerms, readMatches, type TermMatches } from './term-matches.js';

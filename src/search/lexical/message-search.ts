@@ -1,18 +1,14 @@
-import type { Database } from '../../storage/database.js';
-import type { Message } from '../../storage/message.js';
+import { type FoundMessage, messageByKey } from '../../storage/messages/search-hits.js';
 import { isToolTurn } from '../../storage/search-index/keys.js';
+import type { Turn } from '../../storage/search-index/turns.js';
 import { sum } from '../../util/numbers.js';
-import type { Turn } from './candidates.js';
 import type { Corpus } from './corpus.js';
 import type { Findings } from './findings.js';
 import type { Ranked } from './memory-search.js';
 import { type Signals, signalsFor } from './signals.js';
 import { WEIGHTS } from './weights.js';
 
-export interface FoundMessage extends Pick<Message, 'id' | 'role' | 'origin' | 'speaker' | 'timestamp' | 'text'> {
-  session: string;
-  project: string | null;
-}
+export type { FoundMessage } from '../../storage/messages/search-hits.js'; // MOVED
 
 const WEIGHED = Object.entries(WEIGHTS) as [keyof Signals, number][];
 /** A message this many points behind the best has a third of its score. */
@@ -53,13 +49,6 @@ export function rerank(findings: Findings): Ranked<Turn>[] {
 
 export const termWeightsOf = ({ matches }: Findings): Map<string, number> =>
   new Map(matches.map(({ term, weight }) => [term, weight]));
-
-export const messageByKey = (db: Database, pk: number): FoundMessage | undefined =>
-  db.get(
-    `SELECT m.id, m.role, m.origin, m.speaker, m.timestamp, m.text, s.id AS session, s.project
-     FROM messages m JOIN sessions s ON s.pk = m.session WHERE m.pk = ?`,
-    pk,
-  );
 
 /** Checks the project itself, since the index knows it only by a short hash. */
 export function readMessage({ db, project }: Corpus, { message }: Turn): FoundMessage | undefined {

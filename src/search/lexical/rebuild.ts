@@ -1,35 +1,39 @@
 import type { Database } from '../../storage/database.js';
 import { firstTurn, lastTurn } from '../../storage/search-index/keys.js';
-import { addTurns, type Indexable, removeFromIndex, scopeMark } from '../../storage/search-index/write.js';
-import { HAS_STEMMED_SCRIPT } from '../../text/search-stems.js';
-import { takeMessages } from '../../util/heap.js';
+import {
+  hasStemmedScript,
+  isIndexedUnderOtherProject,
+  messageExists,
+  messagesToIndex,
+  sessionKeyAfter,
+  sessionsToIndex,
+} from '../../storage/search-index/rebuild.js';
+import { recountSpeakers } from '../../storage/search-index/speakers.js';
+import { addTurns, removeFromIndex } from '../../storage/search-index/write.js';
 import { yieldToEventLoop } from '../../util/time.js';
 
 const SLICE_MESSAGES = 100;
 
-/** Replaces the turns of one session, either its tool output or the rest, a slice at a time. */
+/** Replaces the turns of one session, either its tool output or the rest, a slice at a time. Returns how many it has. */
 async function rebuildTurns(db: Database, session: number, isTool: boolean): Promise<number> {
-  const first = firstTurn(session, isTool);
-  let [done, after] = [0, 0];
-  do {
-    const rows = db.iterate<Indexable>(
-      `SELECT m.*, s.project FROM messages m JOIN sessions s ON s.pk = m.session
-       WHERE m.session = ? AND m.pk > ? AND origin != 'harness' AND (origin = 'tool') = ? AND m.text != ''
-       ORDER BY m.pk LIMIT ?`,
-      ...[session, after, Number(isTool), SLICE_MESSAGES],
-    );
-    const messages = takeMessages(rows);
-    const isLast = messages.length === 0;
+  let indexed = 0;
+  let after = 0;
+  for (;;) {
+    const messages = messagesToIndex(db, session, { isTool, after, limit: SLICE_MESSAGES });
+    const lastMessage = messages.at(-1);
+    const from = firstTurn(session, isTool) + indexed;
+    // After the last message, any turns that are left over are removed.
+    const to = lastMessage ? from + messages.length - 1 : lastTurn(session, isTool);
     db.transaction(() => {
-      removeFromIndex(db, first + done, isLast ? lastTurn(session, isTool) : first + done + messages.length - 1);
-      addTurns(db, messages, first + done);
+      removeFromIndex(db, from, to);
+      addTurns(db, messages, from);
     });
-    done += messages.length;
+    indexed += messages.length;
     await yieldToEventLoop();
-    after = isLast ? 0 : (messages.at(-1)?.pk ?? 0);
     // The session may have been erased in the meantime, and its number given to another.
-  } while (db.value('SELECT 1 FROM messages WHERE pk = ?', after));
-  return done;
+    if (!lastMessage || !messageExists(db, lastMessage.pk)) return indexed;
+    after = lastMessage.pk;
+  }
 }
 
 /**
@@ -38,49 +42,37 @@ async function rebuildTurns(db: Database, session: number, isTool: boolean): Pro
  */
 export async function rebuildIndex(db: Database): Promise<number> {
   let indexed = 0;
-  for (const { pk } of db.all<{ pk: number }>('SELECT pk FROM sessions')) {
+  for (const { pk } of sessionsToIndex(db)) {
     for (const isTool of [false, true]) indexed += await rebuildTurns(db, pk, isTool);
   }
-  db.transaction(() => {
-    db.run('DELETE FROM speakers');
-    db.run('INSERT INTO speakers SELECT scope, speaker, count(*), sum(length) FROM turns GROUP BY scope, speaker');
-  });
+  db.transaction(() => recountSpeakers(db));
   return indexed;
 }
 
 /** Indexes again only the sessions that have moved to another project since they were indexed. */
 export async function reindexMoved(db: Database): Promise<void> {
-  const sql = 'SELECT 1 FROM turns WHERE turn BETWEEN ? AND ? AND scope != ?';
-  for (const { pk, project } of db.all<{ pk: number; project: string | null }>('SELECT pk, project FROM sessions')) {
+  for (const session of sessionsToIndex(db)) {
     for (const isTool of [false, true])
-      if (db.value(sql, firstTurn(pk, isTool), lastTurn(pk, isTool), scopeMark(project)))
-        await rebuildTurns(db, pk, isTool);
+      if (isIndexedUnderOtherProject(db, session, isTool)) await rebuildTurns(db, session.pk, isTool);
   }
 }
 
-/** The last session whose terms are known to be today's, or `done`. A change to the terms takes a new key. */
+/** The state key for the last session that has been upgraded, or `done`. Another change to the terms needs a new key. */
 const UPGRADED_UP_TO = 'stemmedUpTo';
-
-const sessionAfter = (db: Database, pk: number): number | undefined =>
-  db.value('SELECT min(pk) FROM sessions WHERE pk > ?', pk);
-
-const hasStemmedScript = (db: Database, session: number): boolean =>
-  db.value('SELECT 1 FROM messages WHERE session = :session AND (text GLOB :letters OR speaker GLOB :letters)', {
-    session,
-    letters: HAS_STEMMED_SCRIPT,
-  }) !== undefined;
 
 /** Indexes again the sessions whose words an earlier version left unstemmed. After a stop it goes on where it was. */
 export async function upgradeIndex(db: Database, stopping: AbortSignal): Promise<void> {
   const reached = db.state(UPGRADED_UP_TO) ?? '0';
   if (reached === 'done') return;
-  for (let session = sessionAfter(db, Number(reached)); session !== undefined; session = sessionAfter(db, session)) {
+  let session = sessionKeyAfter(db, Number(reached));
+  while (session !== undefined) {
     if (hasStemmedScript(db, session)) {
       for (const isTool of [false, true]) await rebuildTurns(db, session, isTool);
       db.setState(UPGRADED_UP_TO, String(session));
     }
     await yieldToEventLoop();
     if (stopping.aborted) return;
+    session = sessionKeyAfter(db, session);
   }
   db.setState(UPGRADED_UP_TO, 'done');
 }

@@ -1,10 +1,10 @@
 import { firstTurn, isToolTurn, lastTurn, positionOf, sessionOfTurn } from '../../storage/search-index/keys.js';
+import type { Turn } from '../../storage/search-index/turns.js';
 import { isDuring } from '../../text/periods.js';
 import { hasTrait, type Trait } from '../../text/traits.js';
 import { unique } from '../../util/collections.js';
 import { most, sum } from '../../util/numbers.js';
 import { DAY } from '../../util/time.js';
-import type { Turn } from './candidates.js';
 import type { Findings } from './findings.js';
 
 /** How many turns away, and how much less with each turn, a term still counts. */

@@ -1,17 +1,15 @@
-import { KEYS_PER_TURN, lengthOfKey, turnOfKey } from '../../storage/search-index/keys.js';
-import { entriesOf } from '../../storage/search-index/write.js';
+import { lengthOfKey, turnOfKey } from '../../storage/search-index/keys.js';
+import { mentionKeys, type TermFrequency, termFrequency } from '../../storage/search-index/terms.js';
 import { rarity, strength } from './bm25.js';
 import type { Corpus } from './corpus.js';
 import { Postings } from './postings.js';
 
-export interface TermCount {
+export interface TermCount extends TermFrequency {
   term: string;
   /** How much it counts in the query. */
   share: number;
   /** Its share, times its rarity. */
   weight: number;
-  messages: number;
-  mentions: number;
 }
 
 export interface TermMatches extends TermCount {
@@ -21,37 +19,17 @@ export interface TermMatches extends TermCount {
 
 export function countTerms({ db, scope, size }: Corpus, terms: Map<string, number>): TermCount[] {
   return [...terms].map(([term, share]) => {
-    const { messages = 0, mentions = 0 } =
-      db.get<Partial<TermCount>>(
-        'SELECT total(doc) AS messages, total(cnt) AS mentions FROM search_counts WHERE term BETWEEN ? AND ?',
-        ...entriesOf(term, scope),
-      ) ?? {};
+    const { messages, mentions } = termFrequency(db, term, scope);
     return { term, share, weight: share * rarity(messages, size), messages, mentions };
   });
 }
-
-const MENTIONS = 'SELECT doc FROM search_places WHERE term BETWEEN :from AND :to';
-// The range of turns spares most mentions the look-up of their time.
-const IN_WINDOW = `AND CASE WHEN doc / ${KEYS_PER_TURN} BETWEEN :firstTurn AND :lastTurn
-  THEN (SELECT saidAt FROM turns WHERE turn = doc / ${KEYS_PER_TURN}) BETWEEN :since AND :until END`;
 
 function postingsOf(
   { db, scope, window, admits, averageLength }: Corpus,
   { term, weight }: TermCount,
   limit: number,
 ): Postings {
-  const [from, to] = entriesOf(term, scope);
-  // One JSON text crosses into JavaScript many times faster than one row for each mention.
-  const keys: number[] = JSON.parse(
-    db.value<string>(`SELECT json_group_array(doc) FROM (${MENTIONS} ${window ? IN_WINDOW : ''} LIMIT :limit)`, {
-      from,
-      to,
-      limit,
-      ...window,
-    }) ?? '[]',
-  );
-  // Each project's mentions are in order, but they come one project after the other.
-  if (scope === undefined) keys.sort((a, b) => a - b);
+  const keys = mentionKeys(db, term, { scope, window, limit });
   const postings = new Postings(keys.length);
   let repeats = 0;
   for (let at = 0; at < keys.length; at++) {

@@ -1,10 +1,9 @@
-import type { Database } from '../../storage/database.js';
-import { firstTurn, lastTurn, sessionOfTurn } from '../../storage/search-index/keys.js';
-import { groupBy, unique } from '../../util/collections.js';
+import { type Turn, turnsOfMessages } from '../../storage/search-index/turns.js';
+import { unique } from '../../util/collections.js';
 import { type Answer, rankAnswers, repliesAfter } from '../lexical/answers.js';
-import { readTurns, type Turn } from '../lexical/candidates.js';
+import { readTurns } from '../lexical/candidates.js';
 import { collapseCopies } from '../lexical/copies.js';
-import { isWorkSession } from '../lexical/exchanges.js';
+import { workSessionTest } from '../lexical/exchanges.js';
 import type { Findings } from '../lexical/findings.js';
 import { LEAST_SIMILARITY, type Likeness, likenessOfMessages } from './likeness.js';
 import type { Nearest } from './protocol.js';
@@ -30,35 +29,12 @@ export interface Pool {
   likeness: Map<number, Likeness>;
 }
 
-/** In the order given. */
-function turnsOfMessages(db: Database, messages: number[]): number[] {
-  const among = 'IN (SELECT value FROM json_each(?))';
-  const rows = db.all<{ pk: number; session: number }>(
-    `SELECT pk, session FROM messages WHERE pk ${among}`,
-    JSON.stringify(messages),
-  );
-  const found = [...groupBy(rows, ({ session }) => session)].flatMap(([session, own]) =>
-    db.all<{ turn: number; message: number }>(
-      `SELECT turn, message FROM turns WHERE turn BETWEEN ? AND ? AND message ${among}`,
-      ...[firstTurn(session, false), lastTurn(session, false), JSON.stringify(own.map(({ pk }) => pk))],
-    ),
-  );
-  const turns = new Map(found.map(({ message, turn }) => [message, turn]));
-  return messages.flatMap((message) => turns.get(message) ?? []);
-}
-
 const byTurn = (turns: Turn[]): Map<number, Turn> => new Map(turns.map((item) => [item.turn, item]));
 
 export function poolOf(findings: Findings, nearest: Nearest, limit: number): Pool {
   const { corpus, query } = findings;
   const { db } = corpus;
-  const workSessions = new Map<number, boolean>();
-  const isWork = ({ turn }: Turn): boolean => {
-    const session = sessionOfTurn(turn);
-    if (!workSessions.has(session)) workSessions.set(session, isWorkSession(db, session));
-    return workSessions.get(session) === true;
-  };
-
+  const isWork = workSessionTest(db);
   const lexical = rankAnswers(findings);
   const own = likenessOfMessages(db, nearest.query, nearest.messages);
   const nearTurns = turnsOfMessages(

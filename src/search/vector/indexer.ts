@@ -1,11 +1,9 @@
 import type { Note } from '../../notes/note.js';
 import type { Page } from '../../notes/page.js';
 import type { MemoryReader } from '../../notes/reader.js';
-import { yieldToEventLoop } from '../../util/time.js';
-import { memoryTexts, pruneMemoryVectors, textOf } from './memory-texts.js';
-import { deleteMemoryVectors, digestsWithVectors, saveMemoryVectors } from './memory-vectors.js';
-import { countMessagesWithVectors, deleteMessageVectors, saveMessageVectors } from './message-vectors.js';
-import { passagesOf } from './passages.js';
+import { deleteMemoryVectors, digestsWithVectors, saveMemoryVectors } from '../../storage/memory-vectors.js';
+import { countMessagesWithVectors, deleteMessageVectors, saveMessageVectors } from '../../storage/message-vectors.js';
+import type { PassageVector } from '../../storage/passage-vector.js';
 import {
   addVectorJobs,
   countProseAfter,
@@ -13,8 +11,11 @@ import {
   finishVectorJob,
   nextVectorJobs,
   restartVectorJobs,
-} from './vector-jobs.js';
-import { type PassageVector, pack } from './vectors.js';
+} from '../../storage/vector-jobs.js';
+import { yieldToEventLoop } from '../../util/time.js';
+import { memoryTexts, pruneMemoryVectors, textOf } from './memory-texts.js';
+import { passagesOf } from './passages.js';
+import { pack } from './vectors.js';
 
 /** What the stored vectors were made with: the setting, and the hash of the model's files. */
 const MADE_WITH = { name: 'vectors model', fingerprint: 'vectors fingerprint' };

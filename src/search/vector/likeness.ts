@@ -1,7 +1,8 @@
 import type { Database } from '../../storage/database.js';
+import { vectorsOfMessages } from '../../storage/message-vectors.js';
+import type { PassageVector } from '../../storage/passage-vector.js';
 import type { Span } from '../../text/strings.js';
-import { vectorsOfMessages } from './message-vectors.js';
-import { type PassageVector, similarityToPacked } from './vectors.js';
+import { similarityToPacked } from './vectors.js';
 
 /** A text's passage that is nearest to the query. */
 export interface Likeness extends Span {

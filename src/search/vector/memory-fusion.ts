@@ -3,13 +3,13 @@ import type { Note } from '../../notes/note.js';
 import type { Page } from '../../notes/page.js';
 import type { MemoryReader } from '../../notes/reader.js';
 import { showableIn, type TaskRecord, taskRecords } from '../../notes/task-records.js';
+import { vectorsOfDigests } from '../../storage/memory-vectors.js';
 import { best } from '../../util/numbers.js';
 import { isNote } from '../lexical/memory-search.js';
 import type { Query } from '../query.js';
 import { type Hit, type SearchRequest, search, WORTH } from '../search.js';
 import { nearestPassages, scoreOfSimilarity } from './likeness.js';
 import { digestOf, textOf } from './memory-texts.js';
-import { vectorsOfDigests } from './memory-vectors.js';
 import { passageToShow } from './nearest-passage.js';
 
 type Item = Note | Page | TaskRecord;

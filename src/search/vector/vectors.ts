@@ -1,10 +1,3 @@
-import type { Span } from '../../text/strings.js';
-
-/** A passage of some text, with its vector as `pack` stores it. */
-export interface PassageVector extends Span {
-  vector: Buffer;
-}
-
 const SCALE_BYTES = 4;
 const LARGEST = 127;
 

@@ -1,7 +1,8 @@
 import type { Database } from '../../../storage/database.js';
+import { vectorsAfter, vectorsByPk } from '../../../storage/message-vectors.js';
+import { sessionKeysIn } from '../../../storage/sessions/of-project.js';
 import { unique } from '../../../util/collections.js';
 import { best } from '../../../util/numbers.js';
-import { vectorsAfter, vectorsByPk } from '../message-vectors.js';
 import type { Nearest, NearestRequest } from '../protocol.js';
 import { meanOf, normalized, similarityToPacked, unpack, valuesOf, withoutDirection } from '../vectors.js';
 
@@ -62,9 +63,6 @@ function estimate(table: Int16Array, { signs, rowWords }: Block, row: number): n
   return total;
 }
 
-const sessionsOf = (db: Database, project: string | null): Set<number> =>
-  new Set(db.all<{ pk: number }>('SELECT pk FROM sessions WHERE project IS ?', project).map(({ pk }) => pk));
-
 /**
  * Finds the nearest messages. Only the sign of each dimension is kept in memory, which gives a shortlist. Its vectors
  * are then read from the database, so one that has been deleted is never found.
@@ -98,7 +96,7 @@ export class SignIndex {
 
   /** Calls `visit` for each row that the request asks about. */
   private forEachRow({ project, since, until }: NearestRequest, visit: (block: Block, row: number) => void): void {
-    const sessions = project === undefined ? undefined : sessionsOf(this.db, project);
+    const sessions = project === undefined ? undefined : new Set(sessionKeysIn(this.db, project));
     const [from, to] = [since ? Date.parse(since) : -Infinity, until ? Date.parse(until) : Infinity];
     // The rows of a session stand together, so one look-up serves many.
     let session = -1;

@@ -1,8 +1,8 @@
-import type { Database } from '../../storage/database.js';
-import { takeMessages } from '../../util/heap.js';
+import { takeMessages } from '../util/heap.js';
+import type { Database } from './database.js';
 
-// The table vector_jobs. Ingest does not write to it, so that it costs nothing with embeddings off. The indexer adds
-// the messages after a watermark instead.
+// The table vector_jobs: the messages that wait for their vectors. Ingest does not write to it, so that it costs nothing
+// with embeddings off. Instead the indexer adds a job for each message after a watermark.
 
 export interface WaitingMessage {
   pk: number;
@@ -35,12 +35,12 @@ export function addVectorJobs(db: Database): boolean {
 export const countProseAfter = (db: Database, pk: number): number =>
   db.value(`SELECT count(*) FROM messages WHERE pk > ? AND ${IS_PROSE}`, pk) ?? 0;
 
-/** Also those that `addVectorJobs` has yet to add. */
+/** Includes the jobs that `addVectorJobs` has yet to add. */
 export const countVectorJobs = (db: Database): number =>
   (db.value<number>('SELECT count(*) FROM vector_jobs WHERE message <= ?', watermarkOf(db)) ?? 0) +
   countProseAfter(db, watermarkOf(db));
 
-/** The last to be stored come first. */
+/** Newest message first. */
 export const nextVectorJobs = (db: Database, limit: number): WaitingMessage[] =>
   takeMessages(
     db.iterate<WaitingMessage>(

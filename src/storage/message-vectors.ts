@@ -1,13 +1,13 @@
-import type { Database } from '../../storage/database.js';
-import type { PassageVector } from './vectors.js';
+import type { Database } from './database.js';
+import type { PassageVector } from './passage-vector.js';
 
-// The table message_vectors. Its rows go with their message's text, by a foreign key and a trigger.
+// The table message_vectors. A foreign key and a trigger delete its rows when their message is deleted or its text changes.
 
 export interface MessageVector extends PassageVector {
   message: number;
 }
 
-export interface PlacedVector {
+export interface VectorWithSource {
   pk: number;
   session: number;
   timestamp: string;
@@ -38,11 +38,12 @@ export const vectorsByPk = (db: Database, pks: number[]): Pick<MessageVector, 'm
     JSON.stringify(pks),
   );
 
-export const vectorsAfter = (db: Database, pk: number, limit: number): PlacedVector[] =>
+export const vectorsAfter = (db: Database, pk: number, limit: number): VectorWithSource[] =>
   db.all(
     `SELECT v.pk, m.session, m.timestamp, v.vector FROM message_vectors v JOIN messages m ON m.pk = v.message
      WHERE v.pk > ? ORDER BY v.pk LIMIT ?`,
-    ...[pk, limit],
+    pk,
+    limit,
   );
 
 export const countMessagesWithVectors = (db: Database): number =>
