@@ -3,6 +3,7 @@ import { visibleScopes } from '../notes/layout.js';
 import { isSuggestion, type Note } from '../notes/note.js';
 import type { MemoryStore } from '../notes/store.js';
 import type { Message } from '../storage/message.js';
+import { typedMessagesWith } from '../storage/messages/validation.js';
 import { getSession } from '../storage/sessions.js';
 import { REDACTED } from '../text/redact.js';
 import { isDirective } from '../text/words.js';
@@ -12,7 +13,6 @@ import { wholeSentence } from './extractors/rules/sentences.js';
 import { Forgotten } from './forgotten.js';
 import { isRefusal, proposalOf } from './proposal.js';
 import { reconcile } from './reconcile.js';
-import { typedMessagesWith } from './validate/quotes.js';
 import { validate } from './validate/validate.js';
 
 /** An agent picked the sentence out, and may not choose what goes. */

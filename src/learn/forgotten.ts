@@ -1,24 +1,15 @@
 import { forgetRequests, forgottenUntil, retiredNotes } from '../notes/forgotten.js';
 import type { Scope } from '../notes/layout.js';
 import type { MemoryStore } from '../notes/store.js';
-import type { Database } from '../storage/database.js';
+import { refusedSuggestions } from '../storage/journal/learning.js';
 import { iso } from '../util/time.js';
 import { type Claim, claimOf } from './compare/claim.js';
 import { ClaimIndex } from './compare/claim-index.js';
 import { aboutness, nearlyRestates, resembles } from './compare/relation.js';
 
-const ABOUT_THE_SAME = 0.6;
+export { refusedSuggestions } from '../storage/journal/learning.js'; // MOVED
 
-/** The suggestions that the person turned down, for as long as the journal has their text. Newest first. */
-export const refusedSuggestions = (db: Database, project: string | null): string[] =>
-  db
-    .all<{ body: string }>(
-      `SELECT body FROM retired r WHERE (project IS ? OR project IS NULL) AND EXISTS (
-         SELECT 1 FROM edits WHERE memory = r.memory AND op = 'forget' AND instr(before, 'awaits-review: true'))
-       ORDER BY until DESC`,
-      project,
-    )
-    .map(({ body }) => body);
+const ABOUT_THE_SAME = 0.6;
 
 /** What a speaker has had forgotten, replaced or refused, as it stood when this was made. */
 export class Forgotten {

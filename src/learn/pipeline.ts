@@ -6,8 +6,10 @@ import { type Scope, visibleScopes } from '../notes/layout.js';
 import { isSuggestion, type Note } from '../notes/note.js';
 import type { MemoryStore } from '../notes/store.js';
 import type { Embeddings } from '../search/vector/embeddings.js';
-import { advance, complete, markAsked, marksOf, untakenRequests } from '../storage/jobs.js';
+import { completeJob, resetAttempts } from '../storage/jobs.js';
 import type { Message } from '../storage/message.js';
+import { lastReadMessages, unappliedRequests } from '../storage/messages/extraction.js';
+import { advanceWatermark, markRequestsApplied, readPositionsOf } from '../storage/sessions/read-positions.js';
 import { getSession, type Session, unreadMessages } from '../storage/sessions.js';
 import { unique } from '../util/collections.js';
 import { newId } from '../util/ids.js';
@@ -21,7 +23,6 @@ import { wordJudge } from './compare/words.js';
 import type { Extractor, Proposed } from './extractors/extractor.js';
 import { asksExplicitly, proposeByRules, rulesExtractor } from './extractors/rules/index.js';
 import { Forgotten } from './forgotten.js';
-import { lastRead } from './last-read.js';
 import { embedWith } from './meaning.js';
 import type { Statement } from './proposal.js';
 import { type Receipt, ReceiptWriter, type Rejection } from './receipt.js';
@@ -85,7 +86,7 @@ export async function learnFrom(parts: PipelineParts, id: string, signal: AbortS
     // 1. The messages. Rules read imported history even when a model is set.
     const session = getSession(store.db, id);
     unlearnRewound(store, session);
-    const { historyUpTo, partlyRead } = marksOf(store.db, session);
+    const { historyUpTo, partlyRead } = readPositionsOf(store.db, session);
     const isHistory = historyUpTo > session.watermark;
     const unread = (): Iterable<Message> => unreadMessages(store.db, session, isHistory ? historyUpTo : undefined);
     const [first] = unread();
@@ -96,7 +97,7 @@ export async function learnFrom(parts: PipelineParts, id: string, signal: AbortS
 
     // 2. Digest and propose.
     const notes = byModel ? notesFor(store, session) : [];
-    const justRead = (): Message[] => lastRead(store.db, session);
+    const justRead = (): Message[] => lastReadMessages(store.db, session, 50);
     const extraction = await extractor.extract({ session, unread, justRead, offset: partlyRead, notes, job, signal });
     const { messages, partial, earlier } = extraction;
     const read = partial ? [...messages, partial.message] : messages;
@@ -122,15 +123,20 @@ export async function learnFrom(parts: PipelineParts, id: string, signal: AbortS
 
     // 5. Reconcile and commit.
     run.receipt.addRound(extractor.name, messages, byModel ? model.spend.ofJob(job) : undefined);
-    commit(run, session, { validation, verdicts, read, passedOver: extraction.passedOver }, () =>
-      advance(store.db, session, { watermark: messages.at(-1)?.pk, partlyRead: partial?.offset ?? 0, byModel }),
-    );
+    commit(run, session, { validation, verdicts, read, passedOver: extraction.passedOver }, () => {
+      advanceWatermark(store.db, session, {
+        watermark: messages.at(-1)?.pk,
+        partlyRead: partial?.offset ?? 0,
+        byModel,
+      });
+      resetAttempts(store.db, session);
+    });
     const known = session.watermark > 0 || partlyRead > 0 ? tasksOf(store, session) : [];
     if (validation.tasks.length > 0) summarize(store, session, withTasks(known, validation.tasks));
   }
   const session = getSession(store.db, id);
   summarize(store, session);
-  complete(store.db, session);
+  completeJob(store.db, session);
   return run.receipt.current;
 }
 
@@ -187,7 +193,7 @@ function saidAgain(notes: Note[], statements: Statement[], outcomes: Outcome[]):
 function takeRequestsIn(run: Run): void {
   const { db } = run.store;
   const session = getSession(db, run.id);
-  const requests = untakenRequests(db, session, asksExplicitly);
+  const requests = unappliedRequests(db, session, asksExplicitly);
   if (requests.length === 0) return;
   const { proposals, passedOver } = proposeByRules(requests);
   const validation = validationOf(run.store, session, requests);
@@ -195,7 +201,7 @@ function takeRequestsIn(run: Run): void {
   validation.check(proposals.filter(({ basis }) => basis !== 'possible'));
   run.receipt.addRound(rulesExtractor.name, []);
   commit(run, session, { validation, verdicts: BY_WORDS, read: requests, passedOver }, () =>
-    markAsked(db, session, requests.at(-1)?.pk ?? 0),
+    markRequestsApplied(db, session, requests.at(-1)?.pk ?? 0),
   );
 }
 

@@ -2,6 +2,7 @@ import type { JobUsage } from '../llm/spend.js';
 import type { Note } from '../notes/note.js';
 import type { Database } from '../storage/database.js';
 import { type Message, whySetAside } from '../storage/message.js';
+import { lastReceipts, receiptsWithText, saveReceipt, updateReceipt } from '../storage/receipts.js';
 import type { Session } from '../storage/sessions.js';
 import { unique } from '../util/collections.js';
 import { isRefusal, type Statement } from './proposal.js';
@@ -37,19 +38,11 @@ export interface Receipt {
 }
 
 export const receiptsOf = (db: Database, session: Session, limit: number): Receipt[] =>
-  db
-    .all<{ receipt: string }>(
-      'SELECT receipt FROM receipts WHERE session = ? ORDER BY pk DESC LIMIT ?',
-      session.pk,
-      limit,
-    )
-    .map((row) => JSON.parse(row.receipt))
-    .reverse();
+  lastReceipts(db, session, limit).map((row) => JSON.parse(row.receipt));
 
 /** Takes the text out of every rejection that repeats something that is being erased. */
 export function eraseFromReceipts(db: Database, repeatsIt: (text: string) => boolean): void {
-  const sql = `SELECT pk, receipt FROM receipts WHERE instr(receipt, '"text":')`;
-  for (const row of db.all<{ pk: number; receipt: string }>(sql)) {
+  for (const row of receiptsWithText(db)) {
     const receipt: Receipt = JSON.parse(row.receipt);
     if (!receipt.rejected.some(({ text }) => text && repeatsIt(text))) continue;
     receipt.rejected = receipt.rejected.map((item) =>
@@ -57,7 +50,7 @@ export function eraseFromReceipts(db: Database, repeatsIt: (text: string) => boo
         ? { message: item.message, offset: item.offset, reason: 'its text was erased' }
         : item,
     );
-    db.run('UPDATE receipts SET receipt = ? WHERE pk = ?', JSON.stringify(receipt), row.pk);
+    updateReceipt(db, { pk: row.pk, receipt: JSON.stringify(receipt) });
   }
 }
 
@@ -130,7 +123,6 @@ export class ReceiptWriter {
 
   save(db: Database, session: Session, change: string | undefined): void {
     if (change) this.current.changes.push(change);
-    const sql = 'INSERT OR REPLACE INTO receipts VALUES (?, ?, ?)';
-    this.pk = db.insert(sql, this.pk, session.pk, JSON.stringify(this.current));
+    this.pk = saveReceipt(db, this.pk, session, JSON.stringify(this.current));
   }
 }

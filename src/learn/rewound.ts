@@ -1,14 +1,15 @@
 import { type Evidence, isReplaceable, type Note } from '../notes/note.js';
 import { revert } from '../notes/revert.js';
 import type { MemoryStore } from '../notes/store.js';
+import { changeThatCreated } from '../storage/journal/learning.js';
+import { markRewoundAsUnlearned, newlyRewoundIds } from '../storage/messages/extraction.js';
 import { findMessage, type Session } from '../storage/sessions.js';
 import { DreamdError } from '../util/errors.js';
 
 /** Undoing the change that made a note also brings back the one that it replaced. */
 function undo(store: MemoryStore, note: Note): void {
-  const sql = `SELECT c.id FROM edits e JOIN changes c ON c.pk = e.change WHERE memory = ? AND op = 'create' ORDER BY e.pk`;
   try {
-    revert(store, store.db.value<string>(sql, note.id) ?? '', note.id);
+    revert(store, changeThatCreated(store.db, note.id) ?? '', note.id);
   } catch (error) {
     // The note has changed since, so it is only removed.
     if (!(error instanceof DreamdError && (error.code === 'conflict' || error.code === 'not_found'))) throw error;
@@ -21,9 +22,8 @@ function undo(store: MemoryStore, note: Note): void {
 /** Removes the notes that were learned from nothing but prompts that the person has since taken back. */
 export function unlearnRewound(store: MemoryStore, session: Session): void {
   const { db, catalog } = store;
-  const rows = db.all<{ id: string }>('SELECT id FROM messages WHERE session = ? AND rewound = 1', session.pk);
-  if (rows.length === 0) return;
-  const rewound = new Set(rows.map(({ id }) => id));
+  const rewound = new Set(newlyRewoundIds(db, session));
+  if (rewound.size === 0) return;
   const wasTakenBack = (item: Evidence): boolean => item.session === session.id && rewound.has(item.message);
   const isAgents = (item: Evidence): boolean =>
     item.session === session.id && findMessage(db, item.session, item.message)?.role === 'assistant';
@@ -34,5 +34,5 @@ export function unlearnRewound(store: MemoryStore, session: Session): void {
   for (const note of [...catalog.notes(), ...catalog.pendingNotes()].filter(restsOnThem).filter(isLearned))
     undo(store, note);
   // Once only, so that a note that the person brings back stays.
-  db.run('UPDATE messages SET rewound = 2 WHERE session = ? AND rewound = 1', session.pk);
+  markRewoundAsUnlearned(db, session);
 }

@@ -3,24 +3,24 @@ import type { Logger } from 'pino';
 import type { Settings } from '../config/settings.js';
 import { ModelFailure } from '../llm/failure.js';
 import type { MemoryStore } from '../notes/store.js';
+import { nextInBacklog, queueBacklog } from '../storage/jobs/backlog.js';
 import {
   backOff,
-  endPauses,
-  enqueue,
+  clearBackOffs,
+  enqueueJob,
   hasJob,
-  lease,
-  markAsHistory,
+  leaseJob,
   markUrgent,
   nextJob,
   releaseLeases,
-  revive,
+  retryFailedJobs,
   waitingSessions,
 } from '../storage/jobs.js';
 import type { IncomingMessage } from '../storage/message.js';
+import { markAsHistory } from '../storage/sessions/read-positions.js';
 import { findSession, getSession, type Session } from '../storage/sessions.js';
 import { DreamdError, type ErrorCode, explain } from '../util/errors.js';
 import { type Clock, HOUR, MINUTE, yieldToEventLoop } from '../util/time.js';
-import { nextInBacklog, queueBacklog } from './backlog.js';
 import { asksExplicitly } from './extractors/rules/index.js';
 import { learnFrom, type PipelineParts, takeRequests } from './pipeline.js';
 import type { Receipt } from './receipt.js';
@@ -81,11 +81,11 @@ export class ExtractionScheduler {
   start(): void {
     releaseLeases(this.store.db);
     const tryAgain = (): void => {
-      revive(this.store.db);
+      retryFailedJobs(this.store.db);
       this.wakeIn(0);
     };
     this.parts.model.on('recovered', tryAgain).on('changed', () => {
-      endPauses(this.store.db);
+      clearBackOffs(this.store.db);
       tryAgain();
     });
     this.wakeIn(0);
@@ -103,7 +103,7 @@ export class ExtractionScheduler {
   onStored(session: Session, added: IncomingMessage[], ended: boolean, isHistory = false): void {
     const { db } = this.store;
     const { clock, model } = this.parts;
-    if (added.length > 0) enqueue(db, session, clock());
+    if (added.length > 0) enqueueJob(db, session, clock());
     if (added.length > 0 && isHistory) markAsHistory(db, session);
     if (!session.learn || !hasJob(db, session)) return;
     const asks = (model.isOn || !ended) && added.some(({ origin, text }) => origin === 'human' && asksExplicitly(text));
@@ -134,7 +134,7 @@ export class ExtractionScheduler {
       const session = getSession(this.store.db, id);
       const controller = new AbortController();
       const cancel = (): void => controller.abort(canceled?.reason);
-      lease(this.store.db, session);
+      leaseJob(this.store.db, session);
       this.running.set(id, controller);
       canceled?.addEventListener('abort', cancel);
       try {

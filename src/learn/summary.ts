@@ -2,33 +2,22 @@ import { callsIn, isOpen, todosOf } from '../ingest/calls.js';
 import { echoOf, forgottenEcho, forgottenUntil } from '../notes/forgotten.js';
 import type { MemoryStore } from '../notes/store.js';
 import { type SummaryLine, TASK_LABEL, writeSummary } from '../notes/summary-file.js';
+import { lastEditingCalls, lastPlanningCalls, messageOpenings } from '../storage/messages/summary.js';
 import type { Session } from '../storage/sessions.js';
 import { ownWords } from '../text/own-words.js';
 import { sentencesOf } from '../text/sentences.js';
 import { clip } from '../text/strings.js';
 import { countShared, isDirective, termsOf } from '../text/words.js';
 import { unique } from '../util/collections.js';
-import { takeMessages } from '../util/heap.js';
 import { claimOf } from './compare/claim.js';
 import { findStatements } from './extractors/rules/statements.js';
 import { tasksOf } from './tasks.js';
 
-const READ_CHARS = 4000;
 const MESSAGES_AT_EACH_END = 20;
 const MAX_FILES = 8;
 
-function texts(store: MemoryStore, session: Session, origin: string, order: 'ASC' | 'DESC', limit: number): string[] {
-  const sql = `SELECT substr(text, 1, ${READ_CHARS}) AS text FROM messages WHERE session = ? AND origin = ? AND NOT (copied OR rewound) ORDER BY pk ${order} LIMIT ?`;
-  return store.db.all<{ text: string }>(sql, session.pk, origin, limit).map((row) => row.text);
-}
-
 function changedFiles(store: MemoryStore, session: Session): string[] {
-  const calls = store.db.iterate<{ text: string }>(
-    `SELECT text FROM messages WHERE session = ? AND role = 'assistant' AND origin = 'tool'
-     AND (text LIKE '[call %edit%' OR text LIKE '[call write%' OR text LIKE '[call apply_patch%') ORDER BY pk DESC LIMIT 50`,
-    session.pk,
-  );
-  const paths = takeMessages(calls).flatMap(({ text }) =>
+  const paths = lastEditingCalls(store.db, session).flatMap((text) =>
     /^\[call (?:\w*edit|write|apply_patch)/i.test(text)
       ? [...text.matchAll(/^(?:file_path: |path: |\*\*\* (?:Add|Update) File: )(.+)$/gm)]
       : [],
@@ -37,14 +26,9 @@ function changedFiles(store: MemoryStore, session: Session): string[] {
 }
 
 function openTodos(store: MemoryStore, session: Session): string[] {
-  const calls = store.db.iterate<{ text: string }>(
-    `SELECT text FROM messages WHERE session = ? AND role = 'assistant' AND origin = 'tool'
-     AND (instr(text, char(10) || 'todos: [') OR instr(text, char(10) || 'plan: [')) ORDER BY pk DESC LIMIT 5`,
-    session.pk,
-  );
   const todos =
-    takeMessages(calls)
-      .map(({ text }) => callsIn(text).map(todosOf).findLast(Boolean))
+    lastPlanningCalls(store.db, session)
+      .map((text) => callsIn(text).map(todosOf).findLast(Boolean))
       .find(Boolean) ?? [];
   return todos.filter(isOpen).map(({ text }) => text);
 }
@@ -68,8 +52,8 @@ function excerpt(markdown: string, keep: (sentence: string) => boolean, max: num
  * agent repeating them: notes hold those, and a summary must not keep alive what is later forgotten.
  */
 export function summarize(store: MemoryStore, session: Session, tasks = tasksOf(store, session)): void {
-  const first = texts(store, session, 'human', 'ASC', MESSAGES_AT_EACH_END);
-  const last = texts(store, session, 'human', 'DESC', MESSAGES_AT_EACH_END);
+  const first = messageOpenings(store.db, session, 'human', 'first', MESSAGES_AT_EACH_END);
+  const last = messageOpenings(store.db, session, 'human', 'last', MESSAGES_AT_EACH_END);
   const statements = unique([...first, ...last])
     .flatMap(findStatements)
     .flatMap((finding) => (finding.kind === 'reject' ? [] : finding.quote));
@@ -84,7 +68,7 @@ export function summarize(store: MemoryStore, session: Session, tasks = tasksOf(
   const requestIn = (messages: string[]): string | undefined =>
     messages.map((text) => excerpt(text, mayStand, 240)).find((request) => termsOf(request).size >= 2);
   const [asked, lastAsked] = [requestIn(first), requestIn(last)];
-  const [reply = ''] = texts(store, session, 'assistant', 'DESC', 1);
+  const [reply = ''] = messageOpenings(store.db, session, 'assistant', 'last', 1);
   const lines: SummaryLine[] = [
     { label: 'First asked', text: asked ?? '' },
     { label: 'Last asked', text: lastAsked === asked ? '' : (lastAsked ?? '') },

@@ -1,7 +1,5 @@
 import type { Settings } from '../config/settings.js';
-import { takeMessages } from '../util/heap.js';
 import type { Database } from './database.js';
-import type { Message } from './message.js';
 import type { Session } from './sessions.js';
 
 export const SESSION_STATES = ['waiting', 'extracting', 'done', 'failed', 'stored'] as const;
@@ -9,7 +7,7 @@ export type SessionState = (typeof SESSION_STATES)[number];
 
 export const MAX_ATTEMPTS = 5;
 const FIRST_RETRY_MS = 1000;
-/** "At once" still lets the rest of a burst of posts arrive. */
+/** An urgent job still waits this long, so that the rest of a burst of posts can arrive. */
 const URGENT_DELAY_MS = 200;
 
 interface Job {
@@ -19,7 +17,7 @@ interface Job {
 }
 
 /** New messages also give a failed job another chance. */
-export function enqueue(db: Database, session: Session, now: number): void {
+export function enqueueJob(db: Database, session: Session, now: number): void {
   db.run(
     `INSERT INTO jobs (session, unreadSince, lastMessageAt) VALUES (:session, :now, :now)
      ON CONFLICT DO UPDATE SET lastMessageAt = :now, backlog = 0, attempts = min(attempts, ${MAX_ATTEMPTS - 1})`,
@@ -59,7 +57,7 @@ export const sessionsBeingRead = (db: Database, project: string): string[] =>
     .map(({ id }) => id);
 
 /** The attempt counts from here, so that a session that crashes the daemon ends as failed instead of looping. */
-export function lease(db: Database, session: Session): void {
+export function leaseJob(db: Database, session: Session): void {
   db.run('UPDATE jobs SET leased = 1, attempts = attempts + 1 WHERE session = ?', session.pk);
 }
 
@@ -68,36 +66,21 @@ export function releaseLeases(db: Database): void {
   db.run("UPDATE jobs SET leased = 0, error = 'the daemon stopped during extraction' WHERE leased");
 }
 
-export interface Progress {
-  /** The last message that was read whole, if any was. */
-  watermark: number | undefined;
-  partlyRead: number;
-  byModel: boolean;
-}
-
-/** Call it in the transaction that stores what was learned. */
-export function advance(
-  db: Database,
-  session: Session,
-  { watermark = session.watermark, partlyRead, byModel }: Progress,
-): void {
-  db.run(
-    'UPDATE sessions SET watermark = ?, partlyRead = ?, readByRules = max(readByRules, ?) WHERE pk = ?',
-    ...[watermark, partlyRead, Number(!byModel), session.pk],
-  );
+/** A run that has stored some progress starts its count of attempts again. */
+export function resetAttempts(db: Database, session: Session): void {
   db.run('UPDATE jobs SET attempts = 0, error = NULL WHERE session = ?', session.pk);
 }
 
-export function complete(db: Database, session: Session): void {
+export function completeJob(db: Database, session: Session): void {
   db.run('DELETE FROM jobs WHERE session = ?', session.pk);
 }
 
-/** `isWaiting`: the cause is one that passes or that a person settles, so it does not use up an attempt. */
-export function backOff(db: Database, session: Session, error: string, isWaiting: boolean, from: number): void {
+/** Ends a lease after a failure. `isTransient`: the cause passes, or a person settles it, so no attempt is used up. */
+export function backOff(db: Database, session: Session, error: string, isTransient: boolean, from: number): void {
   const attempts = Math.max(1, jobOf(db, session)?.attempts ?? 1);
   db.run(
     'UPDATE jobs SET leased = 0, attempts = ?, error = ?, notBefore = ? WHERE session = ?',
-    isWaiting ? attempts - 1 : attempts,
+    isTransient ? attempts - 1 : attempts,
     error,
     from + FIRST_RETRY_MS * 4 ** (attempts - 1),
     session.pk,
@@ -105,41 +88,15 @@ export function backOff(db: Database, session: Session, error: string, isWaiting
 }
 
 /** Gives each failed job one more attempt. */
-export function revive(db: Database): void {
+export function retryFailedJobs(db: Database): void {
   db.run(
     `UPDATE jobs SET attempts = ${MAX_ATTEMPTS - 1}, notBefore = 0 WHERE attempts >= ${MAX_ATTEMPTS} AND NOT leased`,
   );
 }
 
-/** After the model's settings have changed, what waited for the old ones need not. */
-export function endPauses(db: Database): void {
+/** For a change of the model's settings: a job that failed under the old ones may be tried at once. */
+export function clearBackOffs(db: Database): void {
   db.run('UPDATE jobs SET notBefore = 0');
-}
-
-/** The migration that adds them says what each is. */
-export type Marks = Record<'historyUpTo' | 'askedUpTo' | 'partlyRead', number>;
-
-export const marksOf = (db: Database, session: Session): Marks =>
-  db.get('SELECT historyUpTo, askedUpTo, partlyRead FROM sessions WHERE pk = ?', session.pk) as Marks;
-
-/** Has rules read all that the session holds now. */
-export function markAsHistory(db: Database, session: Session): void {
-  const newest = 'SELECT coalesce(max(pk), 0) FROM messages WHERE session = :pk';
-  db.run(`UPDATE sessions SET historyUpTo = (${newest}) WHERE pk = :pk`, { pk: session.pk });
-}
-
-export function markAsked(db: Database, session: Session, upTo: number): void {
-  db.run('UPDATE sessions SET askedUpTo = ? WHERE pk = ?', upTo, session.pk);
-}
-
-/** The next typed messages with a request, of those that no extractor has been through and rules have not yet taken. */
-export function untakenRequests(db: Database, session: Session, isRequest: (text: string) => boolean): Message[] {
-  const sql = `SELECT m.* FROM messages m JOIN sessions s ON s.pk = m.session WHERE s.pk = ? AND origin = 'human'
-    AND NOT (copied OR rewound) AND m.pk > max(watermark, historyUpTo, askedUpTo) ORDER BY m.pk`;
-  function* requests(): Iterable<Message> {
-    for (const message of db.iterate<Message>(sql, session.pk)) if (isRequest(message.text)) yield message;
-  }
-  return takeMessages(requests());
 }
 
 export function stateOf(db: Database, session: Session): { state: SessionState; error: string | null } {
@@ -151,8 +108,8 @@ export function stateOf(db: Database, session: Session): { state: SessionState; 
 }
 
 /** SQL conditions on a row of `jobs`. */
-export const IS_WAITING = `(attempts < ${MAX_ATTEMPTS} OR leased)`;
-export const HAS_FAILED = `(attempts >= ${MAX_ATTEMPTS} AND NOT leased)`;
+export const IS_WAITING = `(attempts < ${MAX_ATTEMPTS} OR leased)`; // OBSOLETE as an export
+export const HAS_FAILED = `(attempts >= ${MAX_ATTEMPTS} AND NOT leased)`; // OBSOLETE as an export
 
 export function countSessions(db: Database): { total: number; waiting: number; failed: number } {
   const count = (condition: string): number =>

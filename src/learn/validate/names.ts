@@ -1,4 +1,5 @@
 import type { Database } from '../../storage/database.js';
+import { firstMention, isMentioned } from '../../storage/messages/validation.js';
 import type { Session } from '../../storage/sessions.js';
 
 // A command, a path or an address is what an agent would act on, so a model may not make one up.
@@ -27,23 +28,12 @@ export function missingFrom(text: string, names: string[]): string | undefined {
   return names.find((name) => !piecesOf(name).every((piece) => known.includes(piece.toLowerCase())));
 }
 
-const IS_RESULT = "(origin = 'tool' AND text NOT LIKE '[call %')";
-
-const isFirstNamedByTool = (db: Database, session: Session, piece: string): boolean =>
-  db.value(
-    `SELECT ${IS_RESULT} FROM messages WHERE session = ? AND instr(lower(text), ?) ORDER BY pk LIMIT 1`,
-    ...[session.pk, piece],
-  ) === 1;
-
-function occursIn(db: Database, session: Session, name: string, piece: string): boolean {
-  const holding = 'FROM messages WHERE session = ? AND instr(lower(text), ?)';
-  const ask = (sql: string): boolean => db.value<number>(sql, session.pk, piece) === 1;
+/** Whether a piece of a name occurs in a session, in a message that can vouch for that kind of name. */
+function isVouchedFor(db: Database, session: Session, name: string, piece: string): boolean {
   // An agent that was misled repeats the address that misled it, so the first to name one must not be a tool.
   if (ADDRESS.test(name))
-    return (
-      ask(`SELECT 1 ${holding} AND origin = 'human'`) || ask(`SELECT NOT ${IS_RESULT} ${holding} ORDER BY pk LIMIT 1`)
-    );
-  return ask(`SELECT 1 ${holding}${COMMAND.test(name) ? ` AND NOT ${IS_RESULT} AND origin != 'harness'` : ''}`);
+    return isMentioned(db, session, piece, 'person') || firstMention(db, session, piece)?.isToolOutput === 0;
+  return isMentioned(db, session, piece, COMMAND.test(name) ? 'personOrAgent' : 'anyone');
 }
 
 /**
@@ -52,7 +42,7 @@ function occursIn(db: Database, session: Session, name: string, piece: string): 
  */
 export const unsourced = (db: Database, sessions: Session[], names: string[]): string | undefined =>
   names.find(
-    (name) => !piecesOf(name).every((piece) => sessions.some((session) => occursIn(db, session, name, piece))),
+    (name) => !piecesOf(name).every((piece) => sessions.some((session) => isVouchedFor(db, session, name, piece))),
   );
 
 /** A program with a subcommand or two, such as "npm run build", carries nothing that a stranger chose. */
@@ -63,5 +53,5 @@ export const dictated = (db: Database, sessions: Session[], names: string[]): bo
   names
     .filter((name) => /\s|^\.{0,2}\/.*\.sh$/.test(name) && !(BARE_COMMAND.test(name) && !name.includes('/')))
     .some((name) =>
-      sessions.some((session) => piecesOf(name).every((piece) => isFirstNamedByTool(db, session, piece))),
+      sessions.some((session) => piecesOf(name).every((piece) => firstMention(db, session, piece)?.isToolOutput === 1)),
     );

@@ -1,9 +1,9 @@
 import type { Evidence } from '../../notes/note.js';
 import type { Database } from '../../storage/database.js';
 import type { Message } from '../../storage/message.js';
+import { typedMessagesWith } from '../../storage/messages/validation.js';
 import { findMessage } from '../../storage/sessions.js';
 import { ownWords, PASTED } from '../../text/own-words.js';
-import { takeMessages } from '../../util/heap.js';
 
 /** Why a quote may not ground a memory, or undefined if it may. No engine is trusted on this. */
 export function objectionTo(quote: string, message: Message | undefined): string | undefined {
@@ -45,21 +45,6 @@ export function locateQuote(text: string, quote: string): string | undefined {
 
 export const quoteHolds = (db: Database, { session, message, quote }: Evidence): boolean =>
   findMessage(db, session, message)?.text.includes(quote) ?? false;
-
-/** The newest messages that a person typed with these words in them. Without `projects`, in any project. */
-export function typedMessagesWith(
-  db: Database,
-  projects: [string | null] | undefined,
-  words: string,
-): (Message & { sessionId: string })[] {
-  const rows = db.iterate<Message & { sessionId: string }>(
-    `SELECT m.*, s.id AS sessionId FROM messages m INDEXED BY messages_typed JOIN sessions s ON s.pk = m.session
-     WHERE m.origin = 'human' AND NOT (m.copied OR m.rewound) AND (:anywhere OR s.project IS :project) AND instr(m.text, :words)
-     ORDER BY m.timestamp DESC LIMIT 20`,
-    { anywhere: Number(!projects), project: projects?.[0] ?? null, words },
-  );
-  return takeMessages(rows);
-}
 
 /** The newest place where a person typed these words, as evidence. With no project, every session is searched. */
 export function findQuote(db: Database, project: string | null, quote: string): Evidence[] {

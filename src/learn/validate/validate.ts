@@ -11,6 +11,7 @@ import {
 } from '../../notes/note.js';
 import type { Database } from '../../storage/database.js';
 import { isChoice } from '../../storage/message.js';
+import { nextTypedPk, previousTypedId } from '../../storage/messages/validation.js';
 import { isScripted, type Session } from '../../storage/sessions.js';
 import { absoluteDates } from '../../text/dates.js';
 import { typedAndPasted } from '../../text/own-words.js';
@@ -53,8 +54,7 @@ const personsWords = (cited: Cited[]): string =>
 
 /** Whether the person's next message is a cited reply to these words of the agent's. */
 function isAnswered(db: Database, said: Cited, cited: Cited[]): boolean {
-  const sql = `SELECT min(pk) FROM messages WHERE session = ? AND pk > ? AND origin = 'human'`;
-  const next = db.value<number>(sql, said.session.pk, said.message.pk) ?? Number.POSITIVE_INFINITY;
+  const next = nextTypedPk(db, said.session, said.message) ?? Number.POSITIVE_INFINITY;
   return cited.some(
     (reply) =>
       isPersons(reply) &&
@@ -190,14 +190,6 @@ function objectionToTarget(grounds: Grounds, statement: Statement, target: Note,
 const isScriptsOwn = (db: Database, { session, message, quote }: Cited): boolean =>
   isScripted(db, session) && !asksToKeep(message.text, quote);
 
-/** The id of the message that the person typed before this one. */
-const typedBefore = (db: Database, { session, message }: Cited): string | undefined =>
-  db.value(
-    "SELECT id FROM messages WHERE session = ? AND pk < ? AND origin = 'human' ORDER BY pk DESC LIMIT 1",
-    session.pk,
-    message.pk,
-  );
-
 function objectionToBody(grounds: Grounds, statement: Statement, cited: Cited[]): Refusal | undefined {
   const { body, certainty, basis, at, target } = statement;
   const most = body.includes('\n') ? MAX_BODY_CHARS.procedure : MAX_BODY_CHARS.fact;
@@ -253,7 +245,7 @@ export function validate(grounds: Grounds, proposal: Proposal): Statement | Refu
   if (proposal.op === 'forget') {
     const [request] = cited;
     if (isLesson || !request) return { reason: "only the person's words withdraw a note" };
-    return { ...statement, pointsAt: typedBefore(db, request) };
+    return { ...statement, pointsAt: previousTypedId(db, request.session, request.message) };
   }
   const objection =
     proposal.op === 'confirm' && !statement.body ? undefined : objectionToBody(grounds, statement, cited);
