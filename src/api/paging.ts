@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { RowPage, RowRange } from '../services/paging.js';
 import { compare } from '../util/collections.js';
 import { DreamdError } from '../util/errors.js';
 
@@ -30,14 +31,9 @@ function keyIn(cursor: string, form: RegExp): string {
   return key;
 }
 
-/** `rows` holds one more than `limit` if there is a next page. */
-function cut<Row>(rows: Row[], limit: number, keyOf: (row: Row) => string | number): Page<Row> {
-  const items = rows.slice(0, limit);
+function toPage<Item>({ items, hasMore }: RowPage<Item>, keyOf: (item: Item) => string | number): Page<Item> {
   const last = items.at(-1);
-  return {
-    items,
-    next: last && rows.length > limit ? Buffer.from(`after ${keyOf(last)}`).toString('base64url') : null,
-  };
+  return { items, next: last && hasMore ? Buffer.from(`after ${keyOf(last)}`).toString('base64url') : null };
 }
 
 interface PageInput {
@@ -45,27 +41,28 @@ interface PageInput {
   cursor?: string | undefined;
 }
 
-/** Pages rows of SQLite. `load` gets the last pk of the page before, if any, and how many rows to fetch. */
+/** Pages rows of SQLite, which `load` reads. */
 export function pageOfRows<Row extends { pk: number }>(
   { limit, cursor }: PageInput,
-  load: (lastPk: number | undefined, count: number) => Row[],
+  load: (range: RowRange) => RowPage<Row>,
 ): Page<Row> {
-  return cut(load(cursor ? Number(keyIn(cursor, /^after (\d{1,15})$/)) : undefined, limit + 1), limit, (row) => row.pk);
+  const lastPk = cursor ? Number(keyIn(cursor, /^after (\d{1,15})$/)) : undefined;
+  return toPage(load({ lastPk, limit }), (row) => row.pk);
 }
 
+/** Pages a list that is in memory, in the order of its keys. */
 export function pageOfList<Item>(
   { limit, cursor }: PageInput,
   all: Item[],
   keyOf: (item: Item) => string,
-  order: 1 | -1 = 1,
+  order: 'ascending' | 'descending' = 'ascending',
 ): Page<Item> {
-  const last = cursor ? keyIn(cursor, /^after (.*)$/s) : undefined;
-  const rest = all.filter((item) => last === undefined || compare(keyOf(item), last) * order > 0);
-  return cut(
-    rest.sort((a, b) => compare(keyOf(a), keyOf(b)) * order),
-    limit,
-    keyOf,
-  );
+  const compareKeys = order === 'ascending' ? compare : (a: string, b: string) => compare(b, a);
+  const lastKey = cursor ? keyIn(cursor, /^after (.*)$/s) : undefined;
+  const rest = all
+    .filter((item) => lastKey === undefined || compareKeys(keyOf(item), lastKey) > 0)
+    .sort((a, b) => compareKeys(keyOf(a), keyOf(b)));
+  return toPage({ items: rest.slice(0, limit), hasMore: rest.length > limit }, keyOf);
 }
 
 export const mapPage = <From, To>({ items, next }: Page<From>, view: (item: From) => To): Page<To> => ({
@@ -73,19 +70,8 @@ export const mapPage = <From, To>({ items, next }: Page<From>, view: (item: From
   next,
 });
 
-export const NO_LAST_PK = Number.MAX_SAFE_INTEGER;
-
 /** For a person, who turns pages both ways and wants to know how many there are. */
 export const sliceFields = { limit: pageFields.limit, offset: z.int().min(0).default(0) };
 
 export const sliceSchema = <Item extends z.ZodType>(item: Item) =>
   z.object({ items: z.array(item), offset: z.int(), total: z.int() });
-
-/** An offset past the end, as after the last item of a page has gone, gives the last page. */
-export const offsetWithin = ({ limit, offset }: { limit: number; offset: number }, total: number): number =>
-  offset < total ? offset : Math.max(0, Math.ceil(total / limit) - 1) * limit;
-
-export function sliceOf<From, To>(input: { limit: number; offset: number }, all: From[], view: (item: From) => To) {
-  const offset = offsetWithin(input, all.length);
-  return { items: all.slice(offset, offset + input.limit).map((item) => view(item)), offset, total: all.length };
-}

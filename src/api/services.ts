@@ -1,4 +1,5 @@
 import type { AgentParts } from '../agents/events.js';
+import type { TranscriptWatcher } from '../agents/transcript-watcher.js';
 import type { Fitter } from '../compaction/fitter.js';
 import type { Env, Home } from '../config/home.js';
 import type { Dreamer } from '../dream/dreamer.js';
@@ -6,16 +7,34 @@ import type { Schedule } from '../dream/schedule.js';
 import type { Model } from '../llm/model.js';
 import type { Spend } from '../llm/spend.js';
 import type { Maintenance } from '../maintenance/maintenance.js';
-import type { Catalog } from '../notes/catalog.js';
 import type { HandEdits } from '../notes/hand-edits.js';
-import { type Scope, visibleScopes } from '../notes/layout.js';
+import type { Scope } from '../notes/layout.js';
 import type { MemoryWatcher } from '../notes/watcher.js';
 import type { Embeddings } from '../search/vector/embeddings.js';
+import type { BacklogService } from '../services/backlog.js';
+import type { ChangeService } from '../services/changes.js';
+import type { DreamService } from '../services/dreams.js';
+import type { ErasureService } from '../services/erasure.js';
+import type { ImportService } from '../services/imports.js';
+import type { MaintenanceService } from '../services/maintenance.js';
+import type { NoteService } from '../services/notes.js';
+import type { PageService } from '../services/pages.js';
+import type { ProjectService } from '../services/projects.js';
+import type { ReadCounter } from '../services/read-counter.js';
+import type { RemoteService } from '../services/remotes.js';
+import type { ReviewService } from '../services/review.js';
+import { findScope, registerScope, type ScopeInput } from '../services/scopes.js';
+import type { SessionService } from '../services/sessions.js';
+import type { StatusService } from '../services/status/status.js';
+import type { ToolResultService } from '../services/tool-results.js';
+import type { NoteBrowser } from '../services/web/note-browser.js';
+import type { OverviewService } from '../services/web/overview.js';
+import type { SessionBrowser } from '../services/web/session-browser.js';
+import type { TaskService } from '../services/web/tasks.js';
 import type { Sync } from '../sync/sync.js';
-import { DreamdError } from '../util/errors.js';
 
-/** The running daemon, as operations see it. */
-export interface Services extends AgentParts {
+// OBSOLETE
+interface LegacyBag extends AgentParts {
   home: Home;
   env: Env;
   handEdits: HandEdits;
@@ -30,29 +49,32 @@ export interface Services extends AgentParts {
   upkeep: Maintenance;
 }
 
-interface ScopeInput {
-  project?: string | undefined;
-  cwd?: string | undefined;
-  subagent?: string | undefined;
-  only?: 'project' | 'user' | undefined;
-}
+/** The use cases that operations call. */
+export type Services = LegacyBag & {
+  backlog: BacklogService;
+  changes: ChangeService;
+  dreams: DreamService;
+  erasure: ErasureService;
+  imports: ImportService;
+  maintenance: MaintenanceService;
+  notes: NoteService;
+  pages: PageService;
+  projectService: ProjectService;
+  remotes: RemoteService;
+  review: ReviewService;
+  sessions: SessionService;
+  status: StatusService;
+  toolResults: ToolResultService;
+  noteBrowser: NoteBrowser;
+  overview: OverviewService;
+  sessionBrowser: SessionBrowser;
+  tasks: TaskService;
+  fitter: Pick<Fitter, 'fit' | 'note'>;
+  transcriptWatcher: Pick<TranscriptWatcher, 'sync'>;
+  /** The web page's calls get one that counts nothing. */
+  usage: ReadCounter;
+};
 
-/** The scope that a caller named, or undefined if it named none. */
-export function namedScope({ projects }: Services, input: ScopeInput, isWrite = false): Scope | undefined {
-  const project = isWrite ? projects.register(input) : projects.find(input);
-  if (project === null && input.only === 'project') {
-    throw new DreamdError('invalid_request', 'only: "project" needs a project.', 'Add `project` or `cwd`.');
-  }
-  return project === null && !input.subagent && !input.only ? undefined : { project, subagent: input.subagent ?? null };
-}
-
-/** The scopes to list for a person, who wants to see a project's sub-agents with it. Undefined is all of them. */
-export function scopesShown(catalog: Catalog, scope: Scope | undefined, only: ScopeInput['only']): Scope[] | undefined {
-  if (!scope) return undefined;
-  const levels = visibleScopes(scope, only);
-  return catalog
-    .scopes()
-    .filter(({ project, subagent }) =>
-      levels.some((level) => level.project === project && (!scope.subagent || level.subagent === subagent)),
-    );
-}
+// OBSOLETE
+export const namedScope = ({ projects }: LegacyBag, input: ScopeInput, isWrite = false): Scope | undefined =>
+  isWrite ? registerScope(projects, input) : findScope(projects, input);

@@ -1,22 +1,10 @@
 import { z } from 'zod';
-import { notesOf, outdatedEdits } from '../../dream/apply.js';
-import {
-  DREAM_OUTCOMES,
-  DREAM_STATUSES,
-  type Dream,
-  type DreamRow,
-  dreamOf,
-  getDream,
-  PHASES,
-  proposalOf,
-} from '../../dream/records.js';
-import { getSession } from '../../storage/sessions.js';
-import { redact } from '../../text/redact.js';
+import { PHASES } from '../../dream/records.js';
+import { DREAM_OUTCOMES, DREAM_STATUSES } from '../../storage/dreams.js';
 import { LIMITS } from '../../util/limits.js';
 import { idField, operation, scopeFields } from '../operation.js';
-import { listOf, mapPage, NO_LAST_PK, pageFields, pageOfRows } from '../paging.js';
-import { namedScope, type Services } from '../services.js';
-import { diff, diffOf } from './changes.js';
+import { listOf, pageFields, pageOfRows } from '../paging.js';
+import { diff } from './changes.js';
 import { modelUsage } from './sessions.js';
 
 const dream = z
@@ -49,27 +37,7 @@ const dream = z
   })
   .meta({ id: 'Dream' });
 
-function proposalView({ db, store }: Services, id: string): Pick<z.input<typeof dream>, 'proposal' | 'skipped'> {
-  const { catalog } = store;
-  const edits = proposalOf(db, id);
-  const drafted = new Map(edits.flatMap(({ memory, after }) => (after === null ? [] : [[memory, after]])));
-  return {
-    proposal: diffOf(edits, (memory) => drafted.get(memory) ?? catalog.content(catalog.pathOf(memory) ?? '')),
-    skipped: notesOf(outdatedEdits(store, edits, ({ path, before }) => catalog.content(path) === before)),
-  };
-}
-
-const viewOf = (parts: Services, record: Dream): z.input<typeof dream> => ({
-  ...record,
-  ...(record.outcome === 'proposed' ? proposalView(parts, record.id) : { proposal: null }),
-  usage: parts.spend.ofJob(record.id),
-});
-
-const onDream = <const Action extends string>(
-  action: Action,
-  summary: string,
-  act: (parts: Services, id: string) => Dream | Promise<Dream>,
-) =>
+const dreamAction = <const Action extends 'cancel' | 'apply' | 'discard'>(action: Action, summary: string) =>
   operation({
     name: `dreams.${action}`,
     methods: ['POST'],
@@ -77,7 +45,7 @@ const onDream = <const Action extends string>(
     summary,
     input: z.strictObject(idField),
     output: dream,
-    handle: async (parts, { id }) => viewOf(parts, await act(parts, id)),
+    handle: ({ dreams }, { id }) => dreams[action](id),
   });
 
 export const dreamOperations = [
@@ -100,16 +68,7 @@ export const dreamOperations = [
       wait: z.boolean().default(false).describe('Answer when the dream is over.'),
     }),
     output: dream,
-    async handle(parts, input) {
-      const queued = await parts.dreamer.request({
-        trigger: 'manual',
-        scope: input.only ? { project: null, subagent: input.subagent ?? null } : (namedScope(parts, input) ?? null),
-        sessions: input.sessions?.map((id) => getSession(parts.db, id).id) ?? null,
-        instructions: input.instructions ? redact(input.instructions) : null,
-        review: input.review,
-      });
-      return viewOf(parts, input.wait ? await parts.dreamer.finished(queued.id) : queued);
-    },
+    handle: ({ dreams }, input) => dreams.start(input),
   }),
   operation({
     name: 'dreams.list',
@@ -118,11 +77,7 @@ export const dreamOperations = [
     summary: 'Dreams, newest first',
     input: z.strictObject(pageFields),
     output: listOf(dream),
-    handle(parts, input) {
-      const sql = 'SELECT pk, status, outcome, record FROM dreams WHERE pk < ? ORDER BY pk DESC LIMIT ?';
-      const page = pageOfRows(input, (last = NO_LAST_PK, count) => parts.db.all<DreamRow>(sql, last, count));
-      return mapPage(page, (row) => viewOf(parts, dreamOf(row)));
-    },
+    handle: ({ dreams }, input) => pageOfRows(input, (range) => dreams.list(range)),
   }),
   operation({
     name: 'dreams.get',
@@ -131,13 +86,9 @@ export const dreamOperations = [
     summary: 'A dream, with its phases so far',
     input: z.strictObject(idField),
     output: dream,
-    handle: (parts, { id }) => viewOf(parts, getDream(parts.db, id)),
+    handle: ({ dreams }, { id }) => dreams.get(id),
   }),
-  onDream('cancel', 'Stop a pending or running dream, which then changes nothing', ({ dreamer }, id) =>
-    dreamer.cancel(id),
-  ),
-  onDream('apply', 'Apply a dream that waits for review', ({ dreamer }, id) => dreamer.apply(id)),
-  onDream('discard', 'Drop a dream that waits for review. No later dream takes its steps unasked', ({ dreamer }, id) =>
-    dreamer.discard(id),
-  ),
+  dreamAction('cancel', 'Stop a pending or running dream, which then changes nothing'),
+  dreamAction('apply', 'Apply a dream that waits for review'),
+  dreamAction('discard', 'Drop a dream that waits for review. No later dream takes its steps unasked'),
 ] as const;

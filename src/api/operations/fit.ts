@@ -2,7 +2,6 @@ import { z } from 'zod';
 import { checkConversation } from '../../compaction/conversation.js';
 import { LAYERS, LEVELS } from '../../compaction/layers.js';
 import { sessionFields } from '../../ingest/formats/own.js';
-import { getSession } from '../../storage/sessions.js';
 import { isObject } from '../../util/json.js';
 import { LIMITS } from '../../util/limits.js';
 import { readTime } from '../../util/time.js';
@@ -120,7 +119,6 @@ export const fitOperations = [
       total: z.int().describe('The bytes of the whole result, as redacted.'),
       next: z.int().nullable().describe('The offset at which to go on.'),
     }),
-    handle: ({ db, fitter }, { id, toolUseId, offset, length }) =>
-      fitter.toolResults(getSession(db, id).id).read(toolUseId, offset, length),
+    handle: ({ toolResults }, { id, toolUseId, offset, length }) => toolResults.read(id, toolUseId, offset, length),
   }),
 ] as const;

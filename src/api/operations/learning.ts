@@ -1,11 +1,10 @@
 import { z } from 'zod';
-import { estimateBacklog } from '../../learn/backlog.js';
-import { REVIEW_KINDS, reviewItems, settle } from '../../learn/review.js';
+import { REVIEW_KINDS } from '../../learn/review.js';
+import { sliceOf } from '../../services/paging.js';
 import { CHOICES } from '../../sync/review.js';
 import { idField, operation, readScopeFields } from '../operation.js';
-import { sliceFields, sliceOf, sliceSchema } from '../paging.js';
-import { namedScope, scopesShown } from '../services.js';
-import { current, memory, revisionField, viewOf } from './memory-view.js';
+import { sliceFields, sliceSchema } from '../paging.js';
+import { memory, memoryView, revisionField } from './memory-view.js';
 
 const reviewItem = z
   .object({
@@ -27,18 +26,13 @@ export const learningOperations = [
     summary: 'What waits for a person, best first: conflicts, doubtful pairs, team notes and suggestions',
     input: z.strictObject({ ...readScopeFields, limit: z.int().min(1).optional(), offset: sliceFields.offset }),
     output: sliceSchema(reviewItem),
-    async handle(parts, input) {
-      const scope = namedScope(parts, input);
-      const items = await reviewItems(parts.store, scopesShown(parts.store.catalog, scope, input.only));
-      return sliceOf(
-        { limit: input.limit ?? items.length + 1, offset: input.offset },
-        items,
-        ({ kind, note, other }) => ({
-          kind,
-          memory: viewOf(note),
-          other: other ? viewOf(other) : null,
-        }),
-      );
+    async handle({ review }, { limit, offset, ...scope }) {
+      const items = await review.list(scope);
+      return sliceOf({ limit: limit ?? items.length + 1, offset }, items, ({ kind, note, other }) => ({
+        kind,
+        memory: memoryView(note),
+        other: other ? memoryView(other) : null,
+      }));
     },
   }),
   operation({
@@ -57,8 +51,7 @@ export const learningOperations = [
         ),
     }),
     output: z.object({ kept: z.array(z.string()), change: z.string().nullable() }),
-    handle: (parts, { id, keep, ifRevision, ifOtherRevision }) =>
-      settle(parts.store, current(parts, id, ifRevision), keep, ifOtherRevision),
+    handle: ({ review }, decision) => review.settle(decision),
   }),
   operation({
     name: 'backlog.estimate',
@@ -71,7 +64,7 @@ export const learningOperations = [
       tokens: z.int(),
       tokensPerDay: z.int().describe('For a day with sessions, dreams included, going by the last month.'),
     }),
-    handle: ({ db }) => estimateBacklog(db),
+    handle: ({ backlog }) => backlog.estimate(),
   }),
   operation({
     name: 'backlog.read',
@@ -80,10 +73,6 @@ export const learningOperations = [
     summary: 'Have the model read those sessions in the background, newest first, under the daily cap',
     input: z.strictObject({}),
     output: z.object({ sessions: z.int().describe('How many were added to the backlog.') }),
-    handle({ model, extractor }) {
-      // The caller may have chosen the model a moment ago.
-      model.reload();
-      return { sessions: extractor.readBacklog() };
-    },
+    handle: ({ backlog }) => ({ sessions: backlog.read() }),
   }),
 ] as const;

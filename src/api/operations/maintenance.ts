@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { rebuildIndex } from '../../search/lexical/rebuild.js';
 import { operation } from '../operation.js';
 
 export const maintenanceOperations = [
@@ -10,7 +9,7 @@ export const maintenanceOperations = [
     summary: 'Remove now what the retention settings no longer keep. This cannot be undone',
     input: z.strictObject({}),
     output: z.object({ messages: z.int(), toolResults: z.int() }),
-    handle: ({ upkeep }) => upkeep.expire(),
+    handle: ({ maintenance }) => maintenance.expire(),
   }),
   operation({
     name: 'search.rebuild',
@@ -19,6 +18,6 @@ export const maintenanceOperations = [
     summary: 'Build the search index again from the stored messages',
     input: z.strictObject({}),
     output: z.object({ messages: z.int().describe('How many were indexed.') }),
-    handle: async ({ db }) => ({ messages: await rebuildIndex(db) }),
+    handle: async ({ maintenance }) => ({ messages: await maintenance.rebuildSearchIndex() }),
   }),
 ] as const;

@@ -1,17 +1,9 @@
 import { z } from 'zod';
-import { lastVersionOf, purgeNote } from '../../erasure/erase.js';
-import type { KnownSecrets } from '../../ingest/known-secrets.js';
-import { findQuote } from '../../learn/validate/quotes.js';
-import { notePath, sameScope, USER_SCOPE, visibleScopes } from '../../notes/layout.js';
-import { isSuggestion, NOTE_TYPES, type Note, newNote } from '../../notes/note.js';
-import { ACCEPTED, ADOPTED, takeWording, teamEditOf } from '../../sync/review.js';
-import { oneLine } from '../../text/strings.js';
-import { digest, newId } from '../../util/ids.js';
-import { redactedBody } from '../note-text.js';
+import { NOTE_TYPES } from '../../notes/note.js';
+import { NOTE_STATES, type WrittenNote } from '../../services/notes.js';
 import { idField, operation, readScopeFields, scopeFields } from '../operation.js';
 import { listOf, mapPage, pageFields, pageOfList } from '../paging.js';
-import { namedScope, type Services } from '../services.js';
-import { current, memory, revisionField, STATES, stateOf, viewOf } from './memory-view.js';
+import { memory, memoryView, revisionField } from './memory-view.js';
 
 const label = z.string().max(1000).regex(/\S/, 'must not be empty');
 const editable = {
@@ -33,42 +25,11 @@ const written = memory.extend({
   change: z.string().nullable().describe('Null if it said all that already.'),
 });
 
-type Editable = Partial<z.output<z.ZodObject<typeof editable>>>;
-
-/** `input` is what the caller sent, and `isBodyRedacted` what became of its body. */
-function writtenView(
-  { store, knownSecrets }: Services,
-  id: string,
-  change: string | null,
-  { name, description, when, cues, paths, commands, errors }: Editable,
-  isBodyRedacted: boolean,
-): z.input<typeof written> {
-  const labels = [name, description, when, cues, paths, commands, errors].flatMap((value) => value ?? []);
-  const redacted = isBodyRedacted || labels.some((text) => knownSecrets.redact(text) !== text.toWellFormed());
-  return { ...viewOf(store.catalog.note(id) as Note), change, ...(redacted && { redacted }) };
-}
-
-/** The fields that a caller gave, redacted. */
-function fieldsOf(
-  secrets: KnownSecrets,
-  { type, name, description, pinned, shared, cues, when, paths, commands, errors }: Editable,
-): Partial<Note> {
-  const clean = (text: string): string => oneLine(secrets.redact(text));
-  const fields = {
-    type,
-    pinned,
-    shared,
-    name: name && clean(name),
-    description: description && clean(description),
-    cues: cues?.map(clean),
-    when: when && clean(when),
-    paths: paths?.map(clean),
-    commands: commands?.map(clean),
-    errors: errors?.map(clean),
-  };
-  const given = Object.entries(fields).filter(([, value]) => value !== undefined && value !== '');
-  return Object.fromEntries(given.map(([key, value]) => [key, value ?? undefined]));
-}
+const writtenView = ({ note, change, redacted }: WrittenNote): z.input<typeof written> => ({
+  ...memoryView(note),
+  change,
+  ...(redacted && { redacted }),
+});
 
 export const memoryOperations = [
   operation({
@@ -79,22 +40,15 @@ export const memoryOperations = [
     input: z.strictObject({
       ...readScopeFields,
       type: z.enum(NOTE_TYPES).optional(),
-      state: z.enum(STATES).optional(),
+      state: z.enum(NOTE_STATES).optional(),
       ...pageFields,
     }),
     output: listOf(memory),
-    handle(parts, input) {
-      const scope = namedScope(parts, input);
-      const { catalog } = parts.store;
-      const scopes = scope && visibleScopes(scope, input.only);
-      const notes = [...catalog.notes(scopes), ...catalog.pendingNotes(scopes)].filter(
-        (note) => (!input.type || note.type === input.type) && (!input.state || stateOf(note) === input.state),
-      );
-      return mapPage(
-        pageOfList(input, notes, (note) => note.createdAt + note.id, -1),
-        viewOf,
-      );
-    },
+    handle: ({ notes }, input) =>
+      mapPage(
+        pageOfList(input, notes.list(input), (note) => note.createdAt + note.id, 'descending'),
+        memoryView,
+      ),
   }),
   operation({
     name: 'memories.get',
@@ -103,11 +57,7 @@ export const memoryOperations = [
     summary: 'A note, with the quotes that it rests on',
     input: z.strictObject(idField),
     output: memory,
-    handle(parts, { id }) {
-      const note = current(parts, id);
-      parts.usage.noteRead(note.project);
-      return viewOf(note);
-    },
+    handle: ({ notes, usage }, { id }) => memoryView(notes.read(id, usage)),
   }),
   operation({
     name: 'memories.create',
@@ -126,19 +76,7 @@ export const memoryOperations = [
       idempotencyKey: label.optional().describe('A second call with the same key gives the note of the first.'),
     }),
     output: written,
-    handle(parts, input) {
-      const { store, knownSecrets } = parts;
-      const { body, redacted } = redactedBody(knownSecrets, input.body);
-      store.assertWritable();
-      const scope = namedScope(parts, input, true) ?? USER_SCOPE;
-      const draft = store.draft();
-      const evidence = input.quote ? findQuote(parts.db, scope.project, input.quote.trim()) : [];
-      const id = input.idempotencyKey ? `m${digest(input.idempotencyKey, 12)}` : newId('m');
-      const fields = { ...fieldsOf(knownSecrets, input), evidence, id, path: notePath(scope, id) };
-      if (store.catalog.pathOf(id)) current(parts, id);
-      else draft.put(newNote(scope, body, draft.now, fields));
-      return writtenView(parts, id, store.commit(draft.edits(), { cause: 'api' })?.id ?? null, input, redacted);
-    },
+    handle: ({ notes }, input) => writtenView(notes.create(input)),
   }),
   operation({
     name: 'memories.update',
@@ -156,41 +94,7 @@ export const memoryOperations = [
       ...revisionField,
     }),
     output: written,
-    handle(parts, { id, ifRevision, project, cwd, subagent, state, ...input }) {
-      const { store, projects, knownSecrets } = parts;
-      const named = current(parts, id, ifRevision);
-      const draft = store.draft();
-      // Version 0.1.0 kept a teammate's new wording under the id of the old, so either id accepts it. A revision of the
-      // old one does not vouch for the new words.
-      const team = state && (named.pending || ifRevision === undefined) ? teamEditOf(store, named) : undefined;
-      const note = team ? takeWording(draft, team.edit, team.accepted) : named;
-      const { body, redacted } =
-        input.body === undefined ? { body: note.body, redacted: false } : redactedBody(knownSecrets, input.body);
-      const updated = {
-        ...note,
-        ...(state && note.pending && ACCEPTED),
-        ...(state && isSuggestion(note) && { basis: 'accepted' as const }),
-        ...(body !== note.body && note.author === 'team' && ADOPTED),
-        ...fieldsOf(knownSecrets, input),
-        ...(body !== note.body && {
-          body,
-          author: 'person' as const,
-          awaits: null,
-          learned: false,
-          basis: undefined,
-          stale: null,
-          saidAt: draft.now,
-        }),
-      };
-      const staysPut = project === undefined && cwd === undefined;
-      const scope = {
-        project: staysPut ? note.project : project === null ? null : projects.register({ project, cwd }),
-        subagent: subagent === undefined && staysPut ? note.subagent : (subagent ?? null),
-      };
-      if (!sameScope(scope, note)) draft.move(updated, scope);
-      else if (JSON.stringify(updated) !== JSON.stringify(note)) draft.put(updated);
-      return writtenView(parts, note.id, store.commit(draft.edits(), { cause: 'api' })?.id ?? null, input, redacted);
-    },
+    handle: ({ notes }, input) => writtenView(notes.update(input)),
   }),
   operation({
     name: 'memories.forget',
@@ -213,20 +117,9 @@ export const memoryOperations = [
         .optional()
         .describe('After a purge: the sessions whose transcripts still hold its quotes.'),
     }),
-    async handle(parts, { id, purge, ifRevision }) {
-      const { store, handEdits, usage, sync, upkeep } = parts;
-      if (!purge) {
-        const [note, draft] = [current(parts, id, ifRevision), store.draft()];
-        draft.forget(note);
-        return { id, change: store.commit(draft.edits(), { cause: 'api' })?.id ?? null };
-      }
-      // An index or a page with an edit that is not taken in yet would be left as it is, with the note's words.
-      handEdits.checkAll();
-      store.assertWritable();
-      usage.flush();
-      const purged = purgeNote(store, lastVersionOf(store, id) ?? current(parts, id, ifRevision));
-      await Promise.all([sync.erased(), upkeep.erased()]);
-      return { id, ...purged };
+    async handle({ notes, erasure }, { id, purge, ifRevision }) {
+      if (purge) return { id, ...(await erasure.purgeNote(id, ifRevision)) };
+      return { id, change: notes.forget(id, ifRevision) };
     },
   }),
 ] as const;

@@ -1,12 +1,6 @@
 import { z } from 'zod';
 import { AUTHORS, BASES, descriptionOf, NOTE_TYPES, type Note, nameOf, timesSaid } from '../../notes/note.js';
-import { DreamdError, notFound } from '../../util/errors.js';
-import type { Services } from '../services.js';
-
-export const STATES = ['active', 'stale', 'pending'] as const;
-
-export const stateOf = (note: Note): (typeof STATES)[number] =>
-  note.pending ? 'pending' : note.stale ? 'stale' : 'active';
+import { NOTE_STATES, noteState } from '../../services/notes.js';
 
 export const memory = z
   .object({
@@ -18,7 +12,7 @@ export const memory = z
     description: z.string(),
     body: z.string(),
     author: z.enum(AUTHORS),
-    state: z.enum(STATES).describe('A pending note waits for review, and no agent sees it.'),
+    state: z.enum(NOTE_STATES).describe('A pending note waits for review, and no agent sees it.'),
     stale: z.string().nullable().describe('Why it is stale.'),
     pinned: z.boolean(),
     shared: z.boolean(),
@@ -46,11 +40,11 @@ export const memory = z
   })
   .meta({ id: 'Memory' });
 
-export const viewOf = (note: Note): z.input<typeof memory> => ({
+export const memoryView = (note: Note): z.input<typeof memory> => ({
   ...note,
   name: nameOf(note),
   description: descriptionOf(note),
-  state: stateOf(note),
+  state: noteState(note),
   timesSaid: timesSaid(note),
   sharedBy: note.sharedBy ?? null,
   conflictsWith: note.conflictsWith ?? null,
@@ -66,21 +60,3 @@ export const viewOf = (note: Note): z.input<typeof memory> => ({
 export const revisionField = {
   ifRevision: z.union([z.int(), z.string()]).optional().describe('Refuse with 409 unless this is its revision.'),
 };
-
-/** The note as it is on disk now, so that a write starts from a hand edit that the watcher has not yet reported. */
-export function current({ store, handEdits }: Services, id: string, ifRevision?: number | string): Note {
-  const path = store.catalog.pathOf(id);
-  if (path) handEdits.check([path]);
-  const problem = handEdits.problems.get(path ?? '');
-  if (problem) throw new DreamdError('conflict', problem, 'Mend the file, or delete it.');
-  const note = store.catalog.note(id);
-  if (!note) throw notFound('memory', id, '/v1/memories');
-  if (ifRevision !== undefined && String(ifRevision) !== String(note.revision)) {
-    throw new DreamdError(
-      'revision_mismatch',
-      `Memory ${id} is at revision ${note.revision}, not ${ifRevision}.`,
-      'Read it again, then retry.',
-    );
-  }
-  return note;
-}

@@ -1,13 +1,8 @@
 import { z } from 'zod';
-import { summaryLinkTexts, unescapedBody } from '../../notes/composed-line.js';
-import { visibleScopes } from '../../notes/layout.js';
-import { linksIn, type Page } from '../../notes/page.js';
-import { findTaskRecord, taskRecords } from '../../notes/task-records.js';
-import { memoize, unique } from '../../util/collections.js';
-import { notFound } from '../../util/errors.js';
+import type { LinkedPage, LinkTarget } from '../../services/pages.js';
+import { unique } from '../../util/collections.js';
 import { idField, operation, readScopeFields } from '../operation.js';
 import { listOf, mapPage, pageFields, pageOfList } from '../paging.js';
-import { namedScope, type Services } from '../services.js';
 
 const page = z
   .object({
@@ -35,35 +30,10 @@ const linkedPage = page
   })
   .meta({ id: 'LinkedPage' });
 
-const linksOf = memoize((item: Page) => linksIn(item.body, item.path));
-
-function targetsOf({ store }: Services, item: Page): z.input<typeof linkedPage>['targets'] {
-  return linksOf(item).flatMap(({ text, targets }) => {
-    const file = targets.map((path) => store.catalog.files.get(path)).find(Boolean);
-    const id = (file?.page ?? file?.note)?.id;
-    return id === undefined ? [] : { text, kind: file?.page ? 'page' : 'memory', id };
-  });
-}
-
-function sessionsOf({ store }: Services, item: Page): z.input<typeof linkedPage>['sessions'] {
-  const sessions = new Map(taskRecords(store, item.project).map(({ path, session }) => [path, session]));
-  return summaryLinkTexts(item.body, item.path).flatMap(({ text, path }) => {
-    const id = sessions.get(path);
-    return id === undefined ? [] : { text, id };
-  });
-}
-
-const leadsTo = (parts: Services, from: Page, kind: 'page' | 'memory', id: string): boolean =>
-  targetsOf(parts, from).some((target) => target.kind === kind && target.id === id);
-
-function viewOf(parts: Services, item: Page): z.input<typeof page> {
-  const targets = targetsOf(parts, item);
-  return {
-    ...item,
-    links: unique(targets.flatMap(({ kind, id }) => (kind === 'page' ? id : []))),
-    memories: unique(targets.flatMap(({ kind, id }) => (kind === 'memory' ? id : []))),
-    path: `memory/${item.path}`,
-  };
+function pageView(linked: LinkedPage): z.input<typeof page> {
+  const idsOf = (kind: LinkTarget['kind']): string[] =>
+    unique(linked.targets.filter((target) => target.kind === kind).map(({ id }) => id));
+  return { ...linked, links: idsOf('page'), memories: idsOf('memory'), path: `memory/${linked.path}` };
 }
 
 export const pageOperations = [
@@ -78,16 +48,11 @@ export const pageOperations = [
       ...pageFields,
     }),
     output: listOf(page),
-    handle(parts, input) {
-      const scope = namedScope(parts, input);
-      const pages = parts.store.catalog
-        .pages(scope && visibleScopes(scope, input.only))
-        .filter((item) => input.memory === undefined || leadsTo(parts, item, 'memory', input.memory));
-      return mapPage(
-        pageOfList(input, pages, ({ id }) => id),
-        (item) => viewOf(parts, item),
-      );
-    },
+    handle: ({ pages }, input) =>
+      mapPage(
+        pageOfList(input, pages.list(input, input.memory), ({ id }) => id),
+        pageView,
+      ),
   }),
   operation({
     name: 'pages.get',
@@ -96,19 +61,9 @@ export const pageOperations = [
     summary: 'A wiki page with its links and backlinks, or a task record that a search found',
     input: z.strictObject(idField),
     output: linkedPage,
-    handle(parts, { id }) {
-      const pages = parts.store.catalog.pages();
-      const found = pages.find((item) => item.id === id) ?? findTaskRecord(parts.store, id);
-      if (!found) throw notFound('page', id, '/v1/pages');
-      parts.usage.noteRead(found.project);
-      const backlinks = pages.filter((item) => item !== found && leadsTo(parts, item, 'page', id));
-      return {
-        ...viewOf(parts, found),
-        text: unescapedBody(found),
-        backlinks,
-        targets: targetsOf(parts, found),
-        sessions: sessionsOf(parts, found),
-      };
+    handle({ pages, usage }, { id }) {
+      const found = pages.read(id, usage);
+      return { ...found, ...pageView(found) };
     },
   }),
 ] as const;

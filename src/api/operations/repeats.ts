@@ -1,9 +1,8 @@
 import { z } from 'zod';
-import { repeatReport } from '../../context/repeats.js';
+import type { RepeatReport } from '../../context/repeats.js';
+import { REPEAT_WEEKS } from '../../services/status/status.js';
 import { clip } from '../../text/strings.js';
-import type { Services } from '../services.js';
 
-const WEEKS = 8;
 const MAX_NOTES = 10;
 
 const counts = {
@@ -16,7 +15,7 @@ export const repeats = z
   .object({
     weeks: z
       .array(z.object({ week: z.string().describe('Its Monday, in UTC.'), ...counts }))
-      .describe(`The last ${WEEKS}, oldest first.`),
+      .describe(`The last ${REPEAT_WEEKS}, oldest first.`),
     memories: z
       .array(
         z.object({ id: z.string(), project: z.string().nullable(), text: z.string(), last: z.string(), ...counts }),
@@ -25,8 +24,7 @@ export const repeats = z
   })
   .meta({ id: 'Repeats', description: 'How often the person said again what memory already held.' });
 
-export function repeatsOf({ store, clock }: Services): z.input<typeof repeats> {
-  const { weeks, notes } = repeatReport(store, clock(), WEEKS);
+export function repeatsView({ weeks, notes }: RepeatReport): z.input<typeof repeats> {
   const memories = notes
     .slice(0, MAX_NOTES)
     .map(({ note: { id, project, body }, ...rest }) => ({ id, project, text: clip(body, 200), ...rest }));

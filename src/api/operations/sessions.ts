@@ -1,20 +1,13 @@
 import { Readable } from 'node:stream';
 import { z } from 'zod';
-import { catchUp } from '../../agents/events.js';
-import { eraseSession } from '../../erasure/erase.js';
 import { FORMAT_NAMES } from '../../ingest/formats/index.js';
 import { sessionFields } from '../../ingest/formats/own.js';
-import { ingest } from '../../ingest/ingest.js';
 import { toolUseOf } from '../../ingest/tool-use.js';
-import { receiptsOf } from '../../learn/receipt.js';
-import { SESSION_STATES, stateOf } from '../../storage/jobs.js';
-import { type Message, ORIGINS, ROLES } from '../../storage/message.js';
-import { findMessage, findSession, getSession, positionBefore, type Session } from '../../storage/sessions.js';
-import { DreamdError, notFound } from '../../util/errors.js';
-import { takeWithinHeap } from '../../util/heap.js';
+import { SESSION_STATES } from '../../storage/jobs.js';
+import { ORIGINS, ROLES } from '../../storage/message.js';
+import { DreamdError } from '../../util/errors.js';
 import { idField, operation, scopeFields } from '../operation.js';
-import { listOf, mapPage, NO_LAST_PK, pageFields, pageOfRows } from '../paging.js';
-import { namedScope, type Services } from '../services.js';
+import { listOf, mapPage, pageFields, pageOfRows } from '../paging.js';
 
 export const modelUsage = z
   .object({
@@ -60,12 +53,6 @@ const session = z
   })
   .meta({ id: 'Session' });
 
-const viewOf = ({ db }: Services, row: Session, receipts: number): z.input<typeof session> => ({
-  ...row,
-  ...stateOf(db, row),
-  receipts: receiptsOf(db, row, receipts),
-});
-
 export const ingestResult = z.object({
   session: z.string(),
   project: z.string().nullable(),
@@ -96,7 +83,7 @@ export const sessionOperations = [
       extraction: z.enum(SESSION_STATES).describe('`waiting` until the session has been read for notes.'),
       hint: z.string().optional().describe('When that will be.'),
     }),
-    async handle(parts, { format, history, messages, content, ...given }, upload) {
+    async handle({ imports }, { format, history, messages, content, ...facts }, upload) {
       if ([upload, messages, content].filter((source) => source !== undefined).length !== 1) {
         throw new DreamdError(
           'invalid_request',
@@ -104,12 +91,11 @@ export const sessionOperations = [
           'Send the transcript once.',
         );
       }
-      const body = upload ?? Readable.from([Buffer.from(content ?? JSON.stringify({ ...given, messages }))]);
-      const result = await ingest(parts, body, given, { format, isHistory: history });
-      const stored = findSession(parts.db, result.session);
-      const extraction = stored ? stateOf(parts.db, stored).state : 'done';
+      const body = upload ?? Readable.from([Buffer.from(content ?? JSON.stringify({ ...facts, messages }))]);
+      const result = await imports.postTranscript(body, facts, { format, isHistory: history });
+      if (result.extraction !== 'waiting') return result;
       const hint = `Notes come once the session is idle or has ended. POST /v1/sessions/${encodeURIComponent(result.session)}/extract reads it now.`;
-      return { ...result, extraction, ...(extraction === 'waiting' && { hint }) };
+      return { ...result, hint };
     },
   }),
   operation({
@@ -119,17 +105,7 @@ export const sessionOperations = [
     summary: 'Sessions, newest first',
     input: z.strictObject({ ...scopeFields, ...pageFields }),
     output: listOf(session),
-    handle(parts, input) {
-      const scope = namedScope(parts, input);
-      const page = pageOfRows(input, (last = NO_LAST_PK, count) =>
-        parts.db.all<Session>(
-          `SELECT * FROM sessions WHERE pk < :last AND (:project IS NULL OR project = :project)
-           AND (:subagent IS NULL OR subagent = :subagent) ORDER BY pk DESC LIMIT :count`,
-          { last, count, project: scope?.project ?? null, subagent: scope?.subagent ?? null },
-        ),
-      );
-      return mapPage(page, (row) => viewOf(parts, row, 1));
-    },
+    handle: ({ sessions }, input) => pageOfRows(input, (range) => sessions.list(input, range)),
   }),
   operation({
     name: 'sessions.get',
@@ -138,7 +114,7 @@ export const sessionOperations = [
     summary: 'A session, with the receipts of its extractions',
     input: z.strictObject(idField),
     output: session,
-    handle: (parts, { id }) => viewOf(parts, getSession(parts.db, id), -1),
+    handle: ({ sessions }, { id }) => sessions.get(id),
   }),
   operation({
     name: 'sessions.messages',
@@ -169,26 +145,13 @@ export const sessionOperations = [
           .describe('The tool results in it, each with the id of its call.'),
       }),
     ),
-    handle({ db, usage }, { id, around, ...paging }) {
-      const row = getSession(db, id);
-      const centre = around === undefined ? undefined : findMessage(db, id, around);
-      if (around !== undefined && !centre) throw notFound('message', around, '/v1/sessions/{id}/messages');
-      if (centre) usage.noteRead(row.project);
-      const start = centre ? positionBefore(db, row, centre, Math.floor((paging.limit - 1) / 2)) : 0;
-      const sql =
-        'SELECT pk, octet_length(text) AS bytes FROM messages WHERE session = ? AND pk > ? ORDER BY pk LIMIT ?';
-      const sizes = pageOfRows(paging, (last = start, count) =>
-        db.all<{ pk: number; bytes: number }>(sql, row.pk, last, count),
-      );
-      // A page of very long messages has fewer than were asked for.
-      const limit = Math.max(1, takeWithinHeap(sizes.items, ({ bytes }) => bytes).length);
-      const page = pageOfRows({ ...paging, limit }, (last = start, count) =>
-        db.all<{ pk: number }>(sql, row.pk, last, count),
-      );
-      return mapPage(page, ({ pk }) => {
-        const message = db.get<Message>('SELECT * FROM messages WHERE pk = ?', pk) as Message;
-        return { ...message, ...toolUseOf(message), rewound: message.rewound ? (true as const) : undefined };
-      });
+    handle({ sessions, usage }, { id, around, ...paging }) {
+      const page = pageOfRows(paging, (range) => sessions.messages(id, around, range, usage));
+      return mapPage(page, (message) => ({
+        ...message,
+        ...toolUseOf(message),
+        rewound: message.rewound ? (true as const) : undefined,
+      }));
     },
   }),
   operation({
@@ -198,7 +161,7 @@ export const sessionOperations = [
     summary: 'Read what is unread in a session now',
     input: z.strictObject(idField),
     output: receipt,
-    handle: ({ extractor }, { id }) => extractor.extract(id),
+    handle: ({ sessions }, { id }) => sessions.extract(id),
   }),
   operation({
     name: 'sessions.forget',
@@ -207,22 +170,6 @@ export const sessionOperations = [
     summary: 'Erase a session, and what only it supported. This cannot be undone',
     input: z.strictObject(idField),
     output: z.object({ id: z.string(), forgotten: z.array(z.string()) }),
-    async handle(parts, { id }) {
-      const { db, store, extractor, handEdits, fitter, posts, usage, sync, upkeep } = parts;
-      const erase = (): string[] => {
-        const row = getSession(db, id);
-        handEdits.checkAll();
-        store.assertWritable();
-        // The words by which its notes were found would otherwise be written after the erasure.
-        usage.flush();
-        fitter.forget(row);
-        return eraseSession(store, row);
-      };
-      // What an agent has written to its file by now would otherwise come in a moment later.
-      await catchUp(parts);
-      const forgotten = await posts.erasing(id, () => extractor.instead(id, erase));
-      await Promise.all([sync.erased(), upkeep.erased()]);
-      return { id, forgotten };
-    },
+    handle: async ({ erasure }, { id }) => ({ id, forgotten: await erasure.eraseSession(id) }),
   }),
 ] as const;

@@ -1,13 +1,9 @@
 import { z } from 'zod';
-import { isSuggestion } from '../../notes/note.js';
-import { sharedContext } from '../../sync/shared-context.js';
 import { PERSONAL_BRANCH } from '../../sync/sync.js';
-import { setTeam, TEAM_BRANCH } from '../../sync/team-state.js';
-import { DreamdError, notFound } from '../../util/errors.js';
-import { A_REMOTE, isRemoteUrl, withoutCredentials } from '../../util/remote-url.js';
+import { TEAM_BRANCH } from '../../sync/team-state.js';
+import { A_REMOTE, isRemoteUrl } from '../../util/remote-url.js';
 import { nameSchema } from '../../util/validate.js';
 import { operation, scopeFields } from '../operation.js';
-import type { Services } from '../services.js';
 
 const projectFields = { project: scopeFields.project, cwd: scopeFields.cwd };
 const remote = z.string().trim().max(4096).refine(isRemoteUrl, `must be ${A_REMOTE}`).nullable();
@@ -41,22 +37,6 @@ const status = z
   })
   .meta({ id: 'SyncStatus' });
 
-const countPending = ({ catalog }: Services['store']): number =>
-  catalog.pendingNotes().filter((note) => !isSuggestion(note)).length;
-
-const statusOf = ({ sync, store }: Services): z.input<typeof status> => ({
-  remotes: sync
-    .channels()
-    .map((item) => ({ ...item, remote: withoutCredentials(item.remote), last: sync.lastReport(item) })),
-  next: sync.schedule.next,
-  pending: countPending(store),
-});
-
-function required(project: string | null): string {
-  if (project === null) throw new DreamdError('invalid_request', 'This needs a project.', 'Add `project` or `cwd`.');
-  return project;
-}
-
 export const syncOperations = [
   operation({
     name: 'sync.get',
@@ -65,7 +45,7 @@ export const syncOperations = [
     summary: 'The remotes, and how the last sync with each went',
     input: z.strictObject({}),
     output: status,
-    handle: statusOf,
+    handle: ({ remotes }) => remotes.status(),
   }),
   operation({
     name: 'sync.run',
@@ -74,15 +54,7 @@ export const syncOperations = [
     summary: 'Sync with every remote now. One that fails has an `error` in its result',
     input: z.strictObject({}),
     output: z.object({ results: z.array(report), pending }),
-    async handle({ sync, store }) {
-      if (sync.channels().length === 0)
-        throw new DreamdError(
-          'invalid_request',
-          'No remote is set.',
-          'Run "dreamd sync --remote <url>", or "--team <url>".',
-        );
-      return { results: await sync.run(), pending: countPending(store) };
-    },
+    handle: ({ remotes }) => remotes.syncAll(),
   }),
   operation({
     name: 'sync.setRemote',
@@ -91,10 +63,7 @@ export const syncOperations = [
     summary: 'Set the personal remote in config.yaml, or with null remove it',
     input: z.strictObject({ remote }),
     output: status,
-    handle(parts, input) {
-      parts.sync.setPersonalRemote(input.remote);
-      return statusOf(parts);
-    },
+    handle: ({ remotes }, { remote }) => remotes.setPersonal(remote),
   }),
   operation({
     name: 'sync.setTeam',
@@ -103,11 +72,7 @@ export const syncOperations = [
     summary: "Set a project's team remote, or with null remove it",
     input: z.strictObject({ ...projectFields, remote, branch: branch.default(TEAM_BRANCH) }),
     output: status,
-    handle(parts, input) {
-      const address = input.remote === null ? null : { remote: input.remote, branch: input.branch };
-      setTeam(parts.db, required(parts.projects.register({ project: input.project, cwd: input.cwd })), address);
-      return statusOf(parts);
-    },
+    handle: ({ remotes }, { project, cwd, remote, branch }) => remotes.setTeam({ project, cwd }, remote, branch),
   }),
   operation({
     name: 'sync.link',
@@ -116,19 +81,7 @@ export const syncOperations = [
     summary: 'Say that two projects are one. The next personal sync moves all of the first into the second',
     input: z.strictObject({ ...projectFields, to: nameSchema.describe('The id that stays.') }),
     output: z.object({ project: z.string() }),
-    handle({ projects, store, sync }, input) {
-      if (!sync.channels().some(({ project }) => project === null))
-        throw new DreamdError(
-          'invalid_request',
-          'No personal remote is set.',
-          'Run "dreamd sync --remote <url>" first.',
-        );
-      const to = projects.rootOf(input.to);
-      if (!store.catalog.scopes().some(({ project }) => project === to)) throw notFound('project', to, '/v1/projects');
-      const from = required(projects.register(input));
-      if (from !== to) projects.learn(from, null, to);
-      return { project: to };
-    },
+    handle: ({ remotes }, { project, cwd, to }) => ({ project: remotes.link({ project, cwd }, to) }),
   }),
   operation({
     name: 'context.shared',
@@ -137,10 +90,7 @@ export const syncOperations = [
     summary: "A context of the project's shared notes alone, fit to be committed",
     input: z.strictObject({ ...projectFields, budget: z.int().min(1).optional(), maxChars: z.int().min(1).optional() }),
     output: z.object({ text: z.string(), included: z.array(z.string()), omittedCount: z.int() }),
-    handle: ({ store, projects, settings }, input) =>
-      sharedContext(store.catalog, required(projects.find(input)), {
-        bytes: (input.budget ?? settings['context.budget']) * 4,
-        chars: input.maxChars ?? Number.POSITIVE_INFINITY,
-      }),
+    handle: ({ remotes }, { project, cwd, budget, maxChars }) =>
+      remotes.sharedContext({ project, cwd }, budget, maxChars),
   }),
 ] as const;

@@ -1,22 +1,11 @@
 import { z } from 'zod';
-import { keepQuote } from '../../learn/keep.js';
-import { overlap } from '../../learn/validate/quotes.js';
 import { FATES } from '../../notes/fate.js';
-import type { Scope } from '../../notes/layout.js';
-import { SESSION_STATES, stateOf } from '../../storage/jobs.js';
-import { type Message, ORIGINS } from '../../storage/message.js';
-import { findMessage, getSession, type Session } from '../../storage/sessions.js';
-import { clip } from '../../text/strings.js';
-import { groupBy, unique } from '../../util/collections.js';
-import { notFound } from '../../util/errors.js';
+import { type AnnotatedMessage, SHOWN_CHARS } from '../../services/web/session-browser.js';
+import { SESSION_STATES } from '../../storage/jobs.js';
+import { ORIGINS } from '../../storage/message.js';
 import { idField, operation, readScopeFields } from '../operation.js';
-import { offsetWithin, sliceFields, sliceOf, sliceSchema } from '../paging.js';
-import { namedScope, type Services } from '../services.js';
-import { type Outcomes, outcomesOf, ownSentences, whyNotKept } from '../web-transcript.js';
+import { sliceFields, sliceSchema } from '../paging.js';
 import { notePreview, previewOf } from './web-memories.js';
-
-const SHOWN_CHARS = 4000;
-const MESSAGES_BEFORE_A_QUOTE = 10;
 
 const sessionPreview = z.object({
   id: z.string(),
@@ -31,19 +20,6 @@ const sessionPreview = z.object({
   suggested: z.int(),
   passedOver: z.int(),
 });
-
-function sessionPreviewOf({ db }: Services, row: Session): z.input<typeof sessionPreview> {
-  const opening = db.value<string>(
-    "SELECT substr(text, 1, 1000) FROM messages WHERE session = ? AND origin = 'human' ORDER BY pk LIMIT 1",
-    row.pk,
-  );
-  const counts = db.get(
-    `SELECT total(json_array_length(receipt, '$.kept')) AS kept, total(json_array_length(receipt, '$.suggested')) AS suggested,
-     total(json_array_length(receipt, '$.rejected')) AS passedOver FROM receipts WHERE session = ?`,
-    row.pk,
-  ) as Record<'kept' | 'suggested' | 'passedOver', number>;
-  return { ...row, ...stateOf(db, row), ...counts, opening: opening === undefined ? null : clip(opening, 140) };
-}
 
 const annotatedMessage = z.object({
   id: z.string(),
@@ -68,45 +44,10 @@ const annotatedMessage = z.object({
     .describe('What became of each of `sentences`.'),
 });
 
-function annotate(
-  message: Message,
-  session: Session,
-  outcomes: Outcomes,
-  isWhole: boolean,
-): z.input<typeof annotatedMessage> {
-  const text = isWhole ? message.text : message.text.slice(0, SHOWN_CHARS).replace(/[\uD800-\uDBFF]$/, '');
-  const kept = (outcomes.kept.get(message.id) ?? []).map(({ note, quote }) => ({ memory: note.id, quote }));
-  const own = message.origin === 'human' ? ownSentences(text) : [];
-  // The last one may have been cut short with the text.
-  if (text !== message.text) own.pop();
-  const isRead = message.pk <= session.watermark;
-  const left = own.filter((sentence) => !kept.some(({ quote }) => overlap(quote, sentence.text)));
-  const notKept = [...groupBy(left, (sentence) => sentence.text)].flatMap(([sentence, [first]]) => {
-    if (!first) return [];
-    const { note, ...why } = whyNotKept(outcomes, message.id, first, isRead);
-    return { sentence, ...why, memory: note && previewOf(note) };
-  });
-  return {
-    ...message,
-    text,
-    length: message.text.length,
-    isRead,
-    kept,
-    passedOver: unique(outcomes.passedOver.get(message.id)?.map(({ reason }) => reason) ?? []),
-    sentences: notKept.map(({ sentence }) => sentence),
-    notKept,
-  };
-}
-
-export const IN_SCOPE = '(:everywhere OR project IS :project)';
-
-/** The parameters of `IN_SCOPE`. */
-export const sessionFilter = (
-  scope: Scope | undefined,
-  only: string | undefined,
-): { everywhere: number; project: string | null } => ({
-  everywhere: Number(!scope),
-  project: only === 'user' ? null : (scope?.project ?? null),
+const messageView = (message: AnnotatedMessage): z.input<typeof annotatedMessage> => ({
+  ...message,
+  sentences: message.notKept.map(({ sentence }) => sentence),
+  notKept: message.notKept.map(({ note, ...why }) => ({ ...why, memory: note && previewOf(note) })),
 });
 
 export const webSessionOperations = [
@@ -117,15 +58,7 @@ export const webSessionOperations = [
     summary: 'Sessions in brief, by when they were last spoken in',
     input: z.strictObject({ ...readScopeFields, ...sliceFields }),
     output: sliceSchema(sessionPreview),
-    handle(parts, input) {
-      const scope = namedScope(parts, input);
-      const [from, where] = [`FROM sessions WHERE ${IN_SCOPE}`, sessionFilter(scope, input.only)];
-      const total = parts.db.value<number>(`SELECT count(*) ${from}`, where) ?? 0;
-      const offset = offsetWithin(input, total);
-      const sql = `SELECT * ${from} ORDER BY lastSaidAt DESC, pk DESC LIMIT :limit OFFSET :offset`;
-      const rows = parts.db.all<Session>(sql, { ...where, limit: input.limit, offset });
-      return { items: rows.map((row) => sessionPreviewOf(parts, row)), offset, total };
-    },
+    handle: ({ sessionBrowser }, input) => sessionBrowser.list(input),
   }),
   operation({
     name: 'web.transcript',
@@ -139,21 +72,9 @@ export const webSessionOperations = [
       ...sliceFields,
     }),
     output: sliceSchema(annotatedMessage).extend({ session: sessionPreview }),
-    handle(parts, { id, show, around, limit, offset }) {
-      const { db, store } = parts;
-      const session = getSession(db, id);
-      const outcomes = outcomesOf(store, session);
-      const ids = db
-        .all<{ id: string }>('SELECT id FROM messages WHERE session = ? ORDER BY pk', session.pk)
-        .map((row) => row.id)
-        .filter((message) => show === 'all' || outcomes[show].has(message));
-      if (around !== undefined && !ids.includes(around))
-        throw notFound('message', around, '/v1/sessions/{id}/messages');
-      const lead = Math.min(MESSAGES_BEFORE_A_QUOTE, limit - 1);
-      const start = around === undefined ? offset : Math.max(0, ids.indexOf(around) - lead);
-      const view = (message: string) =>
-        annotate(findMessage(db, id, message) as Message, session, outcomes, message === around);
-      return { ...sliceOf({ limit, offset: start }, ids, view), session: sessionPreviewOf(parts, session) };
+    handle({ sessionBrowser }, query) {
+      const transcript = sessionBrowser.transcript(query);
+      return { ...transcript, items: transcript.items.map(messageView) };
     },
   }),
   operation({
@@ -166,8 +87,8 @@ export const webSessionOperations = [
       change: z.string().nullable().describe('Null if it was kept already.'),
       newer: notePreview.nullable().describe('What was said later and is at odds with it. Both are served.'),
     }),
-    handle({ db, store }, { id, message, quote }) {
-      const { note, change, newer } = keepQuote(store, getSession(db, id), message, quote);
+    handle({ sessionBrowser }, { id, message, quote }) {
+      const { note, change, newer } = sessionBrowser.keep(id, message, quote);
       return { ...previewOf(note), change, newer: newer ? previewOf(newer) : null };
     },
   }),

@@ -1,14 +1,8 @@
 import { z } from 'zod';
-import { reviewItems } from '../../learn/review.js';
 import { operation } from '../operation.js';
-import { activityByDay } from '../web-activity.js';
 import { webLearnedOperations } from './web-learned.js';
 import { webMemoryOperations } from './web-memories.js';
 import { webSessionOperations } from './web-sessions.js';
-
-const PROGRESS = `SELECT (SELECT max(pk) FROM messages), (SELECT max(pk) FROM receipts), (SELECT count(*) FROM sessions),
-  (SELECT count(*) || '.' || total(leased + attempts) FROM jobs), (SELECT max(pk) FROM dreams),
-  (SELECT count(*) FROM dreams WHERE status IN ('pending', 'running'))`;
 
 export const webOperations = [
   operation({
@@ -23,16 +17,7 @@ export const webOperations = [
       notesToReview: z.int(),
       dreamsToReview: z.int(),
     }),
-    async handle({ db, store, settings }) {
-      const notesToReview = (await reviewItems(store, undefined)).length;
-      const dreamsToReview = db.value<number>("SELECT count(*) FROM dreams WHERE outcome = 'proposed'") ?? 0;
-      return {
-        stamp: [store.catalog.version, dreamsToReview, ...Object.values(db.get<object>(PROGRESS) ?? {})].join('-'),
-        budget: settings['context.budget'],
-        notesToReview,
-        dreamsToReview,
-      };
-    },
+    handle: ({ overview }) => overview.state(),
   }),
   operation({
     name: 'web.activity',
@@ -51,7 +36,7 @@ export const webOperations = [
         }),
       ),
     }),
-    handle: (parts, { days }) => ({ days: activityByDay(parts, days) }),
+    handle: ({ overview }, { days }) => ({ days: overview.activity(days) }),
   }),
   ...webLearnedOperations,
   ...webMemoryOperations,

@@ -1,12 +1,12 @@
-import { type Rejection, receiptsOf } from '../learn/receipt.js';
-import { overlap } from '../learn/validate/quotes.js';
-import { type GoneNote, goneNotesOf } from '../notes/fate.js';
-import { isSuggestion, type Note } from '../notes/note.js';
-import type { MemoryStore } from '../notes/store.js';
-import type { Session } from '../storage/sessions.js';
-import { ownWords, PASTED } from '../text/own-words.js';
-import { sentencesOf } from '../text/sentences.js';
-import { append, unique } from '../util/collections.js';
+import { type Rejection, receiptsOf } from '../../learn/receipt.js';
+import { overlap } from '../../learn/validate/quotes.js';
+import { type GoneNote, goneNotesOf } from '../../notes/fate.js';
+import { isSuggestion, type Note } from '../../notes/note.js';
+import type { MemoryStore } from '../../notes/store.js';
+import type { Session } from '../../storage/sessions.js';
+import { ownWords, PASTED } from '../../text/own-words.js';
+import { sentencesOf } from '../../text/sentences.js';
+import { append, unique } from '../../util/collections.js';
 
 type ByMessage<Item> = Map<string, (Item & { quote: string })[]>;
 
@@ -58,7 +58,7 @@ export const ownSentences = (text: string): Sentence[] =>
 export interface NotKept {
   outcome: 'unread' | 'passedOver' | 'suggested' | GoneNote['fate'];
   reasons: string[];
-  /** The suggestion, or what replaced its note. */
+  /** The suggestion that quotes it, or the note that replaced the one that did. */
   note?: Note | undefined;
 }
 
@@ -72,8 +72,8 @@ export function whyNotKept(outcomes: Outcomes, message: string, sentence: Senten
 
   const rejections = outcomes.passedOver.get(message) ?? [];
   const own = rejections.filter(({ offset = -1 }) => offset >= sentence.start && offset < sentence.end);
-  const ofTheWhole = rejections.filter(({ offset }) => offset === undefined);
-  const reasons = unique((own.length > 0 ? own : ofTheWhole).map(({ reason }) => reason));
+  const ofWholeMessage = rejections.filter(({ offset }) => offset === undefined);
+  const reasons = unique((own.length > 0 ? own : ofWholeMessage).map(({ reason }) => reason));
   const otherwise = QUESTION_MARK.test(sentence.text.slice(-1))
     ? 'it is a question'
     : 'nothing lasting was found in it';
