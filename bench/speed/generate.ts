@@ -4,7 +4,9 @@ import { type Note, newNote } from '../../src/notes/note.js';
 import { iso, MINUTE } from '../../src/util/time.js';
 
 export const PROJECT = 'shop';
-const EPOCH = Date.UTC(2025, 0);
+export const EPOCH = Date.UTC(2025, 0);
+/** One note in this many says an earlier one again, which gives a dream something to merge. */
+export const REPEAT_EVERY = 100;
 const VOCABULARY = 50_000;
 const SYLLABLES = 'ba ce di fo gu ha ke li mo nu pa re si to vu wa xe yo zi bra cle dro fli gra'.split(' ');
 
@@ -19,6 +21,11 @@ const STATEMENTS = [
   'Prefer _ over _ in the _ _ module.',
   'The _ _ limit of _ is set by the _ gateway.',
 ];
+const RULES = [
+  'Always run the _ _ tests before you touch _ or _.',
+  'Never deploy _ while the _ _ job reads from _.',
+  'From now on, keep the _ _ settings in the _ folder.',
+];
 const PROMPTS = [
   'why does _ fail when _ is empty?',
   'Add a _ option to the _ command and cover it with a test.',
@@ -27,6 +34,13 @@ const PROMPTS = [
 ];
 const REPLY = 'I read the _ module. The _ handler calls _ before _ is ready, so I moved the check into _.';
 const CODE = '  const _ = await _._(_, { _: true }); // see src/_/_.ts';
+
+function wordOfRank(rank: number): string {
+  let word = '';
+  for (let rest = rank + 1 + SYLLABLES.length; rest > 0; rest = Math.floor(rest / SYLLABLES.length))
+    word += SYLLABLES[rest % SYLLABLES.length];
+  return word;
+}
 
 export class Writer {
   constructor(private state: number) {}
@@ -39,15 +53,10 @@ export class Writer {
 
   private below = (limit: number): number => Math.floor(this.random() * limit);
 
-  /** By Zipf's law: a few words are common, and most are rare. */
-  private word(): string {
-    let word = '';
-    for (let rest = Math.floor(VOCABULARY ** this.random()) + SYLLABLES.length; rest > 0; ) {
-      word += SYLLABLES[rest % SYLLABLES.length];
-      rest = Math.floor(rest / SYLLABLES.length);
-    }
-    return word;
-  }
+  /** From 0 up to, but not including, `limit`. By Zipf's law: the first few are common, and most are rare. */
+  rank = (limit: number): number => Math.floor(limit ** this.random()) - 1;
+
+  private word = (): string => wordOfRank(this.rank(VOCABULARY));
 
   private fill = (...templates: string[]): string =>
     (templates[this.below(templates.length)] ?? '').replaceAll('_', () => this.word());
@@ -56,12 +65,18 @@ export class Writer {
   reply = (): string => Array.from({ length: 1 + this.below(3) }, () => this.fill(REPLY)).join(' ');
   code = (): string => Array.from({ length: 5 + this.below(80) }, () => this.fill(CODE)).join('\n');
 
-  /** One in a hundred says an earlier one again, which gives a dream something to merge. */
-  notes(total: number): Note[] {
+  rule = (): string => this.fill(...RULES);
+
+  /** Each has a subject of its own, and 2,000 of them fit in the longest message that the rules engine reads. */
+  shortRules = (total: number): string[] =>
+    Array.from({ length: total }, (_, nth) => `Always run ${wordOfRank(VOCABULARY + nth)} before ${this.word()}.`);
+
+  notes(total: number, projectOf: (nth: number) => string = () => PROJECT): Note[] {
     const notes: Note[] = [];
     for (let nth = 1; nth <= total; nth++) {
-      const body = (nth % 100 === 0 && notes[this.below(notes.length)]?.body) || this.fill(...STATEMENTS);
-      notes.push(newNote({ project: PROJECT, subagent: null }, body, iso(EPOCH + nth * MINUTE)));
+      const repeated = nth % REPEAT_EVERY === 0 ? notes[this.below(notes.length)] : undefined;
+      const scope = { project: repeated?.project ?? projectOf(nth), subagent: null };
+      notes.push(newNote(scope, repeated?.body ?? this.fill(...STATEMENTS), iso(EPOCH + nth * MINUTE)));
     }
     return notes;
   }
@@ -72,10 +87,10 @@ export class Writer {
       nth % 2 === 0 ? { role: 'user', content: this.prompt() } : { role: 'assistant', content: this.reply() },
     );
 
-  /** One turn as Claude Code records it: a prompt, a tool call, its result and a reply. */
-  turn(sessionId: string, nth: number): string {
+  /** One turn as Claude Code records it: a prompt, a tool call, its result and a reply. It is dated `nth` minutes after EPOCH. */
+  turn(sessionId: string, nth: number, prompt = this.prompt()): string {
     const records: [string, unknown][] = [
-      ['user', this.prompt()],
+      ['user', prompt],
       ['assistant', [{ type: 'tool_use', name: 'Read', input: { file_path: this.fill('src/_/_.ts') } }]],
       ['user', [{ type: 'tool_result', content: this.code() }]],
       ['assistant', [{ type: 'text', text: this.reply() }]],

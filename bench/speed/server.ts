@@ -13,6 +13,9 @@ import { PACKAGE_ROOT } from '../../src/util/version.js';
 
 const POLL_MS = 4;
 
+/** Whether a request goes over a connection that is kept open, or over a new one as a hook's does. */
+export type Connection = 'kept' | 'new';
+
 /** Like the daemon, it says where it listens in a file. */
 const BARE_FASTIFY = `
   import { renameSync, writeFileSync } from 'node:fs';
@@ -68,10 +71,11 @@ export class Server {
     return server;
   }
 
-  /** A GET, or with a body a POST, over a connection that is kept open. */
-  async send(path: string, body?: string | Buffer): Promise<string> {
+  /** A GET, or with a body a POST. */
+  async send(path: string, body?: string | Buffer, connection: Connection = 'kept'): Promise<string> {
+    const agent = connection === 'kept' && this.connections;
     const headers = { authorization: `Bearer ${this.token}` };
-    const sent = request(this.url + path, { method: body ? 'POST' : 'GET', headers, agent: this.connections });
+    const sent = request(this.url + path, { method: body ? 'POST' : 'GET', headers, agent });
     const [response] = await once(sent.end(body), 'response');
     const answer = await text(response);
     if (response.statusCode >= 300) throw new Error(`${path}: ${answer}`);
