@@ -1,12 +1,21 @@
 import { type Scope, visibleScopes } from '../notes/layout.js';
 import type { MemoryReader } from '../notes/reader.js';
-import { showableIn, taskRecords, withoutReferences } from '../notes/task-records.js';
+import type { ScopeContents } from '../notes/scope-contents.js';
+import { showableIn, type TaskRecord, withoutReferences } from '../notes/task-records.js';
 import type { Origin } from '../storage/message.js';
 import { rankAnswers } from './lexical/answers.js';
 import { corpusOf } from './lexical/corpus.js';
 import { find } from './lexical/findings.js';
-import { isNote, rankItems } from './lexical/memory-search.js';
+import {
+  noteIndexes,
+  pageIndexes,
+  taskRecordIndexes,
+  warmNoteIndex,
+  warmTaskRecordIndex,
+} from './lexical/memory-index.js';
+import { rankItems } from './lexical/memory-search.js';
 import { readMessage, termWeightsOf } from './lexical/message-search.js';
+import type { Searchable, TermIndex } from './lexical/term-index.js';
 import { passageOf } from './passage.js';
 import { parseQuery, type Query } from './query.js';
 
@@ -39,54 +48,86 @@ export interface Hit {
 }
 
 /** A note or a task record is a conclusion, and so worth more than a message that matches as well. A page is broad. */
-export const WORTH = { memory: 2, task: 2, page: 0.5 };
+export const KIND_WEIGHTS = { memory: 2, task: 2, page: 0.5 };
 
-function searchMemory(
-  { catalog }: MemoryReader,
-  { scope, only, since, until, limit }: SearchRequest,
-  query: Query,
-): Hit[] {
-  const scopes = scope && visibleScopes(scope, only);
-  const notes = catalog
-    .notes(scopes)
-    .filter(({ saidAt }) => saidAt >= (since ?? saidAt) && saidAt <= (until ?? saidAt));
-  // A page has no date.
-  const pages = since || until ? [] : catalog.pages(scopes);
-  return [...rankItems(notes, query.terms).slice(0, limit), ...rankItems(pages, query.terms).slice(0, limit)].map(
-    ({ item, score }) => {
-      const kind = isNote(item) ? 'memory' : 'page';
-      return {
-        kind,
-        id: item.id,
-        project: item.project,
-        ...(isNote(item) && { timestamp: item.saidAt }),
-        score: score * WORTH[kind],
-        text: passageOf(item.body, query.terms).text,
-      };
-    },
-  );
+/** Whose sessions and task records a request covers: null is those of no project, and undefined is all. */
+export const projectOf = ({ scope, only }: SearchRequest): string | null | undefined =>
+  only === 'user' ? null : scope?.project;
+
+/** The scopes whose notes and pages a request covers. */
+export const scopeContentsOf = ({ catalog }: MemoryReader, { scope, only }: SearchRequest): ScopeContents[] =>
+  catalog.scopeContents(scope && visibleScopes(scope, only));
+
+export const isWithinDates = ({ since, until }: SearchRequest, time: string): boolean =>
+  time >= (since ?? time) && time <= (until ?? time);
+
+/** Returns a test for whether a task record may be shown. It reads what was forgotten once for each project. */
+export function showableTest({ db }: MemoryReader): (record: TaskRecord) => boolean {
+  const tests = new Map<string | null, (body: string) => boolean>();
+  return ({ project, body }) => {
+    const isShowable = tests.get(project) ?? showableIn(db, project);
+    tests.set(project, isShowable);
+    return isShowable(body);
+  };
 }
 
-function searchTasks(store: MemoryReader, { scope, only, since, until, limit }: SearchRequest, query: Query): Hit[] {
-  const records = taskRecords(store, only === 'user' ? null : scope?.project).filter(
-    ({ at }) => at >= (since ?? at) && at <= (until ?? at),
-  );
-  return rankItems(records, query.terms)
-    .slice(0, limit * 2)
-    .filter(({ item }) => showableIn(store.db, item.project)(item.body))
-    .map(({ item: { id, session, project, at, body }, score }) => ({
-      kind: 'page',
-      ...{ id, session, project, timestamp: at, score: score * WORTH.task },
-      text: passageOf(withoutReferences(body), query.terms).text,
+function withinDates<Item>(
+  indexes: TermIndex<Item>[],
+  request: SearchRequest,
+  timeOf: (item: Item) => string,
+): Searchable<Item>[] {
+  if (!request.since && !request.until) return indexes;
+  return indexes.map((index) => index.filter((item) => isWithinDates(request, timeOf(item))));
+}
+
+function searchNotes(store: MemoryReader, request: SearchRequest, { terms }: Query): Hit[] {
+  const indexes = withinDates(noteIndexes(scopeContentsOf(store, request)), request, (note) => note.saidAt);
+  return rankItems(indexes, terms)
+    .slice(0, request.limit)
+    .map(({ item: { id, project, saidAt, body }, score }) => ({
+      kind: 'memory',
+      id,
+      project,
+      timestamp: saidAt,
+      score: score * KIND_WEIGHTS.memory,
+      text: passageOf(body, terms).text,
     }));
 }
 
-function searchMessages(
-  { db }: MemoryReader,
-  { scope, only, since, until, limit }: SearchRequest,
-  query: Query,
-): Hit[] {
-  const corpus = corpusOf(db, { project: only === 'user' ? null : scope?.project, since, until });
+function searchPages(store: MemoryReader, request: SearchRequest, { terms }: Query): Hit[] {
+  // A page has no date.
+  if (request.since || request.until) return [];
+  return rankItems(pageIndexes(scopeContentsOf(store, request)), terms)
+    .slice(0, request.limit)
+    .map(({ item: { id, project, body }, score }) => ({
+      kind: 'page',
+      id,
+      project,
+      score: score * KIND_WEIGHTS.page,
+      text: passageOf(body, terms).text,
+    }));
+}
+
+function searchTaskRecords(store: MemoryReader, request: SearchRequest, { terms }: Query): Hit[] {
+  const indexes = withinDates(taskRecordIndexes(store, projectOf(request)), request, (record) => record.at);
+  const isShowable = showableTest(store);
+  return rankItems(indexes, terms)
+    .slice(0, request.limit * 2)
+    .filter(({ item }) => isShowable(item))
+    .map(({ item: { id, session, project, at, body }, score }) => ({
+      kind: 'page',
+      id,
+      session,
+      project,
+      timestamp: at,
+      score: score * KIND_WEIGHTS.task,
+      text: passageOf(withoutReferences(body), terms).text,
+    }));
+}
+
+function searchMessages({ db }: MemoryReader, request: SearchRequest, query: Query): Hit[] {
+  const { since, until, limit } = request;
+  const corpus = corpusOf(db, { project: projectOf(request), since, until });
   const findings = find(corpus, query, limit);
   const weights = termWeightsOf(findings);
   return rankAnswers(findings)
@@ -99,14 +140,22 @@ function searchMessages(
     });
 }
 
+const SEARCHES = {
+  all: [searchNotes, searchPages, searchTaskRecords, searchMessages],
+  memories: [searchNotes, searchPages, searchTaskRecords],
+  transcripts: [searchMessages],
+};
+
 /** Notes, pages, task records and messages in one list, best first. */
 export function search(store: MemoryReader, request: SearchRequest): Hit[] {
   const query = parseQuery(request.q, request.now);
-  const hits = [
-    ...(request.in === 'transcripts'
-      ? []
-      : [...searchMemory(store, request, query), ...searchTasks(store, request, query)]),
-    ...(request.in === 'memories' ? [] : searchMessages(store, request, query)),
-  ];
+  const hits = SEARCHES[request.in].flatMap((searchKind) => searchKind(store, request, query));
   return hits.sort((a, b) => b.score - a.score).slice(0, request.limit);
+}
+
+/** Await it before `search`, which otherwise builds in one go any index that it lacks. */
+export async function warmSearch(store: MemoryReader, request: SearchRequest): Promise<void> {
+  if (request.in === 'transcripts') return;
+  await warmTaskRecordIndex(store, projectOf(request));
+  await warmNoteIndex(scopeContentsOf(store, request));
 }

@@ -1,20 +1,18 @@
 import { type Note, searchTextOf } from '../../notes/note.js';
 import type { Page } from '../../notes/page.js';
-import { isFunctionTerm, searchTerms } from '../../text/search-terms.js';
 import { compare, memoize } from '../../util/collections.js';
 import { sum } from '../../util/numbers.js';
 import { rarity, strength } from './bm25.js';
+import { type Holder, type Searchable, termProfile } from './term-index.js';
 
 export const isNote = (item: Note | Page): item is Note => 'saidAt' in item;
 
-/** Notes and pages are few and already in memory, so they need no stored index that could outlive them. */
-export const profileOf = memoize((item: Note | Page) => {
-  const text = isNote(item) ? searchTextOf(item) : `${item.title}\n${item.body.replace(/\]\([^)]*\)/g, ']')}`;
-  const terms = searchTerms(text);
-  const repeats = new Map<string, number>();
-  for (const term of terms) repeats.set(term, (repeats.get(term) ?? 0) + 1);
-  return { repeats, length: terms.filter((term) => !isFunctionTerm(term)).length };
-});
+/** A page is indexed without the targets of its links. */
+export const indexedTextOf = (item: Note | Page): string =>
+  isNote(item) ? searchTextOf(item) : `${item.title}\n${item.body.replace(/\]\([^)]*\)/g, ']')}`;
+
+/** The terms of one item. It is cached and large, so use an index to look at many items. */
+export const profileOf = memoize((item: Note | Page) => termProfile(indexedTextOf(item)));
 
 export interface Matched<Item> {
   item: Item;
@@ -22,26 +20,50 @@ export interface Matched<Item> {
   strengths: Map<string, number>;
 }
 
-/** The items that hold any of the terms, and how rare each term is among all the items. */
-export function matchItems<Item extends Note | Page>(
-  items: Item[],
-  terms: string[],
-): { matched: Matched<Item>[]; rarityOf: (term: string) => number } {
-  const averageLength = Math.max(1, sum(items, (item) => profileOf(item).length) / items.length);
-  const counts = new Map(terms.map((term) => [term, 0]));
+export interface Matches<Item> {
+  /** The items that hold any of the terms, in no particular order. */
+  matched: Matched<Item>[];
+  /** How many items were searched. */
+  count: number;
+  /** How rare a term is among all those items. */
+  rarityOf(term: string): number;
+}
+
+/** Looks up distinct terms in several indexes, which count as one collection. */
+export function matchTerms<Item>(indexes: Searchable<Item>[], terms: string[]): Matches<Item> {
+  const totals = indexes.map((index) => index.totals());
+  const count = sum(totals, (total) => total.count);
+  const averageLength = Math.max(1, sum(totals, (total) => total.length) / count);
+  const holderCounts = new Map<string, number>();
   const matched: Matched<Item>[] = [];
-  for (const item of items) {
-    const { repeats, length } = profileOf(item);
-    const held =
-      repeats.size < terms.length
-        ? [...repeats.keys()].filter((term) => counts.has(term))
-        : terms.filter((term) => repeats.has(term));
-    if (held.length === 0) continue;
-    for (const term of held) counts.set(term, (counts.get(term) ?? 0) + 1);
-    const strengths = new Map(held.map((term) => [term, strength(repeats.get(term) ?? 0, length / averageLength)]));
-    matched.push({ item, strengths });
+  for (const index of indexes) {
+    for (const { item, length, held } of index.holdersOf(terms)) {
+      const strengths = new Map<string, number>();
+      for (const { term, repeats } of held) {
+        strengths.set(term, strength(repeats, length / averageLength));
+        holderCounts.set(term, (holderCounts.get(term) ?? 0) + 1);
+      }
+      matched.push({ item, strengths });
+    }
   }
-  return { matched, rarityOf: (term) => rarity(counts.get(term) ?? 0, items.length) };
+  return { matched, count, rarityOf: (term) => rarity(holderCounts.get(term) ?? 0, count) };
+}
+
+// OBSOLETE: use `matchTerms` with the indexes of memory-index.ts.
+export function matchItems<Item extends Note | Page>(items: Item[], terms: string[]): Matches<Item> {
+  const holdersOf = (): Holder<Item>[] =>
+    items.flatMap((item) => {
+      const { repeats, length } = profileOf(item);
+      const held =
+        repeats.size < terms.length
+          ? [...repeats.keys()].filter((term) => terms.includes(term))
+          : terms.filter((term) => repeats.has(term));
+      return held.length > 0
+        ? { item, length, held: held.map((term) => ({ term, repeats: repeats.get(term) ?? 0 })) }
+        : [];
+    });
+  const totals = () => ({ count: items.length, length: sum(items, (item) => profileOf(item).length) });
+  return matchTerms([{ totals, holdersOf }], terms);
 }
 
 export interface Ranked<Item> {
@@ -50,8 +72,12 @@ export interface Ranked<Item> {
   score: number;
 }
 
-export function rankItems<Item extends Note | Page>(items: Item[], terms: Map<string, number>): Ranked<Item>[] {
-  const { matched, rarityOf } = matchItems(items, [...terms.keys()]);
+/** Best first. `terms` gives how much each term counts in the query. */
+export function rankItems<Item extends Note | Page>(
+  indexes: Searchable<Item>[],
+  terms: Map<string, number>,
+): Ranked<Item>[] {
+  const { matched, rarityOf } = matchTerms(indexes, [...terms.keys()]);
   const weightOf = (term: string): number => (terms.get(term) ?? 0) * rarityOf(term);
   const total = sum(terms.keys(), weightOf);
   return matched
