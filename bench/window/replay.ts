@@ -1,7 +1,7 @@
 import Sqlite from 'better-sqlite3';
-import { type ApiMessage, blocksOf, isResult, isText, resultText } from '../../src/compaction/conversation.js';
-import { messageTokens, usableWindow } from '../../src/compaction/tokens.js';
-import { stepsOf } from '../../src/compaction/turns.js';
+import { type ApiMessage, blocksOf, isText, isToolResult, resultText } from '../../src/compaction/conversation.js';
+import { groupMessages } from '../../src/compaction/message-groups.js';
+import { estimateTokens, usableWindow } from '../../src/compaction/tokens.js';
 import type { Home } from '../../src/config/home.js';
 import { HOUR } from '../../src/util/time.js';
 import { withDaemon } from '../daemon.js';
@@ -30,14 +30,14 @@ export const noScore = (): Score => ({
 });
 
 export const tokensOf = (messages: ApiMessage[]): number =>
-  messages.reduce((sum, message) => sum + messageTokens(message), 0);
+  messages.reduce((sum, message) => sum + estimateTokens(message), 0);
 
 /** Where a person's words can stand: in text under the user role, and in the refusal of a tool call. */
 const userText = (messages: ApiMessage[]): string =>
   messages
     .filter(({ role }) => role === 'user')
     .flatMap(blocksOf)
-    .map((block) => (isText(block) ? block.text : isResult(block) && block.is_error ? resultText(block) : ''))
+    .map((block) => (isText(block) ? block.text : isToolResult(block) && block.is_error ? resultText(block) : ''))
     .join('\n\n');
 
 /** The cache serves the messages with which a request opens as the last one did, for an hour. */
@@ -89,7 +89,7 @@ export function replayWithFit(sample: Sample, window: number): Promise<Score> {
 export function replayWithDropping(sample: Sample, window: number): Promise<Score> {
   const fits = (messages: ApiMessage[]): boolean => tokensOf(messages) <= usableWindow(window);
   return replay(sample, async (history) => {
-    const steps = stepsOf(history);
+    const steps = groupMessages(history);
     const turn = steps.find(({ opensTurn, start }) => opensTurn && fits(history.slice(start)));
     if (turn) return history.slice(turn.start);
     const { start, end } = steps.findLast(({ opensTurn }) => opensTurn) ?? { start: 0, end: 0 };

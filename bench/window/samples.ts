@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { type ApiMessage, blocksOf, isCall, isResult } from '../../src/compaction/conversation.js';
+import { type ApiMessage, blocksOf, isToolCall, isToolResult } from '../../src/compaction/conversation.js';
 import { claudeCode } from '../../src/ingest/formats/claude-code.js';
 import type { Sink } from '../../src/ingest/formats/format.js';
 import { asObject, asText } from '../../src/util/json.js';
@@ -23,14 +23,14 @@ export interface Sample {
 function pairUp(messages: ApiMessage[]): void {
   for (const [at, message] of messages.entries()) {
     if (message.role !== 'user') continue;
-    const calls = blocksOf(messages[at - 1] ?? {}).filter(isCall);
-    const results = blocksOf(message).filter(isResult);
+    const calls = blocksOf(messages[at - 1] ?? {}).filter(isToolCall);
+    const results = blocksOf(message).filter(isToolResult);
     message.content = [
       ...calls.map(
         ({ id }) =>
           results.find((result) => result.tool_use_id === id) ?? { type: 'tool_result', tool_use_id: id, content: '' },
       ),
-      ...blocksOf(message).filter((block) => !isResult(block)),
+      ...blocksOf(message).filter((block) => !isToolResult(block)),
     ];
   }
 }

@@ -1,29 +1,34 @@
 import { crc32 } from 'node:zlib';
 import { groupBy } from '../util/collections.js';
 import { asObject } from '../util/json.js';
-import { type ApiMessage, type Block, blocksOf, isCall, isResult, isText } from './conversation.js';
-import { isThinkingOrStandIn } from './markers.js';
+import { type ApiMessage, type Block, blocksOf, isText, isToolCall, isToolResult } from './conversation.js';
+import { isThinkingOrPlaceholder } from './markers.js';
 import type { Compaction, Entry, FitState } from './state.js';
-import { messageTokens } from './tokens.js';
+import { estimateTokens } from './tokens.js';
 import type { ToolResults } from './tool-results.js';
 
-/** Shorter messages, such as "yes", are said again, so one that turns up out of place is a new one. */
+/** Shorter messages, such as "yes", are often repeated, so one that appears out of place is taken as new. */
 const DISTINCTIVE_TOKENS = 60;
 
-/** One of the caller's messages, and what the session knows of it. */
-export interface Item {
+export interface SentMessage {
   message: ApiMessage;
-  /** Its place in the request. */
+  /** Its index in the request. */
   index: number;
-  line: number;
+}
+
+/** One of the caller's messages, with the entry under which the session knows it. */
+export interface TrackedMessage extends SentMessage {
+  /** The entry's id. */
+  id: number;
   entry: Entry;
-  /** What the transcript does not have yet. */
+  /** What of it the stored transcript does not have yet. */
   unstored: 'all' | 'tools' | undefined;
 }
 
-/** Every call reads the whole history, and a match also needs the right place, so a checksum and a length will do. */
+/** Every call hashes the whole history, and a match also needs the right position, so a checksum and a length will do. */
 function fingerprint(texts: string[]): string {
-  let [sum, length] = [0, 0];
+  let sum = 0;
+  let length = 0;
   for (const text of texts) {
     // zlib starts afresh when it is given nothing.
     if (text) sum = crc32(text, sum);
@@ -45,104 +50,127 @@ function identityOf(block: Block): string {
 }
 
 function keyOf({ role, content }: ApiMessage): string {
-  const blocks = blocksOf({ content }).filter((block) => !isThinkingOrStandIn(block) && !isReminder(block));
+  const blocks = blocksOf({ content }).filter((block) => !isThinkingOrPlaceholder(block) && !isReminder(block));
   return role[0] + fingerprint(blocks.map(identityOf));
 }
 
-/** Undefined if the message has no tool block, or if dreamd's stand-ins hide what they held. */
+/** Undefined if the message has no tool block, or if a placeholder has replaced one of its results. */
 function toolsHashOf({ content }: ApiMessage, results: ToolResults): string | undefined {
   if (typeof content === 'string') return undefined;
-  const held: string[] = [];
+  const contents: string[] = [];
   for (const block of content) {
-    if (isCall(block)) held.push(JSON.stringify(block.input ?? null));
-    if (!isResult(block)) continue;
-    if (results.isStandIn(block)) return undefined;
-    for (const inner of blocksOf(block)) held.push(identityOf(inner));
+    if (isToolCall(block)) contents.push(JSON.stringify(block.input ?? null));
+    if (!isToolResult(block)) continue;
+    if (results.isPlaceholder(block)) return undefined;
+    for (const inner of blocksOf(block)) contents.push(identityOf(inner));
   }
-  return held.length > 0 ? fingerprint(held) : undefined;
+  return contents.length > 0 ? fingerprint(contents) : undefined;
 }
 
-/** Finds the known line of each message in turn. */
-class Matcher {
-  private at = 0;
+/** Finds the entry of each message of a request, in order. */
+class EntryMatcher {
+  /** The position in `expected` at which the next message should be. */
+  private cursor = 0;
   private readonly used = new Set<number>();
-  private linesByKey: Map<string | undefined, number[]> | undefined;
-  private places: Map<number, number> | undefined;
+  private idsByKey: Map<string | undefined, number[]> | undefined;
+  private positions: Map<number, number> | undefined;
 
-  /** `expected` is what a caller that only appends would send. The first `loose` of it need not be all there. */
+  /**
+   * `expected` holds the entry ids that a caller would send if it only appended. Up to the position `maySkipTo`, the
+   * request may leave some of them out.
+   */
   constructor(
     private readonly entries: Entry[],
     private readonly expected: number[],
-    private readonly loose: number,
+    private readonly maySkipTo: number,
   ) {}
 
-  private keyAt(place: number): string | undefined {
-    return this.entries[this.expected[place] ?? -1]?.key;
-  }
-
+  /** The id of the message's entry, or undefined if the message is new. `previous` is the id of the one before it. */
   match(message: ApiMessage, key: string, nextKey: string | undefined, previous: number): number | undefined {
-    const line = this.keyAt(this.at) === key ? this.expected[this.at++] : this.search(message, key, nextKey, previous);
-    if (line === undefined || this.used.has(line)) return undefined;
-    this.used.add(line);
-    return line;
+    const isExpected = this.keyAt(this.cursor) === key;
+    const id = isExpected ? this.expected[this.cursor++] : this.search(message, key, nextKey, previous);
+    if (id === undefined || this.used.has(id)) return undefined;
+    this.used.add(id);
+    return id;
   }
 
-  /** After an edit or a rewind: a branch that was left earlier, or a place further on. */
+  /** After an edit or a rewind, the message may be on a branch that was left earlier, or further on than expected. */
   private search(message: ApiMessage, key: string, nextKey: string | undefined, previous: number): number | undefined {
-    this.linesByKey ??= groupBy(this.entries.keys(), (line) => this.entries[line]?.key);
-    const candidates = this.linesByKey.get(key)?.filter((line) => !this.used.has(line));
+    this.idsByKey ??= groupBy(this.entries.keys(), (id) => this.entries[id]?.key);
+    const candidates = this.idsByKey.get(key)?.filter((id) => !this.used.has(id));
     if (!candidates?.length) return undefined;
-    this.places ??= new Map(this.expected.map((line, place) => [line, place]));
-    const placeOf = (line: number): number => this.places?.get(line) ?? -1;
-    const followsEdit = !this.used.has(previous) && previous !== -1;
-    const found =
-      candidates.find((line) => this.entries[line]?.after === previous) ??
-      candidates.find((line) => {
-        const place = placeOf(line);
-        if (place < this.at) return false;
-        if (place <= this.loose || (followsEdit && place === this.at + 1)) return true;
-        if (nextKey !== undefined && this.keyAt(place + 1) === nextKey) return true;
-        const hasId = blocksOf(message).some((block) => isCall(block) || isResult(block));
-        return hasId || messageTokens(message) > DISTINCTIVE_TOKENS;
-      });
-    if (found !== undefined) this.at = Math.max(this.at, placeOf(found) + 1);
+    const followsEdit = previous !== -1 && !this.used.has(previous);
+    const isFurtherOn = (id: number): boolean => {
+      const position = this.positionOf(id);
+      if (position < this.cursor) return false;
+      const skipsEditedMessage = followsEdit && position === this.cursor + 1;
+      const nextMatchesToo = nextKey !== undefined && this.keyAt(position + 1) === nextKey;
+      return position <= this.maySkipTo || skipsEditedMessage || nextMatchesToo || isDistinctive(message);
+    };
+    const found = candidates.find((id) => this.entries[id]?.after === previous) ?? candidates.find(isFurtherOn);
+    if (found !== undefined) this.cursor = Math.max(this.cursor, this.positionOf(found) + 1);
     return found;
+  }
+
+  private keyAt(position: number): string | undefined {
+    return this.entries[this.expected[position] ?? -1]?.key;
+  }
+
+  private positionOf(id: number): number {
+    this.positions ??= new Map(this.expected.map((expectedId, position) => [expectedId, position]));
+    return this.positions.get(id) ?? -1;
   }
 }
 
+/** Whether a message is unlikely to be sent twice: it has a tool call's id, or it is long. */
+const isDistinctive = (message: ApiMessage): boolean =>
+  blocksOf(message).some((block) => isToolCall(block) || isToolResult(block)) ||
+  estimateTokens(message) > DISTINCTIVE_TOKENS;
+
+/** Brings an entry up to date with its message. Returns what of the message has yet to be stored. */
+function updateEntry(
+  entry: Entry,
+  message: ApiMessage,
+  isNew: boolean,
+  results: ToolResults,
+): TrackedMessage['unstored'] {
+  const tools = toolsHashOf(message, results);
+  const haveToolsChanged = tools !== undefined && tools !== entry.tools;
+  if (!isNew && !haveToolsChanged) return undefined;
+  if (tools) entry.tools = tools;
+  if (blocksOf(message).some((block) => block.is_error === true)) entry.failed = true;
+  return isNew ? 'all' : 'tools';
+}
+
 /**
- * Tells which messages the session has seen, whether the caller sends its full history, carries on from a result, or
- * has edited either. Adds the new ones to `state`, and makes its path the conversation as it now stands.
+ * Matches the messages of a request to the session's entries, whether the caller sends its full history, continues
+ * from a result with the `carried` compaction, or has edited either. Adds entries for new messages to `state`, and
+ * sets its path to the current conversation.
  */
 export function align(
   state: FitState,
-  sent: { message: ApiMessage; index: number }[],
+  sent: SentMessage[],
   carried: Compaction | undefined,
   results: ToolResults,
-): Item[] {
+): TrackedMessage[] {
   const { entries } = state;
   const { covers = [], kept = [] } = carried ?? {};
   const covered = new Set(covers);
-  const matcher = new Matcher(
-    entries,
-    [...kept, ...state.path.filter((line) => !covered.has(line))],
-    kept.length || -1,
-  );
+  const expected = [...kept, ...state.path.filter((id) => !covered.has(id))];
+  const matcher = new EntryMatcher(entries, expected, kept.length > 0 ? kept.length : -1);
   const keys = sent.map(({ message }) => keyOf(message));
   let previous = -1;
-  const items = sent.map(({ message, index }, at): Item => {
+  const tracked = sent.map(({ message, index }, at): TrackedMessage => {
     const key = keys[at] ?? '';
+    // In the full history, the first message after a compaction follows the last one that it covers.
     const after = previous === -1 || covered.has(previous) ? (covers.at(-1) ?? previous) : previous;
-    const known = matcher.match(message, key, keys[at + 1], after);
-    const line = known ?? entries.push({ key, after }) - 1;
-    const entry = entries[line] as Entry;
-    const tools = toolsHashOf(message, results);
-    const unstored = known === undefined ? 'all' : tools && tools !== entry.tools ? 'tools' : undefined;
-    if (tools) entry.tools = tools;
-    if (unstored && blocksOf(message).some((block) => block.is_error === true)) entry.failed = true;
-    previous = line;
-    return { message, index, line, entry, unstored };
+    const knownId = matcher.match(message, key, keys[at + 1], after);
+    if (knownId === undefined) entries.push({ key, after });
+    const id = knownId ?? entries.length - 1;
+    const entry = entries[id] as Entry;
+    previous = id;
+    return { message, index, id, entry, unstored: updateEntry(entry, message, knownId === undefined, results) };
   });
-  state.path = [...covers, ...items.map(({ line }) => line).filter((line) => !covered.has(line))];
-  return items;
+  state.path = [...covers, ...tracked.map(({ id }) => id).filter((id) => !covered.has(id))];
+  return tracked;
 }

@@ -8,66 +8,77 @@ import {
 import type { Database } from '../storage/database.js';
 import type { Session } from '../storage/sessions.js';
 
-/** One message that the caller has sent at some time. Its line is its index among the entries, and never changes. */
+// These types are stored as JSON, so their keys cannot change. In a key, "line" means an entry's id.
+
+/** A message that the caller has sent at some time. Its id is its index in `FitState.entries`, and never changes. */
 export interface Entry {
-  /** A hash that no layer changes, and neither does moving `cache_control`. */
+  /** A hash of the message that stays the same when a layer changes it, or when `cache_control` moves. */
   key: string;
   /** A hash of its tool inputs and results as they were last stored. */
   tools?: string;
-  /** The line that it first followed, or -1. */
+  /** The id of the entry that it first followed, or -1. */
   after: number;
   /** It holds a tool result with `is_error`. */
   failed?: true;
-  /** It has been in `keep`, and so went out whole. It stays so, or the prefix would change. */
+  /** It has been in `keep`, and so was sent in full. It stays in full, or the cached prefix would change. */
   whole?: true;
-  /** The tool results that `micro` cleared, and those that were persisted for lack of room. */
+  /** The ids of its tool results that were cleared as old. */
   cleared?: string[];
+  /** The ids of its tool results that were truncated for lack of room. */
   squeezed?: string[];
   /** For an answer with thinking: a checksum of the messages that the model had read when it wrote it. */
   prefix?: number;
-  /** The same checksum of the last result that ended with this message. */
+  /** The same checksum, for the last result that ended with this message. */
   nextPrefix?: number;
-  /** Its thinking is left out. It stays so, or the API would refuse the thinking that was written since. */
+  /** Its thinking is left out. It stays out, or the API would refuse the thinking that was written since. */
   thinkingDropped?: true;
 }
 
-/** What one result held, with its estimated size, for the `usage` that will describe it. */
-export interface Returned {
+/** What one result of `fit` held, and its estimated size. The next call's `usage` is compared with it. */
+export interface ResultSize {
   usable: number;
+  /** The highest entry id in the result. */
   lastLine: number;
   compaction: string | null;
+  /** The estimated tokens of the system prompt and the tools. */
   overhead: number;
+  /** The estimated tokens of the whole request. */
   estimate: number;
 }
 
-/** The API's count of a result, as a factor on the estimate of all that was in it. */
-export interface Measure extends Returned {
+/** The API's own token count of a result, by which later estimates of the same messages are corrected. */
+export interface Calibration extends ResultSize {
   counted: number;
-  /** The API's count of the answer to it. */
+  /** The API's count of the answer to that result. */
   reply?: { line: number; tokens: number };
 }
 
+/** What a session remembers between calls of `fit`. */
 export interface FitState {
   entries: Entry[];
-  /** The lines of the conversation as it now stands, without those that an edit or a rewind took away. */
+  /** The entry ids of the current conversation, in order, without those that an edit or a rewind took away. */
   path: number[];
+  /** The id of the compaction in force. */
   compaction: string | null;
   calledAt?: number;
-  returned?: Returned;
-  measure?: Measure;
+  /** Describes the last result. */
+  returned?: ResultSize;
+  measure?: Calibration;
   /** How often in a row the model has failed to write a summary. */
   failures: number;
 }
 
+/** A text that replaces the oldest messages of a conversation. */
 export interface Compaction {
   id: string;
   layer: 'note' | 'summary' | 'snip';
   /** Made from redacted text only. Empty once it has been erased. */
   text: string;
-  /** The start of the path that it stands for. */
+  /** The entry ids at the start of the path that the text replaces. */
   covers: number[];
-  /** Those of them that stay, of which the first `lead` come before the text. */
+  /** Those of `covers` whose messages stay in the conversation all the same. */
   kept: number[];
+  /** How many of `kept` come before the text. */
   lead: number;
 }
 
@@ -95,14 +106,14 @@ export function saveCompaction(db: Database, session: Session, compaction: Compa
   saveCompactionJson(db, session.pk, compaction.id, JSON.stringify(compaction));
 }
 
-/** A summary brings the memory context with it, so erasing a note erases the summaries that quote it. */
+/** A summary includes the memory context, so erasing a note erases the summaries that quote it. */
 export function eraseSummariesQuoting(db: Database, body: string): void {
   const [firstLine = ''] = body.trim().split('\n');
   eraseSummariesContaining(db, firstLine);
 }
 
-/** The line of a stored message, whose id opens with it, counted from 1. */
-export function lineOf(messageId: string): number | undefined {
-  const place = /^(\d+)-[0-9a-f]{8}\b/.exec(messageId)?.[1];
-  return place === undefined ? undefined : Number(place) - 1;
+/** The entry id of a message that `fit` stored. The message's own id begins with that number plus one. */
+export function entryIdOf(messageId: string): number | undefined {
+  const digits = /^(\d+)-[0-9a-f]{8}\b/.exec(messageId)?.[1];
+  return digits === undefined ? undefined : Number(digits) - 1;
 }

@@ -13,15 +13,16 @@ const PAGE_BYTES = 50_000;
 export const usableWindow = (window: number): number => Math.floor(window - Math.min(MAX_OUTPUT_RESERVE, window / 4));
 
 /** Four ASCII characters make a token, and so does one Chinese character. */
-export const textTokens = (text: string): number => Math.ceil((1.5 * byteLength(text) - 0.5 * text.length) / 4);
+export const estimateTextTokens = (text: string): number => Math.ceil((1.5 * byteLength(text) - 0.5 * text.length) / 4);
 
-export const jsonTokens = (value: unknown): number => (value === undefined ? 0 : textTokens(JSON.stringify(value)));
+export const estimateJsonTokens = (value: unknown): number =>
+  value === undefined ? 0 : estimateTextTokens(JSON.stringify(value));
 
 /** The start of a text that takes at most this many tokens, cut between characters. */
-export function firstTokens(text: string, tokens: number): string {
+export function truncateToTokens(text: string, tokens: number): string {
   let head = text.slice(0, Math.max(0, tokens * 4));
-  while (head && textTokens(head) > tokens)
-    head = head.slice(0, Math.max(0, Math.floor((head.length * tokens) / textTokens(head))));
+  while (head && estimateTextTokens(head) > tokens)
+    head = head.slice(0, Math.max(0, Math.floor((head.length * tokens) / estimateTextTokens(head))));
   return head.replace(/[\uD800-\uDBFF]$/, '');
 }
 
@@ -36,13 +37,13 @@ function imageTokens({ data }: Block): number {
 function documentTokens(source: Block): number {
   if (source.type === 'content') return contentTokens(source);
   if (typeof source.data !== 'string') return PAGE_TOKENS;
-  if (source.type === 'text') return textTokens(source.data);
+  if (source.type === 'text') return estimateTextTokens(source.data);
   const pdf = Buffer.from(source.data, 'base64').toString('latin1');
   // A PDF that compresses its objects does not show its pages.
   return PAGE_TOKENS * (pdf.match(/\/Type\s?\/Page\b/g)?.length ?? Math.ceil(pdf.length / PAGE_BYTES));
 }
 
-const fieldTokens = (value: unknown): number => (typeof value === 'string' ? textTokens(value) : 0);
+const fieldTokens = (value: unknown): number => (typeof value === 'string' ? estimateTextTokens(value) : 0);
 
 function blockTokens(block: Block): number {
   switch (block.type) {
@@ -52,7 +53,7 @@ function blockTokens(block: Block): number {
       // The signature holds the whole of the thinking, of which the text may be a summary.
       return Math.max(fieldTokens(block.thinking), fieldTokens(block.signature));
     case 'tool_use':
-      return BLOCK_TOKENS + fieldTokens(block.id) + fieldTokens(block.name) + jsonTokens(block.input);
+      return BLOCK_TOKENS + fieldTokens(block.id) + fieldTokens(block.name) + estimateJsonTokens(block.input);
     case 'tool_result':
       return fieldTokens(block.tool_use_id) + contentTokens(block);
     case 'image':
@@ -64,18 +65,18 @@ function blockTokens(block: Block): number {
       const { content, cache_control: _, ...rest } = block;
       const inner = Array.isArray(content) ? content : [content];
       return inner.reduce(
-        (sum, item) => sum + (isObject(item) ? blockTokens(item) : jsonTokens(item)),
-        jsonTokens(rest),
+        (sum, item) => sum + (isObject(item) ? blockTokens(item) : estimateJsonTokens(item)),
+        estimateJsonTokens(rest),
       );
     }
   }
 }
 
 function contentTokens(holder: ApiMessage | Block): number {
-  if (typeof holder.content === 'string') return BLOCK_TOKENS + textTokens(holder.content);
+  if (typeof holder.content === 'string') return BLOCK_TOKENS + estimateTextTokens(holder.content);
   let sum = 0;
   for (const block of blocksOf(holder)) sum += BLOCK_TOKENS + blockTokens(asObject(block));
   return sum;
 }
 
-export const messageTokens = (message: ApiMessage): number => MESSAGE_TOKENS + contentTokens(message);
+export const estimateTokens = (message: ApiMessage): number => MESSAGE_TOKENS + contentTokens(message);

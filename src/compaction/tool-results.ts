@@ -9,12 +9,12 @@ import { CLEARED, sessionRoute } from './markers.js';
 
 const PERSIST_BYTES = 20 * 1024;
 export const PREVIEW_BYTES = 2000;
-/** What the preview suggests to read at once: little enough not to be persisted in its turn. */
+/** What the preview suggests to read at once: little enough not to be persisted itself. */
 const RANGE_BYTES = 16_000;
 const MAX_CONTINUATION_BYTES = 3;
 const PREVIEW_OPENING = '<persisted-output>\nToo long for the conversation';
 
-export type Result = Block & { tool_use_id: string };
+export type ToolResultBlock = Block & { tool_use_id: string };
 
 export interface Range {
   text: string;
@@ -34,7 +34,7 @@ function startOfCharacter(bytes: Buffer, from: number): number {
 
 export const isOversize = (result: Block): boolean => byteLength(resultText(result)) > PERSIST_BYTES;
 
-/** The files of one session's large tool results, and what stands for them in the conversation. */
+/** The files of one session's large tool results, and the previews that replace them in the conversation. */
 export class ToolResults {
   private readonly folder: string;
 
@@ -54,7 +54,7 @@ export class ToolResults {
   }
 
   /** Depends on the caller's text alone, so it is the same on every call without being stored. */
-  preview(result: Result): Block {
+  preview(result: ToolResultBlock): Block {
     const text = resultText(result);
     const bytes = Buffer.from(text.slice(0, PREVIEW_BYTES + 1));
     const preview = [
@@ -68,8 +68,8 @@ export class ToolResults {
     return { ...result, content: attachments.length > 0 ? [{ type: 'text', text: preview }, ...attachments] : preview };
   }
 
-  /** Whether a result is one that dreamd wrote, coming back. */
-  isStandIn(result: Result): boolean {
+  /** Whether a result is a preview or a cleared marker that dreamd wrote, and the caller has sent back. */
+  isPlaceholder(result: ToolResultBlock): boolean {
     const text = resultText(result);
     if (!text.startsWith(PREVIEW_OPENING)) return text === CLEARED;
     return text.includes(this.routeOf(result.tool_use_id)) && !isOversize(result);

@@ -1,30 +1,31 @@
 import { byteLength } from '../text/strings.js';
-import { blocksOf, isResult, resultText } from './conversation.js';
-import type { Cutter } from './cut.js';
-import type { Job } from './summary.js';
+import { blocksOf, isToolResult, resultText } from './conversation.js';
+import type { CutPlanner } from './cut-planner.js';
+import type { FitCall } from './fit-call.js';
 import { PREVIEW_BYTES } from './tool-results.js';
 
 /**
- * Persists one tool result that no cut can take, though it is under the usual limit: the largest that is new, or else
- * the largest that the model has seen. That one changes the prefix, as a last resort, and so counts as a snip.
+ * Replaces with a preview one tool result that no cut can drop, though it is under the usual size limit. It takes the
+ * largest that the model has not seen. Failing that it takes the largest of all, which changes the cached prefix and
+ * so is reported as `snip`. Returns the layer to report, or undefined if there is nothing to truncate.
  */
-export function truncateToFit({ window, secrets }: Job, cutter: Cutter): 'persist' | 'snip' | undefined {
+export function truncateToolResult({ window, secrets }: FitCall, planner: CutPlanner): 'persist' | 'snip' | undefined {
   const candidates = window.messages
-    .filter((shown) => cutter.isPinned(shown) && !window.keep.has(shown.item.line))
-    .flatMap(({ message, item }) =>
+    .filter((item) => planner.isPinned(item) && !window.keep.has(item.source.id))
+    .flatMap(({ message, source }) =>
       blocksOf(message)
-        .filter(isResult)
-        .map((result) => ({ result, item })),
+        .filter(isToolResult)
+        .map((result) => ({ result, source })),
     )
     .map((found) => ({ ...found, bytes: byteLength(resultText(found.result)) }))
-    .filter(({ result, bytes }) => bytes > 2 * PREVIEW_BYTES && !window.results.isStandIn(result))
+    .filter(({ result, bytes }) => bytes > 2 * PREVIEW_BYTES && !window.results.isPlaceholder(result))
     .sort((a, b) => b.bytes - a.bytes);
-  const fresh = candidates.find(({ item }) => item.line > (window.state.returned?.lastLine ?? -1));
-  const chosen = fresh ?? candidates[0];
+  const unseen = candidates.find(({ source }) => source.id > window.lastReturnedId);
+  const chosen = unseen ?? candidates[0];
   if (!chosen) return undefined;
-  const { result, item } = chosen;
+  const { result, source } = chosen;
   window.results.save(result.tool_use_id, secrets.redact(resultText(result)));
-  item.entry.squeezed = [...(item.entry.squeezed ?? []), result.tool_use_id];
+  source.entry.squeezed = [...(source.entry.squeezed ?? []), result.tool_use_id];
   window.refresh();
-  return fresh ? 'persist' : 'snip';
+  return unseen ? 'persist' : 'snip';
 }

@@ -1,13 +1,7 @@
-import { argumentOf, type Call, callsIn, isOpen, PATH_ARGUMENTS, todosOf } from '../ingest/calls.js';
-import type { Database } from '../storage/database.js';
-import type { Message } from '../storage/message.js';
-import { messagesWithShortOutput } from '../storage/messages/compaction.js';
-import type { Session } from '../storage/sessions.js';
-import { clip } from '../text/strings.js';
-import { unique } from '../util/collections.js';
-import { allMessages } from '../util/heap.js';
-import { type FitState, lineOf } from './state.js';
-import type { Said } from './user-words.js';
+import { argumentOf, type Call, callsIn, isOpen, PATH_ARGUMENTS, todosOf } from '../../ingest/calls.js';
+import { clip } from '../../text/strings.js';
+import { unique } from '../../util/collections.js';
+import type { TranscriptRow } from '../transcript-rows.js';
 
 export const SECTIONS = [
   'Title',
@@ -23,15 +17,6 @@ export const SECTIONS = [
 ] as const;
 export type Section = (typeof SECTIONS)[number];
 
-/** A stored message, with no more of a tool's output than a note could use. */
-export interface Row extends Pick<Message, 'pk' | 'role' | 'origin'>, Said {
-  line: number | undefined;
-  failed: boolean;
-}
-
-const OUTPUT_CHARS = 4000;
-const CARRIED_CONTEXT =
-  /^(?:This session is being continued from|Implement the following plan:|<session_context from="dreamd">\n\d)/;
 const ERROR_LINE =
   /^(?:<tool_use_error>|\w*(?:Error|Exception)\b:|(?:error|fatal|panic)(?:\[\w+\]| TS\d+)?:|npm (?:ERR!|error)|(?:--- )?FAIL(?:ED)?\b|Exit code [1-9]).*/gm;
 const CORRECTION = /^(?:no\b|nope|wrong|not\b|stop\b|wait\b|actually|that's (?:not|wrong)|don'?t|不对|不是|错了|别)/i;
@@ -39,24 +24,7 @@ const FINDING =
   /\b(?:turns out|root cause|the (?:cause|problem|issue|bug|reason|fix) (?:is|was)|I found that|caused by)\b|原因是|问题在于|根因/i;
 const DOCUMENT = /(?:\.(?:mdx?|rst|adoc)|(?:^|\/)(?:README|Makefile|package\.json|go\.mod|\w+\.toml))$/i;
 
-/** The session's stored messages, without the branches that its caller has left. */
-export function rowsOf(db: Database, session: Session, { entries, path }: FitState): Row[] {
-  const current = new Set(path);
-  const rows = messagesWithShortOutput(db, session.pk, OUTPUT_CHARS);
-  return allMessages(rows, "The session's text").flatMap(({ id, ...row }) => {
-    const line = lineOf(id);
-    const entry = entries[line ?? -1];
-    if (entry && !current.has(line ?? -1)) return [];
-    const label = row.origin === 'human' ? 'user' : 'earlier context';
-    return { ...row, label, line: entry && line, failed: entry?.failed ?? false };
-  });
-}
-
-/** What the person typed, and a plan or summary that the conversation was started from. */
-export const saidIn = (rows: Row[]): Row[] =>
-  rows.filter(({ origin, text }) => origin === 'human' || (origin === 'harness' && CARRIED_CONTEXT.test(text)));
-
-const callsOf = ({ role, origin, text }: Row): Call[] =>
+const callsOf = ({ role, origin, text }: TranscriptRow): Call[] =>
   role === 'assistant' && origin === 'tool' ? callsIn(text) : [];
 const commandOf = (call: Call): string | undefined => argumentOf(call, 'command', 'cmd');
 const pathOf = (call: Call): string | undefined => argumentOf(call, ...PATH_ARGUMENTS);
@@ -75,7 +43,7 @@ function filesOf(calls: Call[]): string[] {
   return [...tools].map(([path, used]) => `${clip(path, 200)} (${used.join(', ')})`);
 }
 
-function errorsOf(rows: Row[]): string[] {
+function errorsOf(rows: TranscriptRow[]): string[] {
   let lastCalls: Call[] = [];
   return rows.flatMap((row) => {
     if (row.origin === 'human') return CORRECTION.test(row.text) ? `The user corrected: ${clip(row.text, 160)}` : [];
@@ -90,8 +58,8 @@ function errorsOf(rows: Row[]): string[] {
 }
 
 /** The last answer of each turn, and a line on what the turn did. */
-function turnsOf(rows: Row[]): { answer: string; log: string }[] {
-  const turns: Row[][] = [];
+function turnsOf(rows: TranscriptRow[]): { answer: string; log: string }[] {
+  const turns: TranscriptRow[][] = [];
   for (const row of rows) {
     if (row.origin === 'human' || turns.length === 0) turns.push([]);
     turns.at(-1)?.push(row);
@@ -107,12 +75,14 @@ function turnsOf(rows: Row[]): { answer: string; log: string }[] {
   });
 }
 
-/** What the structure of a transcript shows, oldest first. The user's own words are added by the note. */
-export function observe(rows: Row[]): Record<Section, string[]> {
+/** The lines for each section that rules can take from a transcript, oldest first. The user's own words are added later. */
+export function observe(rows: TranscriptRow[]): Record<Section, string[]> {
   const calls = rows.flatMap(callsOf);
   const turns = turnsOf(rows);
   const answers = rows.filter(({ origin }) => origin === 'assistant');
-  const [lastAnswer, lastCall] = [answers.at(-1), calls.at(-1)];
+  const lastAnswer = answers.at(-1);
+  const lastCall = calls.at(-1);
+  const commands = calls.filter((call) => !pathOf(call)).map((call) => clip(commandOf(call) ?? '', 200));
   const todos = calls.map(todosOf).findLast(Boolean) ?? [];
   return {
     Title: [clip(rows.find(({ origin }) => origin === 'human')?.text ?? '', 80)].filter(Boolean),
@@ -124,7 +94,7 @@ export function observe(rows: Row[]): Record<Section, string[]> {
     ],
     'Task specification': [],
     'Files and functions': filesOf(calls),
-    Workflow: latestOfEach(calls.flatMap((call) => (pathOf(call) ? [] : clip(commandOf(call) ?? '', 200) || []))),
+    Workflow: latestOfEach(commands.filter(Boolean)),
     'Errors and corrections': latestOfEach(errorsOf(rows)),
     'Codebase and system documentation': latestOfEach(
       calls.map((call) => clip(argumentOf(call, 'url') ?? pathOf(call) ?? '', 200)),
