@@ -37,13 +37,17 @@ const userText = (messages: ApiMessage[]): string =>
   messages
     .filter(({ role }) => role === 'user')
     .flatMap(blocksOf)
-    .map((block) => (isText(block) ? block.text : isToolResult(block) && block.is_error ? resultText(block) : ''))
+    .map((block) => {
+      if (isText(block)) return block.text;
+      return isToolResult(block) && block.is_error ? resultText(block) : '';
+    })
     .join('\n\n');
 
 /** The cache serves the messages with which a request opens as the last one did, for an hour. */
 async function replay(sample: Sample, shorten: (history: ApiMessage[], call: ModelCall) => Promise<ApiMessage[]>) {
   const score = noScore();
-  let [previous, previousAt]: [string[], number] = [[], 0];
+  let previous: string[] = [];
+  let previousAt = 0;
   for (const call of sample.calls) {
     const messages = await shorten(sample.messages.slice(0, call.length), call);
     const bytes = messages.map((message) => JSON.stringify(message));
@@ -56,12 +60,13 @@ async function replay(sample: Sample, shorten: (history: ApiMessage[], call: Mod
     score.present += present.length;
     score.typedChars += call.typed.join('').length;
     score.presentChars += present.join('').length;
-    [previous, previousAt] = [bytes, call.at];
+    previous = bytes;
+    previousAt = call.at;
   }
   return score;
 }
 
-/** The daemon books each call before it makes it. */
+/** The daemon records each call before it makes it. */
 function modelCallsIn(home: Home): number {
   const db = new Sqlite(home.database, { readonly: true });
   try {
@@ -85,15 +90,15 @@ export function replayWithFit(sample: Sample, window: number): Promise<Score> {
   );
 }
 
-/** Drops the oldest whole turns until the rest fits. Of a turn that is too long alone, it keeps the request and the newest steps. */
+/** Drops the oldest whole turns until the rest fits. Of a turn that is too long alone, it keeps the request and the newest tool calls. */
 export function replayWithDropping(sample: Sample, window: number): Promise<Score> {
   const fits = (messages: ApiMessage[]): boolean => tokensOf(messages) <= usableWindow(window);
   return replay(sample, async (history) => {
-    const steps = groupMessages(history);
-    const turn = steps.find(({ opensTurn, start }) => opensTurn && fits(history.slice(start)));
+    const groups = groupMessages(history);
+    const turn = groups.find(({ opensTurn, start }) => opensTurn && fits(history.slice(start)));
     if (turn) return history.slice(turn.start);
-    const { start, end } = steps.findLast(({ opensTurn }) => opensTurn) ?? { start: 0, end: 0 };
+    const { start, end } = groups.findLast(({ opensTurn }) => opensTurn) ?? { start: 0, end: 0 };
     const from = (at: number): ApiMessage[] => [...history.slice(start, end), ...history.slice(at)];
-    return from((steps.find((step) => step.start >= end && fits(from(step.start))) ?? steps.at(-1))?.start ?? end);
+    return from((groups.find((group) => group.start >= end && fits(from(group.start))) ?? groups.at(-1))?.start ?? end);
   });
 }

@@ -19,7 +19,7 @@ export interface Sample {
   calls: ModelCall[];
 }
 
-/** A file may end or branch in the middle of a tool call, and writes a skill's text between parallel results. */
+/** Gives each tool call a result, before any text. A transcript may lack one, or have a skill's text between two. */
 function pairUp(messages: ApiMessage[]): void {
   for (const [at, message] of messages.entries()) {
     if (message.role !== 'user') continue;
@@ -37,7 +37,9 @@ function pairUp(messages: ApiMessage[]): void {
 
 /** The main thread of a Claude Code transcript as Messages API requests, with the records of one role joined. */
 function readSample(path: string): Sample {
-  const [messages, calls, typed]: [ApiMessage[], ModelCall[], string[]] = [[], [], []];
+  const messages: ApiMessage[] = [];
+  const calls: ModelCall[] = [];
+  const typed: string[] = [];
   const sink: Sink = {
     facts: {},
     add: ({ origin, text }) => void (origin === 'human' && typed.push(text)),

@@ -50,20 +50,20 @@ export function applyDream(
         const outcome = change || dream.extractions.length > 0 ? 'applied' : 'unchanged';
         applied = { ...dream, outcome, change: change?.id ?? null, skipped, warnings };
         saveDream(store.db, applied);
-        // What a discarded dream read, the next one reads again.
+        // Only now, so that the next dream reads again what a discarded one read.
         advanceDreamedUpTo(store.db, dream.readUpTo ?? []);
         alongside?.();
       },
     },
   );
   // A dream finds repeats that extraction took for a new note, or did not take at all.
-  const gained = (note: Note): Evidence[] =>
+  const newEvidence = (note: Note): Evidence[] =>
     store.catalog
       .note(note.id)
       ?.evidence.filter((item) => !note.evidence.some(({ session }) => session === item.session)) ?? [];
   recordRepeats(
     store,
-    earlier.map((note) => ({ note, evidence: gained(note) })),
+    earlier.map((note) => ({ note, evidence: newEvidence(note) })),
   );
   return applied;
 }

@@ -1,22 +1,25 @@
 import { EventEmitter, once } from 'node:events';
+import PQueue from 'p-queue';
 import type { Logger } from 'pino';
 import type { Settings } from '../config/settings.js';
 import type { ExtractionScheduler } from '../learn/scheduler.js';
 import type { HandEdits } from '../notes/hand-edits.js';
 import { addDiscardedSteps, deleteDiscardedSteps } from '../storage/discarded-steps.js';
 import { plural } from '../text/strings.js';
+import type { BulkWork } from '../util/bulk-work.js';
 import { DreamdError, explain } from '../util/errors.js';
 import { newId } from '../util/ids.js';
 import { iso, yieldToEventLoop } from '../util/time.js';
 import { applyDream } from './apply.js';
 import { type HeldLock, takeLock } from './lock.js';
 import { covers, type Dream, type DreamRequest, dreamsWithStatus, getDream, proposalOf, saveDream } from './records.js';
-import { type DreamParts, runDream } from './run.js';
-import { keysOf } from './steps.js';
+import { type DreamDependencies, runDream } from './run.js';
+import { stepKeys } from './steps.js';
 
-export interface DreamerParts extends DreamParts {
-  extractor: ExtractionScheduler;
-  handEdits: HandEdits;
+export interface DreamerDependencies extends DreamDependencies {
+  extractor: Pick<ExtractionScheduler, 'extractWaiting'>;
+  handEdits: Pick<HandEdits, 'sweep'>;
+  bulkWork: Pick<BulkWork, 'run'>;
   settings: Settings;
   lockPath: string;
   log: Logger;
@@ -29,39 +32,39 @@ const INTERRUPTED = new DreamdError(
   'Start another dream.',
 );
 
-/** Runs dreams one at a time, under the lock. The queue is the pending rows of the `dreams` table. */
+/** Runs dreams one at a time, under the lock. Pending dreams are stored, and so outlast a restart. */
 export class Dreamer {
   private running: { id: string; controller: AbortController } | undefined;
-  private turn: Promise<unknown> = Promise.resolve();
-  private turnsWaiting = 0;
+  private readonly queue = new PQueue({ concurrency: 1 });
   private isStopped = false;
   private readonly ended = new EventEmitter().setMaxListeners(0);
 
-  constructor(private readonly parts: DreamerParts) {}
+  constructor(private readonly dependencies: DreamerDependencies) {}
 
   get isRunning(): boolean {
     return this.running !== undefined;
   }
 
+  /** Whether a dream, or the applying of one, is running or queued. */
   get isBusy(): boolean {
-    return this.turnsWaiting > 0;
+    return this.queue.size + this.queue.pending > 0;
   }
 
   start(): void {
-    const { db } = this.parts.store;
-    for (const dream of dreamsWithStatus(db, 'running')) this.end(dream, INTERRUPTED);
-    for (const { id } of dreamsWithStatus(db, 'pending')) this.queue(id);
+    const { db } = this.dependencies.store;
+    for (const dream of dreamsWithStatus(db, 'running')) this.recordFailure(dream, INTERRUPTED);
+    for (const { id } of dreamsWithStatus(db, 'pending')) this.enqueue(id);
   }
 
   async stop(): Promise<void> {
     this.isStopped = true;
     this.running?.controller.abort(INTERRUPTED);
-    await this.turn;
+    await this.queue.onIdle();
   }
 
   /** Queues a dream. Throws `dream_locked` if another process holds the lock. */
   async request(request: DreamRequest): Promise<Dream> {
-    const { store, settings, clock, model } = this.parts;
+    const { store, settings, clock, model } = this.dependencies;
     store.assertWritable();
     if (!this.isBusy) await this.withLock(() => undefined);
     const dream: Dream = {
@@ -82,21 +85,21 @@ export class Dreamer {
       finishedAt: null,
     };
     saveDream(store.db, dream);
-    this.queue(dream.id);
+    this.enqueue(dream.id);
     return dream;
   }
 
   /** The dream once it is over, or as it stands when the daemon stops. */
   async finished(id: string): Promise<Dream> {
-    const { status } = getDream(this.parts.store.db, id);
+    const { status } = getDream(this.dependencies.store.db, id);
     if ((status === 'pending' || status === 'running') && !this.isStopped) await once(this.ended, id);
-    return getDream(this.parts.store.db, id);
+    return getDream(this.dependencies.store.db, id);
   }
 
   async cancel(id: string): Promise<Dream> {
-    const dream = getDream(this.parts.store.db, id);
+    const dream = getDream(this.dependencies.store.db, id);
     if (this.running?.id === id) this.running.controller.abort(CANCELED);
-    else if (dream.status === 'pending') this.end(dream, CANCELED);
+    else if (dream.status === 'pending') this.recordFailure(dream, CANCELED);
     else if (dream.status !== 'canceled') {
       throw new DreamdError(
         'conflict',
@@ -108,26 +111,31 @@ export class Dreamer {
   }
 
   apply(id: string): Promise<Dream> {
-    const { store } = this.parts;
-    this.proposed(id);
-    return this.withLock((lock) => {
-      const edits = proposalOf(store.db, id);
-      return applyDream(store, this.proposed(id), edits, lock, () => deleteDiscardedSteps(store.db, keysOf(edits)));
-    });
+    const { store, bulkWork } = this.dependencies;
+    this.getProposed(id);
+    return this.withLock((lock) =>
+      bulkWork.run(() => {
+        // It may have been discarded or replaced while this call waited for the lock.
+        const dream = this.getProposed(id);
+        const edits = proposalOf(store.db, id);
+        // The person now approves these steps, even if they discarded them before.
+        return applyDream(store, dream, edits, lock, () => deleteDiscardedSteps(store.db, stepKeys(edits)));
+      }),
+    );
   }
 
   discard(id: string): Dream {
-    const dream: Dream = { ...this.proposed(id), outcome: 'discarded' };
-    const { db } = this.parts.store;
+    const dream: Dream = { ...this.getProposed(id), outcome: 'discarded' };
+    const { db } = this.dependencies.store;
     db.transaction(() => {
-      addDiscardedSteps(db, keysOf(proposalOf(db, id)), iso(this.parts.clock()));
+      addDiscardedSteps(db, stepKeys(proposalOf(db, id)), iso(this.dependencies.clock()));
       saveDream(db, dream);
     });
     return dream;
   }
 
-  private proposed(id: string): Dream {
-    const dream = getDream(this.parts.store.db, id);
+  private getProposed(id: string): Dream {
+    const dream = getDream(this.dependencies.store.db, id);
     if (dream.outcome === 'proposed') return dream;
     throw new DreamdError(
       'conflict',
@@ -136,36 +144,31 @@ export class Dreamer {
     );
   }
 
-  /** Takes this process's turn, then the lock. */
+  /** Waits for this process's earlier work, and then runs `work` under the lock that other processes see. */
   private withLock<Result>(work: (lock: HeldLock) => Result | Promise<Result>): Promise<Result> {
-    const { store, lockPath, settings } = this.parts;
-    this.turnsWaiting++;
-    const result = this.turn
-      .then(async () => {
-        const lock = await takeLock(store.db, lockPath, settings['dream.lockReclaim']);
-        try {
-          return await work(lock);
-        } finally {
-          lock.release();
-        }
-      })
-      .finally(() => this.turnsWaiting--);
-    this.turn = result.catch(() => undefined);
-    return result;
+    const { store, lockPath, settings } = this.dependencies;
+    return this.queue.add(async () => {
+      const lock = await takeLock(store.db, lockPath, settings['dream.lockReclaim']);
+      try {
+        return await work(lock);
+      } finally {
+        lock.release();
+      }
+    });
   }
 
-  private queue(id: string): void {
-    this.withLock((lock) => this.run(id, lock))
+  private enqueue(id: string): void {
+    this.withLock((lock) => this.dependencies.bulkWork.run(() => this.run(id, lock)))
       .catch((error: unknown) => {
-        const dream = getDream(this.parts.store.db, id);
-        if (dream.status === 'pending' || dream.status === 'running') this.end(dream, error);
+        const dream = getDream(this.dependencies.store.db, id);
+        if (dream.status === 'pending' || dream.status === 'running') this.recordFailure(dream, error);
       })
-      .catch((error: unknown) => this.parts.log.error({ err: error }, 'cannot record the end of a dream'))
+      .catch((error: unknown) => this.dependencies.log.error({ err: error }, 'cannot record the end of a dream'))
       .finally(() => this.ended.emit(id));
   }
 
   private async run(id: string, lock: HeldLock): Promise<void> {
-    const { store, extractor, handEdits } = this.parts;
+    const { store, extractor, handEdits } = this.dependencies;
     await yieldToEventLoop();
     const dream = getDream(store.db, id);
     if (dream.status !== 'pending' || this.isStopped) return;
@@ -184,22 +187,23 @@ export class Dreamer {
         if (failed > 0)
           dream.warnings.push(`${plural(failed, 'waiting session')} could not be read: see "dreamd status".`);
       }
-      await runDream(this.parts, dream, lock, controller.signal);
+      await runDream(this.dependencies, dream, lock, controller.signal);
     } finally {
       this.running = undefined;
     }
   }
 
-  private end(dream: Dream, cause: unknown): void {
+  /** Records that a dream was canceled or has failed. */
+  private recordFailure(dream: Dream, cause: unknown): void {
     const { code, message, hint } = explain(cause);
     const isCanceled = cause === CANCELED;
-    if (!isCanceled) this.parts.log.warn({ dream: dream.id, err: cause }, 'a dream failed');
+    if (!isCanceled) this.dependencies.log.warn({ dream: dream.id, err: cause }, 'a dream failed');
     const error = isCanceled ? null : { code, message, hint };
-    saveDream(this.parts.store.db, {
+    saveDream(this.dependencies.store.db, {
       ...dream,
       status: isCanceled ? 'canceled' : 'failed',
       error,
-      finishedAt: iso(this.parts.clock()),
+      finishedAt: iso(this.dependencies.clock()),
     });
     if (dream.status === 'pending') this.ended.emit(dream.id);
   }

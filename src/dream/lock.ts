@@ -25,7 +25,7 @@ function isAlive(pid: number): boolean {
   return process.platform !== 'linux' || !/\) Z /.test(readText(`/proc/${pid}/stat`) ?? '');
 }
 
-/** Tells one taking of the lock from the next, even by the same process. */
+/** Identifies one acquisition of the lock, even among those of the same process. */
 function fingerprint(path: string): string | undefined {
   const stats = statSync(path, { throwIfNoEntry: false });
   return stats && `${stats.ino} ${readText(path)?.trim()}`;
@@ -34,11 +34,12 @@ function fingerprint(path: string): string | undefined {
 function assertFree(db: Database, path: string, reclaimMs: number): void {
   const takenAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs;
   const pid = Number(readText(path)?.trim());
-  // The file's time is the system's, so its age is too. One from the far future was taken before the clock went back.
+  // A file's time comes from the system clock, so this does not use the daemon's. It is negative if the clock went back.
   const age = Date.now() - (takenAt ?? 0);
   // One daemon runs per home, so a lock that an earlier one took is free, whichever process has its pid by now.
   const isLeftOver = pid === process.pid || db.state(OWNER_KEY)?.startsWith(`${pid} `);
-  if (!(Number.isSafeInteger(pid) && pid > 0) || isLeftOver || Math.abs(age) > reclaimMs || !isAlive(pid)) return;
+  const hasPid = Number.isSafeInteger(pid) && pid > 0;
+  if (!hasPid || isLeftOver || Math.abs(age) > reclaimMs || !isAlive(pid)) return;
   throw new DreamdError(
     'dream_locked',
     `Process ${pid} has held the dream lock for ${Math.max(0, Math.floor(age / MINUTE))} minutes.`,
@@ -48,7 +49,8 @@ function assertFree(db: Database, path: string, reclaimMs: number): void {
 
 export async function takeLock(db: Database, path: string, reclaimMs: number): Promise<HeldLock> {
   const retries = { retries: 30, factor: 1, minTimeout: 100 };
-  const unguard = await lockfile
+  // This short lock only makes checking and writing the pid file one step.
+  const unlock = await lockfile
     .lock(path, { realpath: false, stale: 2000, retries, onCompromised: () => undefined })
     .catch((error: unknown) => {
       if (systemCode(error) !== 'ELOCKED') throw error;
@@ -56,11 +58,12 @@ export async function takeLock(db: Database, path: string, reclaimMs: number): P
     });
   try {
     assertFree(db, path, reclaimMs);
-    // Under a stale-lock race proper-lockfile can admit two. Only the one whose token stands in SQLite can commit.
+    // Under a stale-lock race proper-lockfile can admit two. Only the one whose token is in SQLite can commit.
     const token = newId(`${process.pid} `);
     db.setState(OWNER_KEY, token);
     writeAtomically(path, String(process.pid), false);
-    const [taken, erasures] = [fingerprint(path), erasureCount(db)];
+    const taken = fingerprint(path);
+    const erasures = erasureCount(db);
     const isHeld = (): boolean => db.state(OWNER_KEY) === token && fingerprint(path) === taken;
     return {
       assertHeld() {
@@ -82,7 +85,7 @@ export async function takeLock(db: Database, path: string, reclaimMs: number): P
       },
     };
   } finally {
-    // A guard that went stale in the meantime is already released.
-    await unguard().catch(() => undefined);
+    // A short lock that went stale in the meantime is already released.
+    await unlock().catch(() => undefined);
   }
 }

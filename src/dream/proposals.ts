@@ -6,9 +6,9 @@ import { type Reconciled, reconcile } from '../learn/reconcile.js';
 import type { Sources } from '../learn/validate/citations.js';
 import { Validation } from '../learn/validate/validation.js';
 import type { Scope } from '../notes/layout.js';
-import type { Workspace } from './orient.js';
+import type { Workspace } from './workspace.js';
 
-// A dream's proposals take the same way as an extractor's, into the dream's draft.
+// A dream's proposals are validated and reconciled like an extractor's, but go into the dream's draft.
 
 export const validationIn = (work: Workspace, speaker: Scope, sources: Sources): Validation =>
   new Validation(() => ({
@@ -19,7 +19,7 @@ export const validationIn = (work: Workspace, speaker: Scope, sources: Sources):
     forgotten: new Forgotten(work.store, speaker),
   }));
 
-/** `allows` may turn down the changes as a whole, and then there are none. */
+/** Reconciles validated statements with the notes, and drafts the changes. If `allows` refuses them, none is drafted. */
 export function draftStatements(
   work: Workspace,
   speaker: Scope,

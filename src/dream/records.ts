@@ -29,14 +29,14 @@ export interface Phase {
 
 export interface DreamRequest {
   trigger: 'manual' | 'schedule';
-  /** Null dreams over every scope. A project's scope takes in its sub-agents. */
+  /** Null dreams over every scope. A project's scope includes its sub-agents. */
   scope: Scope | null;
   sessions: string[] | null;
   instructions: string | null;
   review: boolean;
 }
 
-/** It names notes by id and never quotes them, so that a purge has nothing to erase here. */
+/** A dream's stored record. It names notes by id and never quotes them, so that a purge has nothing to erase here. */
 export interface Dream extends DreamRequest {
   id: string;
   status: DreamStatus;

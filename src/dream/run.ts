@@ -6,45 +6,47 @@ import type { MemoryStore } from '../notes/store.js';
 import type { Projects } from '../projects/projects.js';
 import type { Embeddings } from '../search/vector/embeddings.js';
 import { type Clock, iso, yieldToEventLoop } from '../util/time.js';
-import { conclude } from './conclude.js';
-import { consolidate } from './consolidate.js';
-import { markDreamed } from './gates.js';
-import { gather } from './gather.js';
+import { applyOrPropose } from './apply-or-propose.js';
+import { markDreamed } from './due-scopes.js';
 import { guard } from './guard.js';
 import type { HeldLock } from './lock.js';
-import { Consultation } from './model/consultation.js';
-import { orient, Workspace } from './orient.js';
-import { prune } from './prune.js';
+import { ModelPass } from './model/model-pass.js';
+import { consolidate } from './phases/consolidate.js';
+import { gather } from './phases/gather.js';
+import { orient } from './phases/orient.js';
+import { prune } from './phases/prune.js';
 import { type Counts, type Dream, type Phase, saveDream } from './records.js';
 import { wikiSize } from './wiki.js';
+import { Workspace } from './workspace.js';
 
-export interface DreamParts {
+export interface DreamDependencies {
   store: MemoryStore;
-  projects: Projects;
-  usage: Usage;
+  projects: Pick<Projects, 'get'>;
+  usage: Pick<Usage, 'flush' | 'queriesThatFound'>;
   clock: Clock;
   model: Model;
   embeddings: Embeddings;
   env: Env;
 }
 
-type Step = (work: Workspace) => Counts | Promise<Counts>;
+type PhasePart = (work: Workspace) => Counts | Promise<Counts>;
 
 /** Runs the four phases on a snapshot. Until its last step, it writes nothing under memory/. */
 export async function runDream(
-  { store, projects, usage, clock, model, embeddings, env }: DreamParts,
+  { store, projects, usage, clock, model, embeddings, env }: DreamDependencies,
   dream: Dream,
   lock: HeldLock,
   signal: AbortSignal,
 ): Promise<void> {
   const { db } = store;
   const work = new Workspace(store, projects, env, dream, signal);
-  const consultation = model.isOn ? new Consultation(work, model) : undefined;
-  const phase = async (name: Phase['name'], ...steps: Step[]): Promise<void> => {
-    const [startedAt, started] = [iso(clock()), performance.now()];
+  const modelPass = model.isOn ? new ModelPass(work, model) : undefined;
+  const phase = async (name: Phase['name'], ...parts: PhasePart[]): Promise<void> => {
+    const startedAt = iso(clock());
+    const started = performance.now();
     const counts: Counts = {};
-    for (const step of steps)
-      for (const [key, count] of Object.entries(await step(work))) counts[key] = (counts[key] ?? 0) + count;
+    for (const part of parts)
+      for (const [key, count] of Object.entries(await part(work))) counts[key] = (counts[key] ?? 0) + count;
     dream.phases.push({ name, startedAt, ms: Math.round(performance.now() - started), counts });
     saveDream(db, dream);
     await yieldToEventLoop();
@@ -54,17 +56,17 @@ export async function runDream(
   await phase('orient', orient);
   await phase(
     'gather',
-    () => consultation?.gather() ?? {},
-    () => gather(work, consultation !== undefined, embedWith(embeddings, signal)),
+    () => modelPass?.gather() ?? {},
+    () => gather(work, modelPass !== undefined, embedWith(embeddings, signal)),
   );
-  // The pages come after the notes are settled, since a paragraph goes when a note under it changes.
-  await phase('consolidate', consolidate, () => consultation?.consolidate() ?? {}, wikiSize);
+  // The model writes pages after the notes are consolidated, since a paragraph is dropped when a note that it cites changes.
+  await phase('consolidate', consolidate, () => modelPass?.consolidate() ?? {}, wikiSize);
   await phase('prune', prune);
 
   usage.flush();
-  const objections = [...guard(work, usage), ...work.objections];
-  const readUpTo = consultation?.readUpTo();
-  const finished: Dream = { ...dream, status: 'completed', guard: objections, readUpTo, finishedAt: iso(clock()) };
-  const dreamed = work.scopes.filter((scope) => !consultation?.leavesDue(scope));
-  conclude(work, finished, lock, () => markDreamed(db, dreamed, work.draft.now));
+  const reviewReasons = [...guard(work, usage), ...work.reviewReasons];
+  const readUpTo = modelPass?.readUpTo();
+  const finished: Dream = { ...dream, status: 'completed', guard: reviewReasons, readUpTo, finishedAt: iso(clock()) };
+  const dreamed = work.scopes.filter((scope) => !modelPass?.isStillDue(scope));
+  applyOrPropose(work, finished, lock, () => markDreamed(db, dreamed, work.draft.now));
 }

@@ -1,13 +1,13 @@
 import { DreamdError } from '../util/errors.js';
 import { Recurring } from '../util/recurring.js';
-import type { Dreamer, DreamerParts } from './dreamer.js';
-import { dueScopes } from './gates.js';
+import type { Dreamer, DreamerDependencies } from './dreamer.js';
+import { dueScopes } from './due-scopes.js';
 
-/** Starts dreams when the schedule has come. */
+/** Starts dreams over the due scopes, at the times of `dream.schedule`. */
 export class Schedule extends Recurring {
   constructor(
-    dreamer: Dreamer,
-    { store, settings, clock, usage, log }: Pick<DreamerParts, 'store' | 'settings' | 'clock' | 'usage' | 'log'>,
+    dreamer: Pick<Dreamer, 'isBusy' | 'request'>,
+    { store, settings, clock, usage, log }: Pick<DreamerDependencies, 'store' | 'settings' | 'clock' | 'usage' | 'log'>,
   ) {
     super(store.db, clock, {
       expression: settings['dream.schedule'],

@@ -7,50 +7,48 @@ import { termsOf } from '../text/words.js';
 import { groupBy } from '../util/collections.js';
 import { digest } from '../util/ids.js';
 
-// A step is one unit of a dream's edits, such as a merge. Keys let a later dream tell that it is about to take the same
-// step again, though the new note has another id, or a model has found other words.
+// A step is one unit of a dream's edits, such as a merge. Its keys let a later dream recognise the same step, even if
+// the new note has another id or a model has chosen other words. Their hashes are stored, so their form cannot change.
 
-/** By key: when the person turned it down. */
+/** For each hashed key, when its step was discarded or proposed. */
 export type KnownSteps = Map<string, string>;
 
-interface Signs {
+interface Signature {
   keys: string[];
-  /** For a new note of the person's: when it was last said. Said after the discard, it is a new step. */
+  /** For a new note of the person's: when it was last said. If that is after the discard, the step is a new one. */
   saidAt?: string;
-  /** For a page, whose keys are its sources. With one new source it is a new step. */
+  /** All keys must be known, not just one. A page's keys are its sources, and one new source makes a new step. */
   needsAll?: boolean;
 }
 
-function signsOf({ path, before, after, memory, op, successor }: Edit): Signs {
-  if (memory === null) {
-    if (placeOf(path)?.kind !== 'page') return { keys: [] };
-    const notes = linksIn(after ?? '', path).flatMap(({ targets }) => targets.filter((to) => to.includes('/notes/')));
-    const sources = [...notes, ...summariesLinkedIn(after ?? '', path)];
-    return {
-      keys: sources.length > 0 ? sources.map((source) => `source ${source}`) : [`page ${path}`],
-      needsAll: true,
-    };
-  }
+function pageSignature(path: string, content: string): Signature {
+  const notes = linksIn(content, path).flatMap(({ targets }) => targets.filter((to) => to.includes('/notes/')));
+  const sources = [...notes, ...summariesLinkedIn(content, path)];
+  return { keys: sources.length > 0 ? sources.map((source) => `source ${source}`) : [`page ${path}`], needsAll: true };
+}
+
+function signatureOf({ path, before, after, memory, op, successor }: Edit): Signature {
+  if (memory === null) return placeOf(path)?.kind === 'page' ? pageSignature(path, after ?? '') : { keys: [] };
   if (op === 'move') return { keys: [`move ${memory}`] };
   if (successor) return { keys: [`pair ${[memory, successor].sort().join(' ')}`] };
-  const [old, note] = [before && readVersion(before), after && readVersion(after)];
+  const old = before && readVersion(before);
+  const note = after && readVersion(after);
   if (!note) return { keys: old ? [`remove ${memory} ${old.body}`] : [] };
   if (old) {
-    const { stale, pending, mayReplace, evidence } = note;
-    const isReworded = old.body !== note.body;
-    const marks = JSON.stringify([stale, pending, mayReplace, evidence.length]);
-    return { keys: [isReworded ? `reword ${memory} ${old.body}` : `mark ${memory} ${marks}`] };
+    if (old.body !== note.body) return { keys: [`reword ${memory} ${old.body}`] };
+    const flags = JSON.stringify([note.stale, note.pending, note.mayReplace, note.evidence.length]);
+    return { keys: [`mark ${memory} ${flags}`] };
   }
   const quotes = note.evidence.map(({ session, message, quote }) => `quote ${session} ${message} ${quote}`);
   const keys = [`add ${placeOf(path)?.project} ${[...termsOf(note.body)].join(' ')}`, ...quotes];
   return { keys, ...(note.author === 'person' && { saidAt: note.saidAt }) };
 }
 
-export const keysOf = (edits: Edit[]): string[] =>
-  edits.flatMap((edit) => signsOf(edit).keys.map((key) => digest(key)));
+export const stepKeys = (edits: Edit[]): string[] =>
+  edits.flatMap((edit) => signatureOf(edit).keys.map((key) => digest(key)));
 
 function isKnown(edit: Edit, known: KnownSteps): boolean {
-  const { keys, saidAt = '', needsAll } = signsOf(edit);
+  const { keys, saidAt = '', needsAll } = signatureOf(edit);
   const matches = keys.filter((key) => {
     const at = known.get(digest(key));
     return at !== undefined && at >= saidAt;

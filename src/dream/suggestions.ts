@@ -1,5 +1,4 @@
 import type { Change } from '../learn/changes.js';
-import { claimOfNote } from '../learn/compare/claim-index.js';
 import { refusedSuggestions } from '../learn/forgotten.js';
 import type { Embed } from '../learn/meaning.js';
 import { proposalOf } from '../learn/proposal.js';
@@ -11,32 +10,32 @@ import { overlap } from '../learn/validate/quotes.js';
 import { type Scope, sameScope, scopeFolder, scopeOf, USER_SCOPE } from '../notes/layout.js';
 import { isReplaceable, isSuggestion, type Note } from '../notes/note.js';
 import { groupBy } from '../util/collections.js';
-import type { Workspace } from './orient.js';
 import { draftStatements, validationIn } from './proposals.js';
 import type { Counts } from './records.js';
+import type { Workspace } from './workspace.js';
 
-type Said = Excerpt & Source;
-type Tally = Record<'suggested' | 'withdrawn', number>;
+type SourcedExcerpt = Excerpt & Source;
+type SuggestionCounts = Record<'suggested' | 'withdrawn', number>;
 
 /** As many as a person goes through in one sitting. */
 export const MAX_WAITING = 30;
 const MAX_EXCERPTS = 4000;
 /** A waiting suggestion gives way only to a clearly better one, so that the list does not change each night. */
-const LEAD_TO_DISPLACE = 0.3;
+const MARGIN_TO_DISPLACE = 0.3;
 
-async function excerptsIn(work: Workspace, typed: Source[]): Promise<Said[]> {
-  const said: Said[] = [];
+async function excerptsIn(work: Workspace, typed: Source[]): Promise<SourcedExcerpt[]> {
+  const excerpts: SourcedExcerpt[] = [];
   for (const source of typed.toReversed()) {
-    if (said.length >= MAX_EXCERPTS) break;
+    if (excerpts.length >= MAX_EXCERPTS) break;
     await work.pace();
-    said.push(...excerptsOf(source.message.text).map((excerpt) => ({ ...excerpt, ...source })));
+    excerpts.push(...excerptsOf(source.message.text).map((excerpt) => ({ ...excerpt, ...source })));
   }
-  return said;
+  return excerpts;
 }
 
 /** Returns the function that finds the excerpts which a note quotes. */
-function quotedIn(said: Said[]): (note: Note) => Said[] {
-  const byMessage = groupBy(said, ({ session, message }) => `${session.id}\n${message.id}`);
+function quotedIn(excerpts: SourcedExcerpt[]): (note: Note) => SourcedExcerpt[] {
+  const byMessage = groupBy(excerpts, ({ session, message }) => `${session.id}\n${message.id}`);
   return ({ evidence }) =>
     evidence.flatMap(({ session, message, quote }) =>
       (byMessage.get(`${session}\n${message}`) ?? []).filter(({ text }) => overlap(text, quote)),
@@ -44,17 +43,23 @@ function quotedIn(said: Said[]): (note: Note) => Said[] {
 }
 
 /** Drafts the excerpt as a suggestion of its own, unless it is refused or would change a note that is there. */
-function draftSuggestion(work: Workspace, speaker: Scope, said: Said): Note | undefined {
-  const validation = validationIn(work, speaker, new Map([[said.message.pk, said]]));
-  const evidence = [{ message: said.message.pk, quote: said.text }];
-  validation.check([proposalOf({ body: said.text, basis: 'possible', evidence })]);
+function draftSuggestion(work: Workspace, speaker: Scope, excerpt: SourcedExcerpt): Note | undefined {
+  const validation = validationIn(work, speaker, new Map([[excerpt.message.pk, excerpt]]));
+  const evidence = [{ message: excerpt.message.pk, quote: excerpt.text }];
+  validation.check([proposalOf({ body: excerpt.text, basis: 'possible', evidence })]);
   const isOnlyNew = (changes: Change[]): boolean =>
     changes.every((change) => change.kind === 'put' && work.draft.content(change.note.path) === null);
   const [change] = draftStatements(work, speaker, validation.statements, isOnlyNew).changes;
   return change?.note;
 }
 
-async function suggestIn(work: Workspace, speaker: Scope, typed: Source[], embed: Embed, counts: Tally): Promise<void> {
+async function suggestIn(
+  work: Workspace,
+  speaker: Scope,
+  typed: Source[],
+  embed: Embed,
+  counts: SuggestionCounts,
+): Promise<void> {
   const requests = new Requests(await excerptsIn(work, typed));
   await requests.score(LASTING_WEIGHTS, embed, () => work.pace());
   const quotedBy = quotedIn(requests.items);
@@ -62,18 +67,16 @@ async function suggestIn(work: Workspace, speaker: Scope, typed: Source[], embed
   const covered = new Set(refusedSuggestions(work.store.db, speaker.project).flatMap((body) => requests.like(body)));
   for (const note of notes) {
     await work.pace();
-    // Reconciling needs each note's claim, and would work out thousands without a pause for requests.
-    claimOfNote(note);
-    for (const said of [...quotedBy(note), ...requests.like(note.body)]) covered.add(said);
+    for (const excerpt of [...quotedBy(note), ...requests.like(note.body)]) covered.add(excerpt);
   }
 
   const waiting = notes.filter((note) => isSuggestion(note) && sameScope(note, speaker));
-  // Only one that is still just a quote can go: nothing is lost, since it can be found again.
+  // Only a suggestion that is still a bare quote may be withdrawn, since it can be found again.
   const weakestFirst = waiting
     .filter((note) => isReplaceable(note) && !note.mayReplace && !work.undone.has(note.id))
     .flatMap((note) => {
-      const [said] = quotedBy(note).filter(({ text }) => text === note.body);
-      return said ? { note, score: requests.scores.get(said) ?? 0 } : [];
+      const [excerpt] = quotedBy(note).filter(({ text }) => text === note.body);
+      return excerpt ? { note, score: requests.scores.get(excerpt) ?? 0 } : [];
     })
     .sort((a, b) => a.score - b.score);
   const withdraw = (note: Note, unit: string): void => {
@@ -82,22 +85,26 @@ async function suggestIn(work: Workspace, speaker: Scope, typed: Source[], embed
   };
 
   let room = MAX_WAITING - waiting.length;
-  // Rules go on suggesting between dreams.
+  // Extraction adds suggestions between dreams, so there may be too many already.
   for (const { note } of weakestFirst.splice(0, Math.max(0, -room))) withdraw(note, note.id);
-  for (const said of requests.worthOffering(covered)) {
+  for (const excerpt of requests.worthOffering(covered)) {
     await work.pace();
     const weakest = room > 0 ? undefined : weakestFirst[0];
-    if (room <= 0 && (!weakest || weakest.score + LEAD_TO_DISPLACE > (requests.scores.get(said) ?? 0))) break;
-    const note = draftSuggestion(work, speaker, said);
+    const beatsWeakest = weakest && (requests.scores.get(excerpt) ?? 0) >= weakest.score + MARGIN_TO_DISPLACE;
+    if (room <= 0 && !beatsWeakest) break;
+    const note = draftSuggestion(work, speaker, excerpt);
     if (!note) continue;
     counts.suggested++;
-    if (weakest) withdraw(weakest.note, note.id);
-    if (weakest) weakestFirst.shift();
-    else room--;
+    if (weakest) {
+      withdraw(weakest.note, note.id);
+      weakestFirst.shift();
+    } else {
+      room--;
+    }
   }
 }
 
-/** Offers for review what is most likely to last of all that was typed and is in no note yet. `typed` is oldest first. */
+/** Suggests the typed excerpts that are most likely to be lasting rules and are in no note yet. `typed` is oldest first. */
 export async function suggest(work: Workspace, typed: Source[], embed: Embed): Promise<Counts> {
   const counts = { suggested: 0, withdrawn: 0 };
   for (const inScope of groupBy(typed, ({ session }) => scopeFolder(session)).values())

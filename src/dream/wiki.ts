@@ -4,13 +4,14 @@ import { linksIn, type Page, parsePage, relativeLink, renderPage } from '../note
 import { byteLength } from '../text/strings.js';
 import { countShared, termsOf } from '../text/words.js';
 import { unique } from '../util/collections.js';
-import type { Workspace } from './orient.js';
 import { type Counts, covers } from './records.js';
+import type { Workspace } from './workspace.js';
 
 /** The pages as the dream has left them so far. */
 export function pagesOf({ draft, pages, dream }: Workspace): Page[] {
   return unique([...pages, ...draft.edits()].map(({ path }) => path)).flatMap((path) => {
-    const [place, content] = [placeOf(path), draft.content(path)];
+    const place = placeOf(path);
+    const content = draft.content(path);
     return place?.kind === 'page' && content !== null && covers(dream, place) ? parsePage(content, path, place) : [];
   });
 }
@@ -41,7 +42,7 @@ const SEE_ALSO = /\n+## See also\n+((?:- .*\n?)*)$/;
 
 const withoutSeeAlso = ({ body }: Page): string => body.replace(SEE_ALSO, '');
 
-/** Whether a reader of one would need the other: they rest on the same note, or one speaks of the other's subject. */
+/** Two pages are related if they cite the same note, or if one mentions the other's title. */
 function areRelated(a: Page, b: Page): boolean {
   const notesUnder = (page: Page): Set<string> =>
     new Set(linksIn(withoutSeeAlso(page), page.path).flatMap(({ targets }) => targets));

@@ -5,13 +5,13 @@ const FAILURES_TO_OPEN = 3;
 const FIRST_PAUSE_MS = 30_000;
 const LONGEST_PAUSE_MS = HOUR;
 
-/** Leaves a failing model alone: after three failures in a row, or for as long as the server asks. */
+/** A circuit breaker. It pauses model calls after three failures in a row, or for as long as the server asks. */
 export class Breaker {
   private failures = 0;
-  private last: ModelFailure | undefined;
+  private lastFailure: ModelFailure | undefined;
   private failedAt = 0;
   private pauseMs = 0;
-  private admitted = 0;
+  private callsAdmitted = 0;
   private admittedAtFailure = 0;
 
   constructor(private readonly clock: Clock) {}
@@ -27,42 +27,42 @@ export class Breaker {
   }
 
   /**
-   * Throws during a pause. After it, one call goes through to find out, and the next pause starts at once.
-   * Returns the ticket with which the call reports its outcome.
+   * Throws during a pause. After it, one trial call goes through, and the next pause starts at once.
+   * Returns the number with which the call reports its outcome.
    */
   admit(): number {
     if (this.waitMs() > 0)
       throw new ModelFailure('breaker', this.warning() ?? '', { waitMs: Math.min(this.waitMs(), FIRST_PAUSE_MS) });
     if (this.isOpen) this.failedAt = this.clock();
-    return ++this.admitted;
+    return ++this.callsAdmitted;
   }
 
-  succeeded(ticket: number): void {
+  succeeded(callNumber: number): void {
     // A call that was already under way says nothing about a wait that the server has asked for since.
-    if (ticket <= this.admittedAtFailure && this.last?.details.waitMs && this.waitMs() > 0) return;
+    if (callNumber <= this.admittedAtFailure && this.lastFailure?.details.waitMs && this.waitMs() > 0) return;
     this.failures = 0;
     this.pauseMs = 0;
-    this.last = undefined;
+    this.lastFailure = undefined;
   }
 
-  failed(ticket: number, failure: ModelFailure): void {
-    const wasUnderWay = ticket <= this.admittedAtFailure;
+  failed(callNumber: number, failure: ModelFailure): void {
+    const wasUnderWay = callNumber <= this.admittedAtFailure;
     // Calls that were under way when the breaker opened met the same outage, and must not each double the pause.
     if (!(wasUnderWay && this.isOpen)) this.failures++;
     const pause = this.isOpen ? FIRST_PAUSE_MS * 2 ** (this.failures - FAILURES_TO_OPEN) : 0;
     const asked = Math.max(failure.details.waitMs ?? 0, wasUnderWay ? this.waitMs() : 0);
     this.pauseMs = Math.min(LONGEST_PAUSE_MS, Math.max(pause, asked));
     this.failedAt = this.clock();
-    this.admittedAtFailure = this.admitted;
-    this.last = failure;
+    this.admittedAtFailure = this.callsAdmitted;
+    this.lastFailure = failure;
   }
 
   warning(): string | undefined {
-    if (!this.last) return undefined;
+    if (!this.lastFailure) return undefined;
     const until = this.waitMs() > 0 ? ` Model calls are paused until ${iso(this.clock() + this.waitMs())}.` : '';
     const opening = this.isOpen
       ? `The breaker is open after ${this.failures} model failures in a row.`
       : 'The last model call failed.';
-    return `${opening} ${this.last.message}${until}`;
+    return `${opening} ${this.lastFailure.message}${until}`;
   }
 }

@@ -1,15 +1,15 @@
 import { DreamdError } from '../util/errors.js';
 import { NO_USAGE, type TokenUsage } from './spend.js';
 
-const PASSES = 'Nothing is lost: the work waits, and is tried again.';
+const RETRY_HINT = 'Nothing is lost: the work waits, and is tried again.';
 
-/** `isOutage`: any request would have failed alike, so it says nothing against this one. */
+/** `isOutage`: any request would have failed in the same way, so the failure does not count against this one. */
 const KINDS = {
   setup: { isOutage: true, hint: 'Check the model settings in config.yaml, and the key or the sign-in.' },
-  quota: { isOutage: true, hint: PASSES },
-  busy: { isOutage: true, hint: PASSES },
-  timeout: { isOutage: true, hint: `${PASSES} For a slow model, raise model.timeout.` },
-  breaker: { isOutage: true, hint: `${PASSES} A change to the model settings, or a restart, tries at once.` },
+  quota: { isOutage: true, hint: RETRY_HINT },
+  busy: { isOutage: true, hint: RETRY_HINT },
+  timeout: { isOutage: true, hint: `${RETRY_HINT} For a slow model, raise model.timeout.` },
+  breaker: { isOutage: true, hint: `${RETRY_HINT} A change to the model settings, or a restart, tries at once.` },
   cap: { isOutage: true, hint: 'Wait for the next day in UTC, or raise model.dailyTokens.' },
   rejected: { isOutage: false, hint: 'Check that model.provider names the API that the server speaks.' },
   refusal: { isOutage: false, hint: 'The messages stay stored. Try another model, or rules.' },
@@ -24,10 +24,10 @@ export interface FailureDetails {
   /** What the failed call cost, if that is known. Otherwise it is counted at the most that it could have cost. */
   usage?: TokenUsage | undefined;
   /** The prompt seems to have been cut, but may also be of just that length. */
-  isUncertain?: boolean;
+  mayBeTruncated?: boolean;
 }
 
-/** Its message gives the cause and the server's own error, never a request or an answer: an erasure cannot reach it. */
+/** Its message gives the cause and the server's own error. It never quotes a request or an answer, which could not be erased. */
 export class ModelFailure extends DreamdError {
   readonly isOutage: boolean;
 

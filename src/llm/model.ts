@@ -14,14 +14,14 @@ import { providerFor } from './providers/index.js';
 import { redacted } from './redacted.js';
 import type { Spend, TokenUsage } from './spend.js';
 import { estimatedUsage } from './usage.js';
-import { answerTokensIn, checkWholePromptWasRead, lengthened, promptBytesIn } from './window.js';
+import { answerTokensIn, checkWholePromptWasRead, promptBytesIn, withPadding } from './window.js';
 
 export interface Call {
   /** Usage is recorded under it. It must hold no text of the user's. */
   job: string;
   purpose: keyof typeof PURPOSES;
   signal: AbortSignal;
-  /** Sit out a short outage, for work that would otherwise have to start again. */
+  /** Wait and retry through a short outage, for work that would otherwise have to start again. */
   isPatient?: boolean;
 }
 
@@ -62,7 +62,7 @@ function checkReply(settings: Settings, prompt: Prompt, { text, stop, usage }: L
   if (stop !== 'end') throw new ModelFailure(...BAD_STOPS[stop]);
 }
 
-/** The one way to a model. Every request is redacted, reserved against the cap, timed, and seen by the breaker. */
+/** All model calls go through this. Every request is redacted, reserved against the cap, timed, and seen by the breaker. */
 export class Model extends EventEmitter<{ recovered: []; changed: [] }> {
   private readonly budget: Budget;
   private configuration: Configuration;
@@ -126,12 +126,13 @@ export class Model extends EventEmitter<{ recovered: []; changed: [] }> {
     try {
       return await this.send(call, clean, answerTokens, read);
     } catch (error) {
-      if (!(error instanceof ModelFailure && error.details.isUncertain)) throw error;
-      return this.send(call, lengthened(clean), answerTokens, read);
+      if (!(error instanceof ModelFailure && error.details.mayBeTruncated)) throw error;
+      // The server may have cut the prompt. Its count of a slightly longer one shows whether it did.
+      return this.send(call, withPadding(clean), answerTokens, read);
     }
   }
 
-  /** Waits for room under the cap, and for a patient call sits out a short outage. */
+  /** Waits for room under the cap, and retries a patient call through a short outage. */
   private async send<Result>(
     call: Call,
     prompt: Prompt,
@@ -150,9 +151,9 @@ export class Model extends EventEmitter<{ recovered: []; changed: [] }> {
       } catch (error) {
         const { breaker } = this.configuration;
         const wait = Math.max(RETRY_MS, breaker.waitMs());
-        const mayPass = error instanceof ModelFailure && error.kind === 'busy' && !breaker.isOpen;
-        if (!call.isPatient || !mayPass || wait > MINUTE) throw error;
-        // A timer may fire a moment early.
+        const isTransient = error instanceof ModelFailure && error.kind === 'busy' && !breaker.isOpen;
+        if (!call.isPatient || !isTransient || wait > MINUTE) throw error;
+        // The margin is for a timer that fires a moment early.
         await sleep(wait + 20, undefined, { signal: call.signal }).catch(() => call.signal.throwIfAborted());
       }
     }
@@ -177,7 +178,7 @@ export class Model extends EventEmitter<{ recovered: []; changed: [] }> {
     const { settings, provider, breaker } = this.configuration;
     if (!provider) throw setupFailure('No model is set.');
     const maxTokens = this.budget.allow(request, request.maxTokens);
-    const ticket = breaker.admit();
+    const callNumber = breaker.admit();
     const settle = this.budget.reserve(call.job, call.purpose, request, maxTokens);
 
     const timeoutMs = settings['model.timeout'];
@@ -189,14 +190,14 @@ export class Model extends EventEmitter<{ recovered: []; changed: [] }> {
       checkReply(settings, request, reply);
       const result = read(reply.text);
       const wasOpen = breaker.isOpen;
-      breaker.succeeded(ticket);
+      breaker.succeeded(callNumber);
       if (wasOpen && !breaker.isOpen) this.emit('recovered');
       return result;
     } catch (error) {
       call.signal.throwIfAborted();
       if (timeout.aborted) {
         const failure = new ModelFailure('timeout', `The model timed out: no answer in ${timeoutMs} ms.`);
-        breaker.failed(ticket, failure);
+        breaker.failed(callNumber, failure);
         throw failure;
       }
       if (!(error instanceof ModelFailure)) throw error;
@@ -204,7 +205,7 @@ export class Model extends EventEmitter<{ recovered: []; changed: [] }> {
       // The cap cut this answer short, which is no fault of the model or of the session.
       if (error.kind === 'maxTokens' && maxTokens < request.maxTokens)
         throw this.budget.cutOff(request, request.maxTokens);
-      if (!error.details.isUncertain) breaker.failed(ticket, error);
+      if (!error.details.mayBeTruncated) breaker.failed(callNumber, error);
       throw error;
     } finally {
       settle(usage);

@@ -31,8 +31,10 @@ export function schemaOf(shape: z.ZodObject): JsonObject {
 
 /** Removes keywords at every depth. A property of the answer that has the name of a keyword stays. */
 function without(schema: JsonObject, keywords: string[]): JsonObject {
-  const strip = (value: unknown): unknown =>
-    Array.isArray(value) ? value.map(strip) : isObject(value) ? without(value, keywords) : value;
+  const strip = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(strip);
+    return isObject(value) ? without(value, keywords) : value;
+  };
   const stripEach = (properties: JsonObject): JsonObject =>
     Object.fromEntries(Object.entries(properties).map(([name, value]) => [name, strip(value)]));
   return Object.fromEntries(

@@ -11,7 +11,8 @@ export function estimateTokens(text: string): number {
   let quarters = 0;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
-    quarters += code < 0x80 ? 1 : code < FIRST_CJK ? 2 : 4;
+    if (code < 0x80) quarters += 1;
+    else quarters += code < FIRST_CJK ? 2 : 4;
   }
   return Math.ceil(quarters / 4);
 }

@@ -14,7 +14,8 @@ export const ifCounted = (usage: TokenUsage): TokenUsage | undefined => (promptT
 export function usageFromTotals(
   counts: Record<'prompt' | 'output' | 'cacheRead' | 'cacheWrite', unknown>,
 ): TokenUsage | undefined {
-  const [cacheReadTokens, cacheWriteTokens] = [tokenCount(counts.cacheRead), tokenCount(counts.cacheWrite)];
+  const cacheReadTokens = tokenCount(counts.cacheRead);
+  const cacheWriteTokens = tokenCount(counts.cacheWrite);
   const inputTokens = Math.max(0, tokenCount(counts.prompt) - cacheReadTokens - cacheWriteTokens);
   return ifCounted({ inputTokens, outputTokens: tokenCount(counts.output), cacheReadTokens, cacheWriteTokens });
 }

@@ -61,7 +61,7 @@ describe('counting', () => {
     let sessions = 0;
     const count = async (content, more) => (await fitterOf(d, `s${sessions++}`)([user(content)], more)).tokens.before;
     const pdf = Buffer.from(`%PDF-1.4 ${'<< /Type /Page >> '.repeat(2)}${' '.repeat(900_000)}`).toString('base64');
-    expect(await count([image(2_000_000)])).toBeLessThan(1700);
+    expect(await count([image(2_000_000)])).toBeCloseTo(1600, -2);
     expect(await count([{ type: 'document', source: { type: 'base64', data: pdf } }])).toBeCloseTo(5000, -2);
     expect(await count([{ type: 'document', source: { type: 'text', data: filler(4000) } }])).toBeCloseTo(4000, -2);
     expect(await count('数'.repeat(3000))).toBeCloseTo(3000, -2);

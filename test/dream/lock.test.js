@@ -21,9 +21,12 @@ async function duringDream() {
   const gate = new Promise((resolve) => {
     resume = resolve;
   });
-  const d = await daemon({
-    extractor: { name: 'held', extract: (input) => gate.then(() => rulesExtractor.extract(input)) },
-  });
+  let signal;
+  const extract = (input) => {
+    signal = input.signal;
+    return gate.then(() => rulesExtractor.extract(input));
+  };
+  const d = await daemon({ extractor: { name: 'held', extract } });
   onTestFinished(resume);
   for (const body of ['Never force push', 'never force push!']) await d.remember(body);
   await d.type('hello');
@@ -33,7 +36,7 @@ async function duringDream() {
     await expect.poll(async () => (await d.get(`/v1/dreams/${dream}`)).finishedAt).not.toBeNull();
     return d.get(`/v1/dreams/${dream}`);
   };
-  return { d, id, resume, ended };
+  return { d, id, resume, ended, isAborted: () => signal?.aborted };
 }
 
 describe('the lock', () => {
@@ -90,11 +93,12 @@ describe('the queue', () => {
   });
 
   test('a canceled dream changes nothing, running or pending', async () => {
-    const { d, id, resume } = await duringDream();
+    const { d, id, resume, isAborted } = await duringDream();
+    await expect.poll(isAborted).toBe(false);
     const pending = await d.post('/v1/dreams');
     const canceled = d.post(`/v1/dreams/${id}/cancel`);
     expect((await d.post(`/v1/dreams/${pending.id}/cancel`)).status).toBe('canceled');
-    await sleep(100);
+    await expect.poll(isAborted).toBe(true);
     resume();
     expect([(await canceled).status, (await d.bodies()).length]).toEqual(['canceled', 2]);
     expect((await d.send('POST', `/v1/dreams/${(await d.dream()).id}/cancel`)).status).toBe(409);
@@ -109,7 +113,9 @@ describe('the schedule', () => {
     const d = await daemon({ env: { DREAMD_DREAM_SCHEDULE: '* * * * * *' } });
     for (const project of ['quiet', 'quiet', 'busy', 'busy', 'busy']) await d.teach('hello', { project });
     await expect.poll(() => dreamt(d)).toEqual(['schedule busy']);
-    await sleep(1500);
+    const nextRun = async () => Date.parse((await d.get('/v1/status')).dream.next);
+    const twoRunsLater = (await nextRun()) + 2000;
+    await expect.poll(nextRun).toBeGreaterThanOrEqual(twoRunsLater);
     expect(await dreamt(d)).toEqual(['schedule busy']);
   });
 

@@ -108,7 +108,10 @@ test.each([
   ['refusal', { refusal: 'I cannot help with that.' }],
   ['malformed', { text: '{"color": "blue"}' }],
 ])('%s: the answer %j is not used, but is paid for', async (kind, step) => {
-  const { ask, model } = modelWith((await chatServer(() => step)).settings);
+  const server = await chatServer(() => step);
+  const { ask, model } = modelWith(server.settings);
   await expect(ask()).rejects.toMatchObject({ kind });
-  expect(model.spend.today()).toBeGreaterThan(0);
+  // A stream that was cut off reports no usage, so its whole reservation stays counted.
+  if (step.cut) expect(model.spend.today()).toBeGreaterThan(server.requests[0].max_tokens);
+  else expect(model.spend.today()).toBe(server.tokens);
 });

@@ -17,7 +17,7 @@ const CHUNK_TOKENS = { min: 500, max: 30_000 };
 const TOOL_TOKENS = 400;
 const MAX_TOKENS = 4000;
 
-/** This check runs outside the model call, because a model that cannot keep to the headings must not trip the breaker for all other work. */
+/** It runs outside the model call, so that a model which ignores the headings does not open the breaker for all work. */
 function parseSessionNote(answer: string): string {
   const text = withoutAnalysis(answer).replace(/<\/?note>/g, '');
   if (sectionsIn(text).size < SECTIONS.length / 2)

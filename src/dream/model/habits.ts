@@ -10,10 +10,10 @@ import { notesView } from '../../notes/note-lines.js';
 import { dayAt } from '../../text/dates.js';
 import { byteLength, clip } from '../../text/strings.js';
 import { draftStatements, validationIn } from '../proposals.js';
+import { mergeNotes, retireNote } from './merge-and-retire.js';
 import { lookInRepository, lookups, repositoryOverview } from './repository-facts.js';
-import { instructionsFor, record, type ScopeWork } from './scope-work.js';
-import { mergeNotes, retireNote } from './tidy.js';
-import { type Typed, typedSince } from './typed.js';
+import { countStep, dreamInstructions, type ScopeContext } from './scope-context.js';
+import { type TranscriptInput, transcriptInput } from './transcript-input.js';
 
 /** These bound what one dream over one scope can cost. What is left over waits for the next. */
 const MAX_CALLS = 3;
@@ -23,7 +23,7 @@ const MAX_STEPS = 40;
 const MAX_TOKENS = 8192;
 const REFUSED_SHOWN = 20;
 /** Past this, what a model removes or rewords in one scope waits for review, however well each step is grounded. */
-const OVERWRITES = { least: 3, share: 1 / 4 };
+const OVERWRITES = { min: 3, share: 1 / 4 };
 
 const answer = z.object({
   operations: z.array(operation).default([]),
@@ -35,34 +35,38 @@ const answer = z.object({
   look: lookups,
 });
 
-async function draftAnswer(scoped: ScopeWork, typed: Typed, given: z.output<typeof answer>): Promise<void> {
-  const { work, scope } = scoped;
+async function draftAnswer(
+  context: ScopeContext,
+  typed: TranscriptInput,
+  given: z.output<typeof answer>,
+): Promise<void> {
+  const { work, scope } = context;
   const validation = validationIn(work, scope, typed.sources);
   await validation.checkAll({ proposals: given.operations.slice(0, MAX_STEPS).map(proposalIn), tasks: [] }, () =>
     work.pace(),
   );
-  for (const { reason } of validation.rejections) record(scoped, 'a proposal', reason);
+  for (const { reason } of validation.rejections) countStep(context, 'a proposal', reason);
   for (const outcome of draftStatements(work, scope, validation.statements).outcomes)
-    record(scoped, 'a proposal', isRefusal(outcome) ? outcome.reason : undefined);
+    countStep(context, 'a proposal', isRefusal(outcome) ? outcome.reason : undefined);
   for (const { note, into } of given.merge.slice(0, MAX_STEPS))
-    record(scoped, 'a merge', mergeNotes(scoped, note, into));
-  for (const id of given.retire.slice(0, MAX_STEPS)) record(scoped, 'a removal', retireNote(scoped, id));
+    countStep(context, 'a merge', mergeNotes(context, note, into));
+  for (const id of given.retire.slice(0, MAX_STEPS)) countStep(context, 'a removal', retireNote(context, id));
 }
 
 /** Has the model read what the person typed beside the notes. Returns the pks of the messages that were new to it. */
-export async function findHabits(scoped: ScopeWork): Promise<number[]> {
-  const { work, model, call, scope, tally } = scoped;
+export async function findHabitsByModel(context: ScopeContext): Promise<number[]> {
+  const { work, model, call, scope, counts } = context;
   const system = `${prompt('habits', 'dream')}\n\n${prompt('operations', 'learn')}`;
   const room = Math.max(4000, model.promptBytes - byteLength(system));
   const served = work.snapshot.filter((note) => sameScope(note, scope) && !note.pending);
-  const mayOverwrite = Math.floor(Math.max(OVERWRITES.least, served.length * OVERWRITES.share));
+  const mayOverwrite = Math.floor(Math.max(OVERWRITES.min, served.length * OVERWRITES.share));
   const overwritten = (): number => {
     const bodies = new Map(work.allNotes().map(({ id, body }) => [id, body]));
     return served.filter(({ id, body }) => bodies.get(id) !== body).length;
   };
   const read = new Set<number>();
   for (let calls = 0, hasMore = true; hasMore && calls < MAX_CALLS; calls++) {
-    const typed = typedSince(scoped, Math.min(TYPED_BYTES, room / 2), read);
+    const typed = transcriptInput(context, Math.min(TYPED_BYTES, room / 2), read);
     const notes = work.visibleFrom(scope);
     if (!typed.text && notes.length === 0) break;
     const question = [
@@ -77,19 +81,19 @@ export async function findHabits(scoped: ScopeWork): Promise<number[]> {
       ),
       ...section('typed', typed.text),
       ...section('rejected', typed.rejected),
-      ...(calls === 0 ? await repositoryOverview(scoped, room / 10) : []),
+      ...(calls === 0 ? await repositoryOverview(context, room / 10) : []),
       `Reword, replace, merge or retire at most ${Math.max(0, mayOverwrite - overwritten())} notes in all. Suggestions do not count.`,
-      ...instructionsFor(scoped),
+      ...dreamInstructions(context),
     ];
     const given = await new Conversation(model, call, { system }).askFor(answer, question.join('\n\n'), MAX_TOKENS);
-    tally.modelCalls++;
-    await draftAnswer(scoped, typed, given);
+    counts.modelCalls++;
+    await draftAnswer(context, typed, given);
     for (const pk of typed.unread) read.add(pk);
-    if (calls === 0) await lookInRepository(scoped, given.look, room);
+    if (calls === 0) await lookInRepository(context, given.look, room);
     hasMore = typed.hasMore;
   }
   if (overwritten() > mayOverwrite)
-    work.objections.push(
+    work.reviewReasons.push(
       `The model would overwrite ${overwritten()} of the ${served.length} notes in memory/${scopeFolder(scope)}.`,
     );
   return [...read];

@@ -8,16 +8,17 @@ import { showableIn, taskRecords } from '../../notes/task-records.js';
 import { dayAt } from '../../text/dates.js';
 import { byteLength, oneLine } from '../../text/strings.js';
 import { pagesOf } from '../wiki.js';
-import type { ScopeWork } from './scope-work.js';
+import type { ScopeContext } from './scope-context.js';
 
 /** What a paragraph may rest on: a note, a task record, or a paragraph that is there already. */
 export interface PageSource {
   text: string;
   notes: Note[];
   summaries: SummaryLink[];
+  isExistingParagraph?: boolean;
 }
 
-export interface Material {
+export interface PageInput {
   /** By the id under which the model sees each. */
   sources: Map<string, PageSource>;
   notes: string;
@@ -28,21 +29,24 @@ export interface Material {
 }
 
 /** The first items whose lines fit. */
-function within<Item>(items: Item[], maxBytes: number, lineOf: (item: Item) => string): Item[] {
+function firstThatFit<Item>(items: Item[], maxBytes: number, lineOf: (item: Item) => string): Item[] {
   let room = maxBytes;
-  return items.filter((item) => {
-    room -= room >= 0 ? byteLength(lineOf(item)) : 0;
-    return room >= 0;
-  });
+  const fitting: Item[] = [];
+  for (const item of items) {
+    room -= byteLength(lineOf(item));
+    if (room < 0) break;
+    fitting.push(item);
+  }
+  return fitting;
 }
 
 const nameOfPage = (path: string): string => posix.basename(path, '.md');
 
 /** The scope's notes and lessons, its newest task records, and its pages, each within a share of `maxBytes`. */
-export function materialFor({ work, scope }: ScopeWork, maxBytes: number): Material {
+export function pageInputFor({ work, scope }: ScopeContext, maxBytes: number): PageInput {
   const sources = new Map<string, PageSource>();
   const own = work.allNotes().filter((note) => sameScope(note, scope));
-  const notes = within(own.toReversed(), maxBytes / 4, noteLine).reverse();
+  const notes = firstThatFit(own.toReversed(), maxBytes / 4, noteLine).reverse();
   for (const note of notes)
     sources.set(note.id, {
       text: [note.body, ...note.evidence.map(({ quote }) => quote)].join('\n'),
@@ -58,7 +62,7 @@ export function materialFor({ work, scope }: ScopeWork, maxBytes: number): Mater
       line: oneLine(task.body.replace(/\n(?:Next|Cues|Source): .*/g, '').replaceAll('\n', ' | ')),
     }))
     .reverse();
-  const tasks = within(newest, maxBytes / 2, ({ line }) => line)
+  const tasks = firstThatFit(newest, maxBytes / 2, ({ line }) => line)
     .filter(({ body }) => mayShow(body))
     .reverse()
     .map(({ line, path, at }, index) => {
@@ -69,7 +73,7 @@ export function materialFor({ work, scope }: ScopeWork, maxBytes: number): Mater
   const existing = pagesOf(work).filter(
     (page) => sameScope(page, scope) && (page.handWritten || page.body.split('\n').some(isComposed)),
   );
-  const shown = within(
+  const shown = firstThatFit(
     existing.filter((page) => !page.handWritten),
     maxBytes / 2,
     ({ body }) => body.replace(/\]\([^)]*\)/g, ''),
@@ -83,7 +87,7 @@ export function materialFor({ work, scope }: ScopeWork, maxBytes: number): Mater
       .split('\n')
       .flatMap((line) => sourcesOfLine(page.path, line, (path) => byPath.get(path)) ?? []);
     const entries = lines.map((source) => {
-      sources.set(`p${++paragraphs}`, source);
+      sources.set(`p${++paragraphs}`, { ...source, isExistingParagraph: true });
       return `- p${paragraphs} ${escaped(source.text)}`;
     });
     return [heading, ...entries].join('\n');

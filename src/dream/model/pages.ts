@@ -13,17 +13,17 @@ import { byteLength, clip, oneLine } from '../../text/strings.js';
 import { countShared } from '../../text/words.js';
 import { unique } from '../../util/collections.js';
 import { pagesOf } from '../wiki.js';
-import { type Material, materialFor, type PageSource } from './page-sources.js';
-import { instructionsFor, record, type ScopeWork } from './scope-work.js';
+import { type PageInput, type PageSource, pageInputFor } from './page-sources.js';
+import { countStep, dreamInstructions, type ScopeContext } from './scope-context.js';
 
-const MATERIAL_BYTES = 56_000;
-const LEAST_SOURCES = 3;
+const INPUT_BYTES = 56_000;
+const MIN_SOURCES = 3;
 const MAX_PAGES = 6;
 const MAX_PARAGRAPHS = 12;
 const MAX_PARAGRAPH_CHARS = 1200;
 const MAX_TOKENS = 8192;
 /** How many words a page must take from task records and quotes to say more than its notes do. */
-const LEAST_ADDED_TERMS = 5;
+const MIN_ADDED_TERMS = 5;
 const NOTICE = "_From notes, and from agents' accounts of past work. The dates link to the sources._";
 
 /** No dot or slash, so that a name cannot steer a path. */
@@ -39,7 +39,7 @@ const page = z.object({
 });
 const answer = z.object({ pages: z.array(page).default([]) });
 
-function objectionTo(text: string, sources: PageSource[]): string | undefined {
+function paragraphFault(text: string, sources: PageSource[]): string | undefined {
   const known = sources.map((source) => source.text).join('\n');
   if (text.length > Math.min(MAX_PARAGRAPH_CHARS, known.length * 2)) return 'it is longer than its sources allow';
   if (secretIn(text)) return 'it holds a secret';
@@ -57,14 +57,17 @@ function objectionTo(text: string, sources: PageSource[]): string | undefined {
     : "it gives an order that no note of the person's does";
 }
 
-/** The paragraph with all that it rests on, or why it does not hold. One with no text is its source, unchanged. */
-function check({ text, sources: ids }: z.output<typeof paragraph>, { sources }: Material): PageSource | string {
+/** The paragraph with its sources, or why it is refused. One with no text keeps the existing paragraph that it cites. */
+function checkParagraph(
+  { text, sources: ids }: z.output<typeof paragraph>,
+  { sources }: PageInput,
+): PageSource | string {
   const cited = unique(ids).flatMap((id) => sources.get(id) ?? []);
   if (cited[0] === undefined || cited.length < unique(ids).length) return 'it names a source that it was not shown';
-  if (!text?.trim()) return ids[0]?.startsWith('p') ? cited[0] : 'it has no text';
+  if (!text?.trim()) return cited[0].isExistingParagraph ? cited[0] : 'it has no text';
   const summaries = new Map(cited.flatMap((source) => source.summaries).map((link) => [link.path, link]));
   return (
-    objectionTo(oneLine(text), cited) ?? {
+    paragraphFault(oneLine(text), cited) ?? {
       text,
       notes: unique(cited.flatMap(({ notes }) => notes)),
       summaries: [...summaries.values()],
@@ -72,32 +75,32 @@ function check({ text, sources: ids }: z.output<typeof paragraph>, { sources }: 
   );
 }
 
-function saysMoreThanItsNotes(paragraphs: PageSource[], { sources }: Material): boolean {
+function saysMoreThanItsNotes(paragraphs: PageSource[], { sources }: PageInput): boolean {
   const inNotes = termsIn(paragraphs.flatMap(({ notes }) => notes.map(({ body }) => body)).join('\n'));
   const added = new Set(
     [...termsIn(paragraphs.map(({ text }) => text).join('\n'))].filter((term) => !inNotes.has(term)),
   );
-  return countShared(added, termsIn([...sources.values()].map(({ text }) => text).join('\n'))) >= LEAST_ADDED_TERMS;
+  return countShared(added, termsIn([...sources.values()].map(({ text }) => text).join('\n'))) >= MIN_ADDED_TERMS;
 }
 
 /** Returns why the page was refused, or nothing. */
 function draftPage(
-  scoped: ScopeWork,
-  material: Material,
+  context: ScopeContext,
+  input: PageInput,
   { name, title, related, ...given }: z.output<typeof page>,
 ): string | undefined {
-  const { work, scope } = scoped;
+  const { work, scope } = context;
   if (!PAGE_NAME.test(name) || byteLength(name) > 200) return 'its name is not small letters, digits and hyphens';
   const path = pagePath(scope, name);
   const old = pagesOf(work).find((item) => item.path === path);
-  if (old && !material.shownPages.has(name) && (old.handWritten || old.body.split('\n').some(isComposed)))
+  if (old && !input.shownPages.has(name) && (old.handWritten || old.body.split('\n').some(isComposed)))
     return 'that page may not be written again';
-  const checked = given.paragraphs.slice(0, MAX_PARAGRAPHS).map((item) => check(item, material));
+  const checked = given.paragraphs.slice(0, MAX_PARAGRAPHS).map((item) => checkParagraph(item, input));
   const paragraphs = checked.filter((item) => typeof item !== 'string');
   const faults = checked.filter((item) => typeof item === 'string');
   if (paragraphs.length === 0) return faults[0] ?? 'it has no paragraph';
-  for (const fault of faults) record(scoped, 'a paragraph', fault);
-  if (!saysMoreThanItsNotes(paragraphs, material)) return 'it says no more than its notes do';
+  for (const fault of faults) countStep(context, 'a paragraph', fault);
+  if (!saysMoreThanItsNotes(paragraphs, input)) return 'it says no more than its notes do';
   const prose = paragraphs.map(({ text }) => text).join('\n');
   if (!title.trim() || secretIn(title) || readsAsOrder(title) || missingFrom(prose, namesIn(title)))
     return 'its title does not follow from its text';
@@ -116,22 +119,22 @@ function draftPage(
 }
 
 /** Has the model write the wiki from the notes, the lessons and the task records, in one call. */
-export async function writePages(scoped: ScopeWork): Promise<void> {
-  const { model, call, tally } = scoped;
+export async function writePages(context: ScopeContext): Promise<void> {
+  const { model, call, counts } = context;
   const system = prompt('wiki', 'dream');
-  const material = materialFor(scoped, Math.min(MATERIAL_BYTES, (model.promptBytes - byteLength(system)) * 0.7));
-  if (material.sources.size < LEAST_SOURCES) return;
+  const input = pageInputFor(context, Math.min(INPUT_BYTES, (model.promptBytes - byteLength(system)) * 0.7));
+  if (input.sources.size < MIN_SOURCES) return;
   const question = [
-    ...section('notes', material.notes),
-    ...section('task-records', material.tasks),
-    ...section('pages', material.pages),
-    ...instructionsFor(scoped),
+    ...section('notes', input.notes),
+    ...section('task-records', input.tasks),
+    ...section('pages', input.pages),
+    ...dreamInstructions(context),
   ];
   const { pages } = await new Conversation(model, call, { system }).askFor(answer, question.join('\n\n'), MAX_TOKENS);
-  tally.modelCalls++;
+  counts.modelCalls++;
   for (const [at, item] of pages.entries()) {
-    const reason = at < MAX_PAGES ? draftPage(scoped, material, item) : 'too many pages in one answer';
-    record(scoped, 'a page', reason);
-    if (!reason) tally.pages = (tally.pages ?? 0) + 1;
+    const reason = at < MAX_PAGES ? draftPage(context, input, item) : 'too many pages in one answer';
+    countStep(context, 'a page', reason);
+    if (!reason) counts.pages = (counts.pages ?? 0) + 1;
   }
 }

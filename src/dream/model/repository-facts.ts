@@ -8,7 +8,7 @@ import { MAX_BODY_CHARS } from '../../learn/validate/validate.js';
 import { bearsOn, followsFrom, readsAsOrder, secretIn } from '../../learn/validate/wording.js';
 import { Conversation } from '../../llm/conversation.js';
 import { prompt } from '../../llm/prompt.js';
-import { type Evidence, isReplaceable, newNote } from '../../notes/note.js';
+import { type Evidence, isReplaceable, type Note, newNote } from '../../notes/note.js';
 import { notesView } from '../../notes/note-lines.js';
 import { Unreadable } from '../../projects/checkout.js';
 import { addMessage, saveSession } from '../../storage/sessions.js';
@@ -17,8 +17,8 @@ import { isDirective } from '../../text/words.js';
 import { unique } from '../../util/collections.js';
 import { digest } from '../../util/ids.js';
 import { warnOfConflict } from '../records.js';
-import { record, type ScopeWork } from './scope-work.js';
-import { ownNote } from './tidy.js';
+import { editableNote } from './merge-and-retire.js';
+import { countStep, type ScopeContext } from './scope-context.js';
 
 // A dream may look into the repository once, to check a note or to add a fact that notes lack.
 
@@ -43,13 +43,13 @@ const fact = z.object({
 });
 const answer = z.object({ facts: z.array(fact).default([]) });
 
-function orItsReason(error: unknown): string {
+function describeUnreadable(error: unknown): string {
   if (error instanceof Unreadable) return `(${error.message})`;
   throw error;
 }
 
 /** The upper levels of the repository, and what its instruction files already say. */
-export async function repositoryOverview({ work, scope }: ScopeWork, maxBytes: number): Promise<string[]> {
+export async function repositoryOverview({ work, scope }: ScopeContext, maxBytes: number): Promise<string[]> {
   const checkout = work.checkoutOf(scope.project);
   if (!checkout.exists) return ['There is no repository to look into.'];
   const files = await checkout.files().catch(() => new Set<string>());
@@ -62,7 +62,7 @@ export async function repositoryOverview({ work, scope }: ScopeWork, maxBytes: n
 }
 
 /** Stores lines of a file as a message, so that a note from the code has a quote that can be checked like any other. */
-function citeFile({ work: { store, draft }, scope }: ScopeWork, path: string, quote: string): Evidence {
+function citeFile({ work: { store, draft }, scope }: ScopeContext, path: string, quote: string): Evidence {
   const id = `repository-${digest(scope.project ?? '', 8)}`;
   const text = `${path}\n${quote}`;
   const message = { id: digest(text, 12), role: 'tool', origin: 'tool', line: 0, text } as const;
@@ -73,20 +73,28 @@ function citeFile({ work: { store, draft }, scope }: ScopeWork, path: string, qu
   return { session: id, message: message.id, quote, at: draft.now };
 }
 
+/** A file can correct a fact, but not a person's rule or preference. */
+const mayBeCorrectedByCode = (note: Note): boolean =>
+  note.type !== 'user' && note.type !== 'feedback' && !isDirective(note.body) && isReplaceable(note);
+
 /** Returns why the fact was refused, or nothing. */
-async function keepFact(scoped: ScopeWork, { path, ...given }: z.output<typeof fact>): Promise<string | undefined> {
-  const { work, scope } = scoped;
+async function draftFact(
+  context: ScopeContext,
+  { path, ...given }: z.output<typeof fact>,
+): Promise<string | undefined> {
+  const { work, scope } = context;
   const { draft, dream, store } = work;
-  const [note, body] = [ownNote(scoped, given.note ?? ''), oneLine(given.body)];
+  const note = editableNote(context, given.note ?? '');
+  const body = oneLine(given.body);
   if (given.note && !note) return 'it names no note of this scope that a dream may change';
   const file = await work
     .checkoutOf(scope.project)
     .read(path)
-    .catch((error: unknown) => void orItsReason(error));
+    .catch((error: unknown) => void describeUnreadable(error));
   const quote = given.quote.length <= MAX_QUOTE_CHARS ? locateQuote(file ?? '', given.quote) : undefined;
   if (file === undefined || quote === undefined) return 'its quote is not in a tracked file';
   if (note && !(bearsOn(`${path} ${quote}`, note) && bearsOn(body, note))) return 'it is not about that note';
-  if (note && (note.type === 'user' || note.type === 'feedback' || isDirective(note.body) || !isReplaceable(note))) {
+  if (note && !mayBeCorrectedByCode(note)) {
     warnOfConflict(dream, `Memory ${note.id} seems to disagree with ${clip(path, 200)}. It is still served.`);
     return undefined;
   }
@@ -98,22 +106,22 @@ async function keepFact(scoped: ScopeWork, { path, ...given }: z.output<typeof f
   if (work.visibleFrom(scope).some((older) => verdictByWords({ newer: { body, revises: null }, older }) === 'same'))
     return 'a note says that already';
   const fields = { author: 'agent', type: 'project', learned: true, basis: 'lesson', cues: note?.cues ?? [] } as const;
-  const found = draft.put(newNote(scope, body, draft.now, { ...fields, evidence: [citeFile(scoped, path, quote)] }));
+  const found = draft.put(newNote(scope, body, draft.now, { ...fields, evidence: [citeFile(context, path, quote)] }));
   if (note) draft.replace(note, found, found.id);
   return undefined;
 }
 
 export async function lookInRepository(
-  scoped: ScopeWork,
+  context: ScopeContext,
   wanted: z.output<typeof lookups>,
   room: number,
 ): Promise<void> {
-  const { work, model, call, scope, tally } = scoped;
+  const { work, model, call, scope, counts } = context;
   const checkout = work.checkoutOf(scope.project);
   if (wanted.length === 0 || !checkout.exists) return;
   const results: string[] = [];
   for (const { op, for: subject } of wanted.slice(0, MAX_LOOKUPS)) {
-    const found = await (op === 'read' ? checkout.read(subject) : checkout.grep(subject)).catch(orItsReason);
+    const found = await (op === 'read' ? checkout.read(subject) : checkout.grep(subject)).catch(describeUnreadable);
     const chars = Math.floor(Math.min(RESULT_CHARS, room / 2 / MAX_LOOKUPS));
     results.push(...section('result', `${op} ${clip(subject, 200)}\n${bothEnds(found, chars) || 'Nothing found.'}`));
   }
@@ -123,7 +131,7 @@ export async function lookInRepository(
   ];
   const conversation = new Conversation(model, call, { system: prompt('repository', 'dream') });
   const { facts } = await conversation.askFor(answer, question.join('\n\n'), MAX_TOKENS);
-  tally.modelCalls++;
+  counts.modelCalls++;
   for (const item of facts.slice(0, MAX_FACTS))
-    record(scoped, 'a fact from the repository', await keepFact(scoped, item));
+    countStep(context, 'a fact from the repository', await draftFact(context, item));
 }

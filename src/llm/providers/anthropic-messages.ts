@@ -16,17 +16,20 @@ type Body = Pick<MessageCreateParamsBase, 'system' | 'tools' | 'messages'>;
 
 const BREAKPOINT = { cache_control: { type: 'ephemeral' } } as const;
 
-const blocksOf = <Block>(content: string | Block[]): (Block | TextBlockParam)[] =>
-  typeof content !== 'string' ? content : content.trim() ? [{ type: 'text', text: content }] : [];
+function blocksOf<Block>(content: string | Block[]): (Block | TextBlockParam)[] {
+  if (typeof content !== 'string') return content;
+  return content.trim() ? [{ type: 'text', text: content }] : [];
+}
 
 /** The API allows four cache breakpoints, so those that a caller has set make way for dreamd's own. */
-function unmarked<Block extends object>(block: Block): Block {
-  const { cache_control: _mark, ...rest } = block as Block & { cache_control?: unknown };
-  const inner = 'content' in rest && Array.isArray(rest.content) ? { content: rest.content.map(unmarked) } : {};
+function withoutBreakpoints<Block extends object>(block: Block): Block {
+  const { cache_control: _breakpoint, ...rest } = block as Block & { cache_control?: unknown };
+  const inner =
+    'content' in rest && Array.isArray(rest.content) ? { content: rest.content.map(withoutBreakpoints) } : {};
   return { ...rest, ...inner } as Block;
 }
 
-function markLast<Block extends { type: string }>(blocks: Block[]): Block[] {
+function withBreakpointAtEnd<Block extends { type: string }>(blocks: Block[]): Block[] {
   const last = blocks.findLastIndex(({ type }) => !type.endsWith('thinking'));
   return blocks.map((block, at) => (at === last ? { ...block, ...BREAKPOINT } : block));
 }
@@ -42,24 +45,24 @@ const changeLast = (
 ): MessageParam[] =>
   messages.map((message, at) => (at === messages.length - 1 ? withBlocks(message, change) : message));
 
-/** Prompts with one prefix send it byte for byte alike, with cache breakpoints after the system text and at its end. */
+/** Prompts that share a prefix send the same bytes for it, with cache breakpoints after the system text and the prefix. */
 export function messagesBody({ system, context, turns, schema, anthropicPrefix }: Prompt): Body {
   const own: Body = { system, messages: context.trim() ? [{ role: 'user', content: context }] : [] };
   const prefix = (anthropicPrefix as Body | undefined) ?? own;
-  const instructions = markLast(blocksOf(prefix.system ?? '').map(unmarked));
-  const opening = prefix.messages.map((message) => withBlocks(message, (blocks) => blocks.map(unmarked)));
+  const instructions = withBreakpointAtEnd(blocksOf(prefix.system ?? '').map(withoutBreakpoints));
+  const opening = prefix.messages.map((message) => withBlocks(message, (blocks) => blocks.map(withoutBreakpoints)));
   const asked = changeLast(
     turns.map(({ role, text }) => ({ role, content: blocksOf<TextBlockParam>(text) })),
     (blocks) => [
-      // Writing to the cache costs extra, so only a conversation that has shown that it goes on marks its turns.
-      ...(turns.length > 1 ? markLast(blocks) : blocks),
+      // Writing to the cache costs extra, so the last turn gets a breakpoint only from the second question on.
+      ...(turns.length > 1 ? withBreakpointAtEnd(blocks) : blocks),
       ...blocksOf<TextBlockParam>(schema ? schemaInstruction(schema) : ''),
     ],
   );
   return {
-    ...(prefix.tools?.length && { tools: prefix.tools.map(unmarked) }),
+    ...(prefix.tools?.length && { tools: prefix.tools.map(withoutBreakpoints) }),
     ...(instructions.length > 0 && { system: instructions }),
-    messages: [...changeLast(opening, markLast), ...asked],
+    messages: [...changeLast(opening, withBreakpointAtEnd), ...asked],
   };
 }
 

@@ -7,7 +7,7 @@ import type { LlmProvider, LlmReply, LlmRequest } from '../provider.js';
 import { stopOf, usageOf } from './anthropic-messages.js';
 import { keyFromFile } from './api-key.js';
 import type { ProviderOptions } from './options.js';
-import { DEFAULT_SYSTEM, type Exit, lastWords, programFailure, runProgram, withCallFolder } from './program.js';
+import { DEFAULT_SYSTEM, type Exit, errorLineOf, programFailure, runProgram, withCallFolder } from './program.js';
 
 /** --safe-mode turns off hooks, CLAUDE.md, skills, plugins and MCP servers. `--tools` takes a list, so it comes last. */
 const SAFETY_FLAGS = [
@@ -21,7 +21,8 @@ const SAFETY_FLAGS = [
 
 /** The variables by which Claude Code is told of a key and a server. Only configured ones are passed. */
 export function anthropicVariables({ settings, env }: ProviderOptions): Record<string, string> {
-  const [key, baseUrl] = [keyFromFile(settings, env), settings['model.baseUrl']];
+  const key = keyFromFile(settings, env);
+  const baseUrl = settings['model.baseUrl'];
   return { ...(key && { ANTHROPIC_API_KEY: key }), ...(baseUrl && { ANTHROPIC_BASE_URL: baseUrl }) };
 }
 
@@ -31,14 +32,15 @@ export function replyIn(name: string, request: LlmRequest, exit: Exit): LlmReply
   const printed = asObject([jsonIn(exit.stdout)].flat().at(-1));
   if (printed.type !== 'result') {
     if (exit.code === 0) return { text: exit.stdout, stop: 'end', usage: undefined };
-    throw programFailure(name, request, exit, lastWords(exit));
+    throw programFailure(name, request, exit, errorLineOf(exit));
   }
-  const [text, usage] = [asText(printed.result)?.trim() ?? '', usageOf(printed.usage)];
+  const text = asText(printed.result)?.trim() ?? '';
+  const usage = usageOf(printed.usage);
   const lastStop = stopOf(printed.stop_reason);
   // At the limit it asks the model to go on, and then reports only the last part of the answer.
   const stop = lastStop === 'end' && (usage?.outputTokens ?? 0) > request.maxTokens ? 'maxTokens' : lastStop;
   if (stop !== 'end' || (exit.code === 0 && !printed.is_error)) return { text, stop, usage };
-  throw programFailure(name, request, exit, text || lastWords(exit), usage);
+  throw programFailure(name, request, exit, text || errorLineOf(exit), usage);
 }
 
 /** Has Claude Code answer `input` under this system text, with all else that it would read or run turned off. */

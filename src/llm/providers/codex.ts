@@ -12,7 +12,7 @@ import { keyFromFile } from './api-key.js';
 import { withVersionPath } from './http.js';
 import { breakMentions, restoreMentions } from './mentions.js';
 import type { ProviderOptions } from './options.js';
-import { DEFAULT_SYSTEM, type Exit, lastWords, programFailure, runProgram, withCallFolder } from './program.js';
+import { DEFAULT_SYSTEM, type Exit, errorLineOf, programFailure, runProgram, withCallFolder } from './program.js';
 
 const NAME = 'Codex';
 const EXEC = ['exec', '--json', '--ephemeral', '--skip-git-repo-check', '--sandbox', 'read-only'];
@@ -91,8 +91,12 @@ function catalogWithoutTools(bundledCatalog: string, slug: string): JsonObject {
 }
 
 /** The settings and variables that lead Codex to its server: dreamd's own if it has any, or else the user's. */
-function connectionOf({ settings, env }: ProviderOptions, own: JsonObject): { config: JsonObject; variables: Env } {
-  const [key, baseUrl] = [keyFromFile(settings, env), settings['model.baseUrl']];
+function connectionOf(
+  { settings, env }: ProviderOptions,
+  userConfig: JsonObject,
+): { config: JsonObject; variables: Env } {
+  const key = keyFromFile(settings, env);
+  const baseUrl = settings['model.baseUrl'];
   if (baseUrl) {
     const server = { name: 'dreamd', base_url: withVersionPath(baseUrl), ...(key && { env_key: 'CODEX_API_KEY' }) };
     return {
@@ -100,9 +104,11 @@ function connectionOf({ settings, env }: ProviderOptions, own: JsonObject): { co
       variables: { CODEX_API_KEY: key },
     };
   }
-  const config = Object.fromEntries(Object.entries(own).filter(([name]) => CONNECTION_KEYS.includes(name)));
+  const config = Object.fromEntries(Object.entries(userConfig).filter(([name]) => CONNECTION_KEYS.includes(name)));
   // A key that the user's own settings name is a configured one, and so is not withheld.
-  const variable = asText(asObject(asObject(own.model_providers)[asText(own.model_provider) ?? '']).env_key);
+  const variable = asText(
+    asObject(asObject(userConfig.model_providers)[asText(userConfig.model_provider) ?? '']).env_key,
+  );
   return { config, variables: variable ? { [variable]: key ?? env[variable] } : { CODEX_API_KEY: key } };
 }
 
@@ -122,20 +128,21 @@ function replyIn(request: LlmRequest, exit: Exit): LlmReply {
     return { text: restoreMentions(asText(answer?.text) ?? ''), stop: 'end', usage };
   }
   const failed = asObject(events.findLast(({ type }) => type === 'turn.failed')?.error);
-  throw programFailure(NAME, request, exit, asText(failed.message) ?? lastWords(exit));
+  throw programFailure(NAME, request, exit, asText(failed.message) ?? errorLineOf(exit));
 }
 
 /** The user's own Codex, on the account that it is signed in to. */
 export function codexProvider(options: ProviderOptions): LlmProvider {
   const { command, env } = options;
-  const ownHome = resolve(expandTilde(env.CODEX_HOME || '~/.codex', env));
-  const signIn = join(ownHome, 'auth.json');
+  const userHome = resolve(expandTilde(env.CODEX_HOME || '~/.codex', env));
+  const signIn = join(userHome, 'auth.json');
 
   async function complete(request: LlmRequest, signal: AbortSignal, home: string): Promise<LlmReply> {
     const toml = await import('@decimalturn/toml-patch');
-    const own = readAgentSettings(join(ownHome, 'config.toml'), toml.parse);
-    const { config, variables } = connectionOf(options, own);
-    const isInKeyring = own.cli_auth_credentials_store === 'keyring' || own.cli_auth_credentials_store === 'auto';
+    const userConfig = readAgentSettings(join(userHome, 'config.toml'), toml.parse);
+    const { config, variables } = connectionOf(options, userConfig);
+    const isInKeyring =
+      userConfig.cli_auth_credentials_store === 'keyring' || userConfig.cli_auth_credentials_store === 'auto';
     const needsSignIn = !config.model_provider && !variables.CODEX_API_KEY;
     if (isInKeyring && needsSignIn && !existsSync(signIn))
       throw setupFailure(

@@ -10,6 +10,7 @@ const NAME = 'model.command';
 const LAUNCHER = /^(?:node|npx|pnpx|bun|bunx|env)(?:\.exe|\.cmd)?$/;
 const CLAUDE_CODE = /(?:^|[/\\])claude(?:-code)?(?:[.@][^/\\]*)?$|@anthropic-ai[/\\]claude-code[/\\]/;
 
+/** Whether the command starts Claude Code, directly or through a launcher such as `npx`. */
 function runsClaudeCode(command: string[]): boolean {
   const program = command.find((word, at) => !LAUNCHER.test(basename(word)) && (at === 0 || !/^-|=/.test(word)));
   return CLAUDE_CODE.test(program ?? '');

@@ -12,7 +12,7 @@ import { linkIfPresent, readAgentSettings } from './agent-home.js';
 import { keyFromFile } from './api-key.js';
 import { breakMentions, restoreMentions } from './mentions.js';
 import type { ProviderOptions } from './options.js';
-import { DEFAULT_SYSTEM, type Exit, lastWords, programFailure, runProgram, withCallFolder } from './program.js';
+import { DEFAULT_SYSTEM, type Exit, errorLineOf, programFailure, runProgram, withCallFolder } from './program.js';
 
 const NAME = 'Gemini CLI';
 const SIGN_IN_FILES = ['oauth_creds.json', 'google_accounts.json', 'gemini-credentials.json', 'installation_id'];
@@ -62,7 +62,7 @@ function replyIn(request: LlmRequest, exit: Exit): LlmReply {
   if (exit.code !== 0 || printed.error || typeof printed.response !== 'string') {
     const { message, code } = asObject(printed.error);
     // The code is the server's HTTP status, if there was one.
-    throw programFailure(NAME, request, exit, asText(message) ? `${message} (${code})` : lastWords(exit), usage);
+    throw programFailure(NAME, request, exit, asText(message) ? `${message} (${code})` : errorLineOf(exit), usage);
   }
   // It gives no reason for stopping, so an answer that used up its tokens is taken to be cut off.
   const isCutOff = (usage?.outputTokens ?? 0) >= request.maxTokens * 0.99;
@@ -71,20 +71,21 @@ function replyIn(request: LlmRequest, exit: Exit): LlmReply {
 
 /** The user's own Gemini CLI, on the account that it is signed in to. */
 export function geminiProvider({ settings, env, command }: ProviderOptions): LlmProvider {
-  const ownHome = resolve(expandTilde(env.GEMINI_CLI_HOME || '~', env));
-  const ownFolder = join(ownHome, '.gemini');
+  const userHome = resolve(expandTilde(env.GEMINI_CLI_HOME || '~', env));
+  const userFolder = join(userHome, '.gemini');
 
   async function complete(request: LlmRequest, signal: AbortSignal, home: string): Promise<LlmReply> {
     const { parse } = await import('jsonc-parser');
-    const [key, baseUrl] = [keyFromFile(settings, env), settings['model.baseUrl']];
-    const own = readAgentSettings(join(ownFolder, 'settings.json'), parse);
-    const auth = key ? { selectedType: 'gemini-api-key' } : asObject(asObject(own.security).auth);
+    const key = keyFromFile(settings, env);
+    const baseUrl = settings['model.baseUrl'];
+    const userSettings = readAgentSettings(join(userFolder, 'settings.json'), parse);
+    const auth = key ? { selectedType: 'gemini-api-key' } : asObject(asObject(userSettings.security).auth);
 
     const folder = join(home, '.gemini');
     makeFolder(folder);
-    for (const name of SIGN_IN_FILES) linkIfPresent(join(ownFolder, name), join(folder, name));
+    for (const name of SIGN_IN_FILES) linkIfPresent(join(userFolder, name), join(folder, name));
     // The user's .env may name their Google Cloud project. Given none, it would take one from a folder further up.
-    const dotEnv = [join(ownFolder, '.env'), join(ownHome, '.env')].find((path) => existsSync(path));
+    const dotEnv = [join(userFolder, '.env'), join(userHome, '.env')].find((path) => existsSync(path));
     if (dotEnv) linkIfPresent(dotEnv, join(folder, '.env'));
     else writeFileSync(join(folder, '.env'), '');
     const config = { ...ALL_OFF, security: { auth }, modelConfigs: modelConfigs(request) };

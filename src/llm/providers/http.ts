@@ -43,14 +43,15 @@ function messageIn(error: unknown): string {
   return asText(asObject(inner).message) ?? asText(inner) ?? '';
 }
 
-function meaningOf(status: number, said: string): [ModelFailure['kind'], string] {
+function meaningOf(status: number, serverMessage: string): [ModelFailure['kind'], string] {
   if (status === 401 || status === 403) return ['setup', 'the API key is not accepted'];
   if (status === 404 || status < 400) return ['setup', 'no such model or address'];
-  if (status === 429) return /current quota/i.test(said) ? ['quota', 'no credit left'] : ['busy', 'a rate limit'];
-  if (status === 413 || saysTooLong(said)) return ['tooLong', 'the prompt is too long'];
+  if (status === 429)
+    return /current quota/i.test(serverMessage) ? ['quota', 'no credit left'] : ['busy', 'a rate limit'];
+  if (status === 413 || saysTooLong(serverMessage)) return ['tooLong', 'the prompt is too long'];
   if (status === 529) return ['busy', 'overloaded'];
   if (status >= 500 || status === 408 || status === 409) return ['busy', 'a fault of its own'];
-  if (status === 402 || /credit|billing|usage limit/i.test(said)) return ['quota', 'no credit left'];
+  if (status === 402 || /credit|billing|usage limit/i.test(serverMessage)) return ['quota', 'no credit left'];
   return ['rejected', 'the request is not accepted'];
 }
 
@@ -60,13 +61,13 @@ export function httpFailure(error: unknown, key: string): ModelFailure {
     return new ModelFailure('busy', `Cannot reach the model's server (${code}).`, { usage: NO_USAGE });
   const { status, headers } = asObject(error);
   const message = redact(messageIn(error));
-  const said = key === KEY_FOR_LOCAL_SERVERS ? message : message.replaceAll(key, '');
-  const detail = said ? `: ${clip(said, 160).replace(/\.$/, '')}.` : '.';
+  const serverMessage = key === KEY_FOR_LOCAL_SERVERS ? message : message.replaceAll(key, '');
+  const detail = serverMessage ? `: ${clip(serverMessage, 160).replace(/\.$/, '')}.` : '.';
   if (typeof status !== 'number') {
-    if (saysTooLong(said)) return new ModelFailure('tooLong', `The prompt is too long for the model${detail}`);
+    if (saysTooLong(serverMessage)) return new ModelFailure('tooLong', `The prompt is too long for the model${detail}`);
     return new ModelFailure('busy', `The model's stream was cut off before its end${code && ` (${code})`}${detail}`);
   }
-  const [kind, meaning] = meaningOf(status, said);
+  const [kind, meaning] = meaningOf(status, serverMessage);
   // A gateway that gave up waiting may have left the model running. Any other error comes before the model has run.
   const usage = status === 502 || status === 504 || status === 524 ? undefined : NO_USAGE;
   const waitMs = kind === 'busy' ? retryAfter(headers) : undefined;
@@ -89,9 +90,10 @@ export class OptionalParameters<Name extends string> {
       try {
         return await request((name) => sent.includes(name));
       } catch (error) {
-        const [{ status }, said] = [asObject(error), messageIn(error)];
-        const isRefusal = (status === 400 || status === 422) && !saysTooLong(said);
-        const name = isRefusal ? sent.find((name) => this.refusals[name].test(said)) : undefined;
+        const { status } = asObject(error);
+        const serverMessage = messageIn(error);
+        const isRefusal = (status === 400 || status === 422) && !saysTooLong(serverMessage);
+        const name = isRefusal ? sent.find((name) => this.refusals[name].test(serverMessage)) : undefined;
         if (!name) throw error;
         this.refused.add(`${name} ${model}`);
       }

@@ -15,7 +15,7 @@ export interface ProviderEntry {
   create(options: ProviderOptions): LlmProvider;
 }
 
-/** Every provider. Their default models are with the other defaults, in base/settings.ts. */
+/** Every provider. Their default models are with the other defaults, in config/settings.ts. */
 export const PROVIDERS: Record<Exclude<ProviderName, 'rules'>, ProviderEntry> = {
   'claude-code': { program: 'claude', create: claudeCodeProvider },
   codex: { program: 'codex', create: codexProvider },

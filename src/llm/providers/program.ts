@@ -103,17 +103,18 @@ const UNKNOWN_OPTION = /unknown (?:option|argument)|unexpected argument|unrecogn
 const UNKNOWN_MODEL =
   /\b404\b|entity was not found|\bmodels?\b.{0,80}\b(?:not (?:supported|found|exist)|is unavailable)/i;
 const CUT_OFF = /output token maximum|max_output_tokens/i;
-const TURNED_AWAY = /\b(?:429|503|529)\b|rate limit|overloaded|ECONNREFUSED|ENOTFOUND|EAI_AGAIN|unable to connect/i;
+const REJECTED_BEFORE_RUNNING =
+  /\b(?:429|503|529)\b|rate limit|overloaded|ECONNREFUSED|ENOTFOUND|EAI_AGAIN|unable to connect/i;
 
-/** The failure of a program that has ended. `said` is its own account, and `usage` what it reported, if anything. */
+/** The failure of a program that has ended, from the error that it printed and any usage that it reported. */
 export function programFailure(
   name: string,
   prompt: Prompt,
   { code }: Exit,
-  said: string,
+  errorText: string,
   usage?: TokenUsage,
 ): ModelFailure {
-  const cause = clip(redact(said.slice(0, 2000)), 240);
+  const cause = clip(redact(errorText.slice(0, 2000)), 240);
   if (saysTooLong(cause))
     return new ModelFailure('tooLong', `${name} says that the prompt is too long.`, { usage: usage ?? NO_USAGE });
   if (CUT_OFF.test(cause)) return new ModelFailure('maxTokens', `${name} says that the answer was cut off.`, { usage });
@@ -122,12 +123,12 @@ export function programFailure(
   if (NOT_SIGNED_IN.test(cause)) return setupFailure(`${name} is not signed in: ${cause}`);
   if (UNKNOWN_OPTION.test(cause)) return setupFailure(`${name} refuses an option, and may need an update: ${cause}`);
   if (UNKNOWN_MODEL.test(cause)) return setupFailure(`${name} refuses model.extract or model.dream: ${cause}`);
-  const cost = usage ?? (TURNED_AWAY.test(cause) ? NO_USAGE : estimatedUsage(prompt, ''));
+  const cost = usage ?? (REJECTED_BEFORE_RUNNING.test(cause) ? NO_USAGE : estimatedUsage(prompt, ''));
   return new ModelFailure('busy', `${name} failed with exit code ${code}: ${cause}`, { usage: cost });
 }
 
 /** The line in which a program that printed no structured error most likely gives the cause. */
-export function lastWords({ stdout, stderr }: Exit): string {
+export function errorLineOf({ stdout, stderr }: Exit): string {
   const lines = (stderr || stdout).slice(-20_000).split('\n');
   return (
     lines.find((line) => UNKNOWN_OPTION.test(line)) ??

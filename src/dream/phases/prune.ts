@@ -1,17 +1,19 @@
 import { posix } from 'node:path';
-import { hasExpired, isProtected, type Note } from '../notes/note.js';
-import { linksIn, relativeLink } from '../notes/page.js';
-import type { Workspace } from './orient.js';
-import { type Counts, covers } from './records.js';
-import { pruneSeeAlso } from './wiki.js';
+import { hasExpired, isProtected, type Note } from '../../notes/note.js';
+import { linksIn, relativeLink } from '../../notes/page.js';
+import { type Counts, covers } from '../records.js';
+import { pruneSeeAlso } from '../wiki.js';
+import type { Workspace } from '../workspace.js';
 
-/** Points links at the notes that took their targets' place. Any other stays: "[[bin]]" may be no link at all. */
+const MAX_SUCCESSOR_HOPS = 100;
+
+/** Points links to removed notes at their successors. Other broken links stay, since "[[bin]]" may not be a link. */
 function linkRepairer(work: Workspace): (text: string, path: string) => string {
   const successors = new Map(work.draft.edits().map((edit) => [edit.memory, edit.successor]));
   const notes = new Map(work.allNotes().map((note) => [note.id, note]));
   const successorOf = (path: string): Note | undefined => {
     let id = successors.get(posix.basename(path, '.md'));
-    for (let hops = 0; id && !notes.has(id) && hops < 100; hops++) id = successors.get(id);
+    for (let hops = 0; id && !notes.has(id) && hops < MAX_SUCCESSOR_HOPS; hops++) id = successors.get(id);
     return path.includes('/notes/') ? notes.get(id ?? '') : undefined;
   };
   // A file that is broken, and so not in the snapshot, is still there to link to.
@@ -39,21 +41,25 @@ async function repairLinks(work: Workspace): Promise<number> {
   }
   for (const { path } of work.pages.filter((page) => page.handWritten && covers(work.dream, page))) {
     const content = draft.content(path) ?? '';
-    if (repair(content, path) === content) continue;
-    draft.write(path, repair(content, path), path);
+    const newContent = repair(content, path);
+    if (newContent === content) continue;
+    draft.write(path, newContent, path);
     repaired++;
   }
   return repaired;
 }
 
-/** Retires dated facts that have expired, and only marks what could not be confirmed: it may be on another branch. */
+/**
+ * Phase 4. Removes expired notes and repairs links. A note that could not be confirmed is only marked as stale, since
+ * what it names may be on another branch.
+ */
 export async function prune(work: Workspace): Promise<Counts> {
   const counts = { expired: 0, stale: 0, fresh: 0 };
   for (const note of work.notes()) {
     await work.pace();
-    const isOver = hasExpired(note, work.draft.now);
-    const stale = isOver ? 'its date has passed' : (work.doubts.get(note.id) ?? null);
-    if (isOver && !isProtected(note)) {
+    const isExpired = hasExpired(note, work.draft.now);
+    const stale = isExpired ? 'its date has passed' : (work.unconfirmed.get(note.id) ?? null);
+    if (isExpired && !isProtected(note)) {
       work.draft.expire(note, note.id);
       counts.expired++;
     } else if (stale !== note.stale) {

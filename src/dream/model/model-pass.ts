@@ -3,36 +3,36 @@ import type { Model } from '../../llm/model.js';
 import { type Scope, sameScope } from '../../notes/layout.js';
 import { hasUndreamedPrompts, lastOfEachSession } from '../../storage/messages/dreams.js';
 import { getSession } from '../../storage/sessions.js';
-import { dueScopes } from '../gates.js';
-import type { Workspace } from '../orient.js';
+import { dueScopes } from '../due-scopes.js';
 import { type Counts, covers, proposedDreams, usedModel } from '../records.js';
-import { findHabits } from './habits.js';
+import type { Workspace } from '../workspace.js';
+import { findHabitsByModel } from './habits.js';
 import { writePages } from './pages.js';
-import type { ScopeWork, Tally } from './scope-work.js';
+import type { ModelCounts, ScopeContext } from './scope-context.js';
 
-/** A scope with nothing new costs nothing, unless the person says what to look at. */
+/** The scopes of the sessions that the dream names. Otherwise those with something new, or all if it has instructions. */
 function scopesToAsk({ store, dream, scopes, draft }: Workspace): Scope[] {
   const wanted = dream.sessions?.map((id) => getSession(store.db, id));
   if (wanted) return scopes.filter((scope) => wanted.some((session) => sameScope(session, scope)));
-  const news = dueScopes(store.db, 0, Date.parse(draft.now));
+  const changed = dueScopes(store.db, 0, Date.parse(draft.now));
   return scopes.filter(
     (scope) =>
       scope.subagent === (dream.scope?.subagent ?? null) &&
       (dream.instructions ||
-        news.some(({ project }) => project === scope.project) ||
+        changed.some(({ project }) => project === scope.project) ||
         hasUndreamedPrompts(store.db, scope)),
   );
 }
 
 /** A model's part in a dream. All that it proposes goes into the same draft, and past the same guard, as the rules' work. */
-export class Consultation {
+export class ModelPass {
   private readonly scopes: Scope[];
   /** The pks of the typed messages that the model has read. */
   private readonly read: number[] = [];
   private hasAnswered = false;
-  /** Set once the cap has stopped the model. */
+  /** Set once the model has failed, or the daily cap has stopped it. */
   private isCutShort = false;
-  /** Those for which a model's proposal still waits. Asking again would pay for the same work twice. */
+  /** The scopes for which a model's proposal still waits. Asking again would pay for the same work twice. */
   private readonly postponed: Scope[];
 
   constructor(
@@ -41,20 +41,22 @@ export class Consultation {
   ) {
     const { dream, store } = work;
     const wanted = scopesToAsk(work);
-    const paid = dream.instructions || dream.sessions ? [] : proposedDreams(store.db).filter(usedModel);
-    this.postponed = wanted.filter((scope) => paid.some((other) => covers(other, scope)));
+    const waiting = dream.instructions || dream.sessions ? [] : proposedDreams(store.db).filter(usedModel);
+    this.postponed = wanted.filter((scope) => waiting.some((other) => covers(other, scope)));
     this.scopes = wanted.filter((scope) => !this.postponed.includes(scope));
-    for (const { id } of paid.filter((other) => work.scopes.some((scope) => covers(other, scope))))
+    for (const { id } of waiting.filter((other) => work.scopes.some((scope) => covers(other, scope))))
       dream.warnings.push(`The proposal of dream ${id} still waits, so the model was not asked about its notes again.`);
   }
 
   /** Whether the model has yet to see what is new in this scope. */
-  leavesDue(scope: Scope): boolean {
+  isStillDue(scope: Scope): boolean {
     return this.isCutShort || this.postponed.includes(scope);
   }
 
   gather(): Promise<Counts> {
-    return this.inEachScope('gather', async (scoped) => void this.read.push(...(await findHabits(scoped))));
+    return this.inEachScope('gather', async (context) => {
+      this.read.push(...(await findHabitsByModel(context)));
+    });
   }
 
   consolidate(): Promise<Counts> {
@@ -65,20 +67,20 @@ export class Consultation {
     return lastOfEachSession(this.work.store.db, this.read);
   }
 
-  private async inEachScope(phase: string, step: (scoped: ScopeWork) => Promise<void>): Promise<Counts> {
+  private async inEachScope(phase: string, step: (context: ScopeContext) => Promise<void>): Promise<Counts> {
     const { work, model } = this;
-    const tally: Tally = { modelCalls: 0, accepted: 0, refused: 0 };
+    const counts: ModelCounts = { modelCalls: 0, accepted: 0, refused: 0 };
     const call = { job: work.dream.id, purpose: 'dream', signal: work.signal, isPatient: true } as const;
     try {
-      for (const scope of this.isCutShort ? [] : this.scopes) await step({ work, model, call, scope, tally });
+      for (const scope of this.isCutShort ? [] : this.scopes) await step({ work, model, call, scope, counts });
     } catch (error) {
       // What has been paid for and checked is kept.
-      const mayKeep = this.hasAnswered || tally.modelCalls > 0;
+      const mayKeep = this.hasAnswered || counts.modelCalls > 0;
       if (!(error instanceof ModelFailure && mayKeep)) throw error;
       this.isCutShort = true;
       work.dream.warnings.push(`The model stopped in ${phase}. ${error.message}`);
     }
-    this.hasAnswered ||= tally.modelCalls > 0;
-    return tally;
+    this.hasAnswered ||= counts.modelCalls > 0;
+    return counts;
   }
 }

@@ -35,7 +35,7 @@ export function repositoryCheck(folders: string[], repository: Checkout): (note:
   const scripts = checkouts.map(scriptsOf);
   const exists = (path: string): boolean => checkouts.some((checkout) => existsSync(join(checkout, path)));
   const isMissing = async (path: string): Promise<boolean> => {
-    // With no ending, "cmd/readFile/stat" may as well be a list of words, unless the folder that it would be in is there.
+    // With no extension, "cmd/readFile/stat" may as well be a list of words, unless the folder that it would be in is there.
     if (exists(path) || (!/\/$|\.\w+$/.test(path) && !exists(posix.dirname(path)))) return false;
     // It may have been written from within a subfolder.
     const tracked = await repository.files().catch(() => new Set<string>());
@@ -46,11 +46,11 @@ export function repositoryCheck(folders: string[], repository: Checkout): (note:
     const paths = [...body.matchAll(PATH)]
       .map((match) => match[1] ?? match[2] ?? '')
       .filter((path) => !isHost(path) && !isPairOfNames(path) && !path.split('/').includes('..'));
-    const named = [...body.matchAll(SCRIPT)].map((match) => match[1] ?? '');
-    if (paths.length + named.length === 0) return undefined;
+    const namedScripts = [...body.matchAll(SCRIPT)].map((match) => match[1] ?? '');
+    if (paths.length + namedScripts.length === 0) return undefined;
     if (checkouts.length === 0) return 'its repository is not on this machine';
     for (const path of paths) if (await isMissing(path)) return `${path} was not found in the repository`;
-    const script = named.find((name) => scripts.every((known) => known && !known.has(name)));
+    const script = namedScripts.find((name) => scripts.every((known) => known && !known.has(name)));
     return script && `package.json has no script "${script}"`;
   };
 }

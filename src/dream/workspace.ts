@@ -10,7 +10,7 @@ import type { Projects } from '../projects/projects.js';
 import { scopesWithSessions } from '../storage/sessions/dreams.js';
 import { compare } from '../util/collections.js';
 import { pacer } from '../util/pace.js';
-import { type Counts, covers, type Dream } from './records.js';
+import { covers, type Dream } from './records.js';
 
 /** A dream's snapshot of memory, and the draft in which its phases work. */
 export class Workspace {
@@ -22,16 +22,16 @@ export class Workspace {
   /** Notes whose last change was the undoing of a dream. */
   readonly undone: Set<string>;
   /** By note id: why it could not be confirmed. */
-  readonly doubts = new Map<string, string>();
-  /** Reasons for a review that only the phase which drafted an edit can know. */
-  readonly objections: string[] = [];
+  readonly unconfirmed = new Map<string, string>();
+  /** Reasons to hold the dream for review that the guard cannot see in the draft. */
+  readonly reviewReasons: string[] = [];
   private readonly checkouts = new Map<string | null, Checkout>();
   private distinct: Note[] | undefined;
   private readonly pause = pacer();
 
   constructor(
     readonly store: MemoryStore,
-    private readonly projects: Projects,
+    private readonly projects: Pick<Projects, 'get'>,
     private readonly env: Env,
     readonly dream: Dream,
     readonly signal: AbortSignal,
@@ -42,11 +42,8 @@ export class Workspace {
     this.pages = store.catalog.pages();
     this.undone = undoneNotes(store.db);
     const known = [...store.catalog.scopes(), ...scopesWithSessions(store.db)];
-    this.scopes = [
-      ...new Map(
-        known.filter((scope) => covers(dream, scope)).map((scope) => [scopeFolder(scope), scopeOf(scope)]),
-      ).values(),
-    ];
+    const covered = known.filter((scope) => covers(dream, scope));
+    this.scopes = [...new Map(covered.map((scope) => [scopeFolder(scope), scopeOf(scope)])).values()];
   }
 
   foldersOf(project: string | null): string[] {
@@ -65,8 +62,8 @@ export class Workspace {
     return this.draft.applyTo(this.snapshot).filter((note) => scopes.some((scope) => sameScope(scope, note)));
   }
 
-  /** The ids of the notes that were found to hold beside this one. Either of two may record that. */
-  keptApartFrom(note: Note): string[] {
+  /** The ids of the notes that were judged distinct from this one. Either note of a pair may record that. */
+  distinctFrom(note: Note): string[] {
     this.distinct ??= this.snapshot.filter(({ distinctFrom }) => distinctFrom);
     const others = this.distinct.filter(({ distinctFrom }) => distinctFrom?.includes(note.id));
     return [...(note.distinctFrom ?? []), ...others.map(({ id }) => id)];
@@ -80,19 +77,14 @@ export class Workspace {
       .sort((a, b) => compare(a.saidAt, b.saidAt) || compare(a.createdAt, b.createdAt) || compare(a.id, b.id));
   }
 
-  /** The notes that this dream may change. The memory tool expects to find its files as it left them. */
+  /** The notes that this dream may change. Not the memory tool's files, which it expects to find as it left them. */
   notes(): Note[] {
     return this.allNotes().filter((note) => covers(this.dream, note) && !this.undone.has(note.id) && !note.file);
   }
 
-  /** Call it in every loop: it lets requests through, and is where a cancel takes effect. */
+  /** Call it in every long loop. It lets other writes through, and throws if the dream was canceled. */
   async pace(): Promise<void> {
     await this.pause();
     this.signal.throwIfAborted();
   }
-}
-
-export function orient({ snapshot, pages, scopes, dream }: Workspace): Counts {
-  const count = (items: Scope[]): number => items.filter((item) => covers(dream, item)).length;
-  return { scopes: scopes.length, notes: count(snapshot.filter((note) => !note.pending)), pages: count(pages) };
 }
