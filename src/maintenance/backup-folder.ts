@@ -22,7 +22,7 @@ export const manifestSchema = z.object({
 export const backedUp = (home: Home): string[] =>
   [home.database, home.memory, home.toolResults, home.config].map((path) => basename(path));
 
-/** Beside the home and not in it, where an erasure would have to reach. */
+/** A new folder's path. It is outside the home, since no file inside may keep erased text. */
 export const besideHome = (home: Home, label: string): string =>
   `${home.root}.${label}-${new Date().toISOString().replace(/[-:.]/g, '')}`;
 

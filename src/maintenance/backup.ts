@@ -2,6 +2,7 @@ import { existsSync, readdirSync, realpathSync, rmSync, statSync } from 'node:fs
 import { basename, dirname, join, posix, resolve, sep } from 'node:path';
 import { type Home, homeOf } from '../config/home.js';
 import { placeOf } from '../notes/layout.js';
+import { filesChangedSince, journalPosition, resetWrittenFlags } from '../storage/journal/backup.js';
 import { schemaOf } from '../storage/migrations.js';
 import { damageIn, inspect, snapshot, withConnection } from '../storage/sqlite.js';
 import { unique } from '../util/collections.js';
@@ -41,12 +42,7 @@ function copyHome(home: Home, copy: Home): void {
   const files = (): string[] => backedUp(home).flatMap((name) => filesAt(home.root, name));
   const start = inspect(home.database, (sqlite) => {
     schemaOf(sqlite);
-    const position = sqlite
-      .prepare(
-        `SELECT (SELECT coalesce(max(pk), 0) FROM changes) AS last,
-           (SELECT json_group_array(pk) FROM changes WHERE written = 0) AS unwritten`,
-      )
-      .get() as { last: number; unwritten: string };
+    const position = journalPosition(sqlite);
     copyFiles(home.root, copy.root, files().filter(isJournaled));
     snapshot(sqlite, copy.database);
     return position;
@@ -54,16 +50,12 @@ function copyHome(home: Home, copy: Home): void {
   withConnection(copy.database, (sqlite) => {
     const damage = damageIn(sqlite);
     if (damage) throw damaged(home.database, damage);
-    const changed = sqlite
-      .prepare('SELECT DISTINCT path, content FROM edits LEFT JOIN files USING (path) WHERE change > ?')
-      .all(start.last) as { path: string; content: string | null }[];
-    for (const { path, content } of changed) {
+    for (const { path, content } of filesChangedSince(sqlite, start)) {
       if (content === null) rmSync(join(copy.memory, path), { force: true });
       else writeAtomically(join(copy.memory, path), content);
     }
-    sqlite.prepare('UPDATE changes SET written = 1 WHERE pk > ?').run(start.last);
-    // What was half written at the start is finished as after a crash, which spares a hand edit.
-    sqlite.prepare('UPDATE changes SET written = 0 WHERE pk IN (SELECT value FROM json_each(?))').run(start.unwritten);
+    // A changeset that was half written at the start is left to crash recovery, which does not overwrite a hand edit.
+    resetWrittenFlags(sqlite, start);
   });
   const others = files().filter((path) => !isJournaled(path) && path !== basename(home.database));
   copyFiles(home.root, copy.root, others);

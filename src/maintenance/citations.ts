@@ -2,20 +2,28 @@ import { proposalOf } from '../dream/records.js';
 import type { Evidence } from '../notes/note.js';
 import type { MemoryStore } from '../notes/store.js';
 import { readVersion } from '../notes/version.js';
+import { idsOfDreamsWithProposal } from '../storage/dreams.js';
+import { earlierVersionsWithEvidence } from '../storage/journal/citations.js';
 import { yieldToEventLoop } from '../util/time.js';
 
-/** The messages that notes cite, with those of notes that a waiting dream or an undo of a recent change would bring. */
+/**
+ * The messages that retention must keep: those cited by a note, by a dream that waits for review, or by a version that
+ * undoing a change made after `since` would bring back. Each call reads only what is new since the last.
+ */
 export class Citations {
   private readonly bySession = new Map<string, Set<string>>();
-  private readonly read = { version: -1, edit: 0, dreams: new Set<string>() };
+  private catalogVersionRead = -1;
+  private lastEditRead = 0;
+  private readonly dreamsRead = new Set<string>();
 
   constructor(
-    private readonly store: MemoryStore,
+    private readonly store: Pick<MemoryStore, 'db' | 'catalog'>,
     private readonly since: string,
   ) {}
 
-  /** Sorted. It is complete at the moment when it resolves. */
-  async in(session: string): Promise<string[]> {
+  /** The ids of a session's cited messages, sorted. The list is complete at the time when it resolves. */
+  async citedIn(session: string): Promise<string[]> {
+    // Parsing thousands of versions takes seconds, and other work may add more while this yields.
     for (let texts = this.unreadTexts(); texts.length > 0; texts = this.unreadTexts()) {
       for (const text of texts) {
         this.add(readVersion(text).evidence);
@@ -23,9 +31,9 @@ export class Citations {
       }
     }
     const { catalog } = this.store;
-    if (this.read.version !== catalog.version)
+    if (this.catalogVersionRead !== catalog.version)
       for (const { note } of catalog.files.values()) this.add(note?.evidence ?? []);
-    this.read.version = catalog.version;
+    this.catalogVersionRead = catalog.version;
     return [...(this.bySession.get(session) ?? [])].sort();
   }
 
@@ -35,19 +43,19 @@ export class Citations {
   }
 
   private unreadTexts(): string[] {
+    return [...this.unreadVersions(), ...this.unreadProposals()];
+  }
+
+  private unreadVersions(): string[] {
+    const edits = earlierVersionsWithEvidence(this.store.db, this.lastEditRead, this.since);
+    this.lastEditRead = edits.at(-1)?.pk ?? this.lastEditRead;
+    return edits.flatMap(({ before }) => before ?? []);
+  }
+
+  private unreadProposals(): string[] {
     const { db } = this.store;
-    const edits = db.all<{ pk: number; before: string | null }>(
-      `SELECT e.pk, iif(c.at >= ? AND memory IS NOT NULL AND instr(before, 'evidence:'), before, NULL) AS before
-       FROM edits e JOIN changes c ON c.pk = e.change WHERE e.pk > ? ORDER BY e.pk`,
-      ...[this.since, this.read.edit],
-    );
-    this.read.edit = edits.at(-1)?.pk ?? this.read.edit;
-    const proposed = db
-      .all<{ id: string }>("SELECT id FROM dreams WHERE outcome = 'proposed'")
-      .filter(({ id }) => !this.read.dreams.has(id) && this.read.dreams.add(id))
-      .flatMap(({ id }) => proposalOf(db, id));
-    return [...edits.map(({ before }) => before), ...proposed.map(({ memory, after }) => memory && after)].flatMap(
-      (text) => text || [],
-    );
+    const unread = idsOfDreamsWithProposal(db).filter((id) => !this.dreamsRead.has(id));
+    for (const id of unread) this.dreamsRead.add(id);
+    return unread.flatMap((id) => proposalOf(db, id)).flatMap(({ memory, after }) => (memory && after ? after : []));
   }
 }

@@ -11,7 +11,9 @@ const GAP_MS = 7 * DAY;
 const PROBATION_MS = DAY;
 
 export interface Jump {
+  /** The time before it. */
   from: number;
+  /** In milliseconds. Negative if the clock went back. */
   by: number;
   /** It was found at a start, so the daemon may simply have been off. */
   isGap: boolean;
@@ -25,6 +27,15 @@ interface Stored {
 
 const isJump = (by: number, isGap: boolean): boolean => by < -BACK_MS || by > (isGap ? GAP_MS : AHEAD_MS);
 
+/** Adds a new jump to one that is still in doubt. Undefined if the new one sets the clock right again. */
+function combine(earlier: Jump | undefined, next: Jump): Jump | undefined {
+  if (!earlier) return next;
+  const by = earlier.by + next.by;
+  // A clock that is set right again is off by no more than the time that the daemon did not run.
+  const isSetRight = earlier.by * next.by < 0 && !isJump(by, earlier.isGap || next.isGap);
+  return isSetRight ? undefined : { ...next, from: earlier.from, by };
+}
+
 /** Notices a clock that jumps, by comparing it with the machine's uptime, which goes on through sleep. */
 export class ClockWatch {
   jump: Jump | undefined;
@@ -33,7 +44,7 @@ export class ClockWatch {
   private savedAt = Number.NEGATIVE_INFINITY;
 
   constructor(
-    private readonly db: Database,
+    private readonly db: Pick<Database, 'state' | 'setState'>,
     private readonly clock: Clock,
     private readonly onJump: (by: number) => void,
     private readonly upFor: () => number = () => uptime() * 1000,
@@ -45,19 +56,19 @@ export class ClockWatch {
 
   /** Returns the jump that is still in doubt, if any. */
   check(): Jump | undefined {
-    const [now, up] = [this.clock(), this.upFor()];
-    const [from, isGap, passed] = [this.seenAt ?? now, this.upAt === undefined, up - (this.upAt ?? up)];
-    const by = now - from - passed;
-    [this.seenAt, this.upAt] = [now, up];
+    const now = this.clock();
+    const up = this.upFor();
+    const from = this.seenAt ?? now;
+    const isGap = this.upAt === undefined;
+    const passed = up - (this.upAt ?? up);
+    this.seenAt = now;
+    this.upAt = up;
+
     if (this.jump) this.jump.probationLeft -= passed;
     if (this.jump && this.jump.probationLeft <= 0) this.jump = undefined;
+    const by = now - from - passed;
     if (isJump(by, isGap)) {
-      const total = by + (this.jump?.by ?? 0);
-      // A clock that is set right again is off by no more than the time that the daemon did not run.
-      const isSetRight = this.jump && by * this.jump.by < 0 && !isJump(total, isGap || this.jump.isGap);
-      this.jump = isSetRight
-        ? undefined
-        : { from: this.jump?.from ?? from, by: total, isGap, probationLeft: PROBATION_MS };
+      this.jump = combine(this.jump, { from, by, isGap, probationLeft: PROBATION_MS });
       this.savedAt = Number.NEGATIVE_INFINITY;
       this.onJump(by);
     }

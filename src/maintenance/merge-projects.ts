@@ -4,28 +4,22 @@ import type { MemoryStore } from '../notes/store.js';
 import type { Projects } from '../projects/projects.js';
 import { getChange } from '../storage/journal/changes.js';
 import { editsOf, type JournalEdit } from '../storage/journal/edits.js';
+import { markMergeFinished, markMergeUndone } from '../storage/project-merges.js';
+import { retiredIdsIn } from '../storage/retired.js';
 import { isObstructed, obstructed } from '../sync/checks.js';
 import { markForReindex, moveFile, moveRows, moveSummaries, reindexIfDue, sessionsIn } from '../sync/project-move.js';
 import { listTeams } from '../sync/team-state.js';
 import { groupBy, unique } from '../util/collections.js';
 import { conflict } from '../util/errors.js';
-import {
-  addMerge,
-  type Merge,
-  markFinished,
-  markUndone,
-  moveRowsBack,
-  retiredIn,
-  unfinishedMerges,
-} from './project-merges.js';
+import { addMerge, type Merge, moveRowsBack, unfinishedMerges } from './project-merges.js';
 
 // A merge moves all that a project has into another, and leaves its id as a second name. A rename is a merge into a
 // project that did not exist. One transaction moves the files and the rows, and `finishMerges` does the rest, also
 // after a crash.
 
-export interface MergeParts {
+export interface MergeDependencies {
   store: MemoryStore;
-  projects: Projects;
+  projects: Pick<Projects, 'get' | 'save'>;
 }
 
 export interface Merged {
@@ -34,13 +28,15 @@ export interface Merged {
   sessions: number;
 }
 
-function follow({ store, projects }: MergeParts, { source, target, isUndone, moved }: Merge): void {
-  const [from, to] = [projects.get(source), projects.get(target)];
+/** Updates what is outside the transaction: the two project.json files and the summaries. */
+function updateProjectFiles({ store, projects }: MergeDependencies, { source, target, isUndone, moved }: Merge): void {
+  const from = projects.get(source);
+  const to = projects.get(target);
   if (isUndone) {
-    const cameWithIt = (folder: string): boolean =>
+    const cameWithSource = (folder: string): boolean =>
       from.folders.includes(folder) && !moved.target.folders.includes(folder);
     const remote = to.remote === moved.source.remote ? moved.target.remote : to.remote;
-    projects.save({ ...to, remote, folders: to.folders.filter((folder) => !cameWithIt(folder)) });
+    projects.save({ ...to, remote, folders: to.folders.filter((folder) => !cameWithSource(folder)) });
     projects.save({ ...from, movedTo: undefined, standsAlone: true });
     moveSummaries(store, moved.sessions, target, source);
   } else {
@@ -50,12 +46,12 @@ function follow({ store, projects }: MergeParts, { source, target, isUndone, mov
   }
 }
 
-/** The names hold at once. The promise is for the search index. */
-export function finishMerges(parts: MergeParts): Promise<void> {
-  const { db } = parts.store;
+/** Project names resolve to the right project as soon as this returns. The promise waits for the search index. */
+export function finishMerges(dependencies: MergeDependencies): Promise<void> {
+  const { db } = dependencies.store;
   for (const merge of unfinishedMerges(db)) {
-    follow(parts, merge);
-    markFinished(db, merge);
+    updateProjectFiles(dependencies, merge);
+    markMergeFinished(db, merge.pk);
   }
   return reindexIfDue(db);
 }
@@ -70,8 +66,8 @@ function assertAllMoved(store: MemoryStore, draft: Draft, paths: string[]): void
   throw conflict(`Nothing was moved. ${cause}`, 'Mend that, then try again.');
 }
 
-export async function mergeProjects(parts: MergeParts, source: string, target: string): Promise<Merged> {
-  const { store, projects } = parts;
+export async function mergeProjects(dependencies: MergeDependencies, source: string, target: string): Promise<Merged> {
+  const { store, projects } = dependencies;
   const { db, catalog } = store;
   if (source === target) throw conflict(`That is one project already: ${target}.`, '"dreamd projects" lists them.');
   const teams = listTeams(db).filter(({ project }) => project === source || project === target);
@@ -92,7 +88,7 @@ export async function mergeProjects(parts: MergeParts, source: string, target: s
     source: projects.get(source),
     target: projects.get(target),
     sessions,
-    retired: retiredIn(db, source),
+    retired: retiredIdsIn(db, source),
     hadTeam: teams[0]?.project === source,
   };
   const change = store.commit(draft.edits(), {
@@ -102,34 +98,37 @@ export async function mergeProjects(parts: MergeParts, source: string, target: s
       moveRows(db, source, target);
     },
   });
-  await finishMerges(parts);
+  await finishMerges(dependencies);
   return { change: change?.id ?? null, memories: countNotes(draft), sessions: sessions.length };
 }
 
-/** `steps` removed one file from the source, and may have written its counterpart in the target. */
+/** Undoes the move of one file. `steps` removed it from the source, and may have written its counterpart in the target. */
 function moveBack(store: MemoryStore, draft: Draft, { source, target }: Merge, steps: JournalEdit[]): void {
   const { catalog } = store;
-  const [removal, written] = [
-    steps.find(({ project }) => project === source),
-    steps.find(({ project }) => project === target),
-  ];
+  const removal = steps.find(({ project }) => project === source);
+  const written = steps.find(({ project }) => project === target);
+
+  // A note goes back with its later edits. One that was forgotten since, or moved elsewhere, stays so.
   if (removal?.memory) {
-    // With its later edits. One that was forgotten, or moved elsewhere, stays so.
     const file = catalog.files.get(catalog.pathOf(removal.memory) ?? '');
     if (file?.note?.project === target) moveFile(store, draft, file, source);
     return;
   }
-  const file = written && catalog.files.get(written.path);
-  if (file?.page) moveFile(store, draft, file, source);
-  if (file?.page || !removal?.before || (written && !file)) return;
+  const counterpart = written && catalog.files.get(written.path);
+  if (counterpart?.page) {
+    moveFile(store, draft, counterpart, source);
+    return;
+  }
+  // Any other file is written again from the journal, unless its counterpart has been removed since.
+  if (!removal?.before || (written && !counterpart)) return;
   draft.write(removal.path, removal.before, removal.unit);
-  if (written && !written.purged && file?.content === written.after)
+  if (written && !written.purged && counterpart?.content === written.after)
     draft.write(written.path, written.before, written.unit);
 }
 
 /** What arrived or was learned since the merge stays in the target. */
-export async function undoMerge(parts: MergeParts, merge: Merge): Promise<Merged> {
-  const { store, projects } = parts;
+export async function undoMerge(dependencies: MergeDependencies, merge: Merge): Promise<Merged> {
+  const { store, projects } = dependencies;
   const { db } = store;
   const { movedTo } = projects.get(merge.target);
   if (movedTo) throw conflict(`${merge.target} has since become part of ${movedTo}.`, 'Undo that first.');
@@ -143,10 +142,10 @@ export async function undoMerge(parts: MergeParts, merge: Merge): Promise<Merged
     ...(merge.change && { source: merge.change }),
     alongside: (made) => {
       moveRowsBack(db, merge);
-      markUndone(db, merge, made?.id ?? null);
+      markMergeUndone(db, merge.pk, made?.id ?? null);
       markForReindex(db);
     },
   });
-  await finishMerges(parts);
+  await finishMerges(dependencies);
   return { change: change?.id ?? null, memories: countNotes(draft), sessions: merge.moved.sessions.length };
 }

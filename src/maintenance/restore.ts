@@ -2,7 +2,7 @@ import { cpSync, existsSync, renameSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Home } from '../config/home.js';
 import { lockExclusively } from '../storage/database.js';
-import { schemaOf } from '../storage/migrations.js';
+import { hasOwnTables } from '../storage/migrations.js';
 import { damageIn, withConnection } from '../storage/sqlite.js';
 import { DreamdError, isDamage, messageOf, systemCode } from '../util/errors.js';
 import { flushFolder, makeFolder, readText, sizeOf, writeAtomically } from '../util/files.js';
@@ -27,7 +27,7 @@ function listedFiles(backup: string): Record<string, string> {
   }
 }
 
-/** Paths come from the folder and never from its list, which so cannot steer a write. */
+/** Only files that are found in the folder are copied, so a path in its manifest cannot direct a write elsewhere. */
 async function stageFolder(home: Home, backup: string, staging: string): Promise<void> {
   const listed = listedFiles(backup);
   const present = new Set(backedUp(home).flatMap((name) => filesAt(backup, name)));
@@ -39,16 +39,14 @@ async function stageFolder(home: Home, backup: string, staging: string): Promise
   }
 }
 
+function damageInFile(path: string): string | undefined {
+  if (sizeOf(path) === 0) return 'it is empty';
+  return withConnection(path, (sqlite) => (hasOwnTables(sqlite) ? damageIn(sqlite) : 'it has no tables of dreamd'));
+}
+
 function checkDatabase(backup: string, path: string): void {
   try {
-    const damage =
-      sizeOf(path) === 0
-        ? 'it is empty'
-        : withConnection(path, (sqlite) =>
-            schemaOf(sqlite) > 0 && sqlite.pragma('table_info(changes)', { simple: true }) !== undefined
-              ? damageIn(sqlite)
-              : 'it has no tables of dreamd',
-          );
+    const damage = damageInFile(path);
     if (damage) throw unusable(backup, `its database is damaged (${damage})`);
   } catch (error) {
     if (isDamage(error)) throw unusable(backup, `its database is damaged (${messageOf(error)})`);
@@ -62,7 +60,7 @@ function checkDatabase(backup: string, path: string): void {
   }
 }
 
-/** A home may be a file system of its own. */
+/** Copies where it cannot rename, since a home may be a file system of its own. */
 function move(from: string, to: string): void {
   try {
     renameSync(from, to);
@@ -73,7 +71,10 @@ function move(from: string, to: string): void {
   }
 }
 
-/** Until the mark is gone no daemon starts, so a swap that is cut off is never served. */
+/**
+ * Moves the staged files into the home, and returns where the old ones went. No daemon starts while `restoreMark`
+ * exists, so a swap that is cut off is never served.
+ */
 function swap(home: Home, staging: string, replaced: string[]): string | null {
   const old = replaced.filter((path) => existsSync(path));
   const previous = besideHome(home, 'before-restore');

@@ -6,19 +6,27 @@ import type { MemoryStore } from '../notes/store.js';
 import { removeSummary } from '../notes/summary-file.js';
 import { pruneMemoryVectors } from '../search/vector/memory-texts.js';
 import type { Database } from '../storage/database.js';
-import { firstTurn, lastTurn } from '../storage/search-index/keys.js';
-import { removeFromIndex } from '../storage/search-index/write.js';
+import { countDreams } from '../storage/dreams.js';
+import {
+  deleteCompactionTexts,
+  emptyMessages,
+  findSessionOlderThan,
+  markExpired,
+  messagesWithText,
+  sessionsOlderThan,
+  wasExpired,
+} from '../storage/expired-sessions.js';
 import type { Session } from '../storage/sessions.js';
 import { digest } from '../util/ids.js';
 import { type Clock, iso, yieldToEventLoop } from '../util/time.js';
 import { filesAt } from './backup-folder.js';
 import { Citations } from './citations.js';
 
-export interface RetentionParts {
+export interface RetentionDependencies {
   db: Database;
   home: Home;
   store: MemoryStore;
-  settings: Settings;
+  settings: Pick<Settings, 'retention.transcripts' | 'retention.toolResults'>;
   clock: Clock;
 }
 
@@ -29,58 +37,48 @@ export interface Expired {
 
 const SLICE_MESSAGES = 100;
 
-/** Age counts from arrival, so that an import of old history gets its full time. What is still unread stays. */
-const EXPIRED = `SELECT * FROM sessions s WHERE receivedAt < ? AND NOT (learn AND EXISTS (SELECT 1 FROM jobs WHERE session = s.pk))`;
-
-/** Empties the next messages that are not cited, and returns their pks. */
+/** Empties the next messages after the pk `after` that are not cited, and returns their pks. */
 function emptySlice(db: Database, session: Session, cited: string[], after: number): number[] {
-  const pks = db
-    .all<{ pk: number }>(
-      `SELECT pk FROM messages WHERE session = ? AND pk > ? AND text != ''
-       AND id NOT IN (SELECT value FROM json_each(?)) ORDER BY pk LIMIT ?`,
-      ...[session.pk, after, JSON.stringify(cited), SLICE_MESSAGES],
-    )
-    .map(({ pk }) => pk);
-  const among = 'IN (SELECT value FROM json_each(?))';
-  const turns = db.all<{ turn: number }>(
-    `SELECT turn FROM turns WHERE turn BETWEEN ? AND ? AND message ${among}`,
-    ...[firstTurn(session.pk, false), lastTurn(session.pk, true), JSON.stringify(pks)],
-  );
-  for (const { turn } of turns) removeFromIndex(db, turn, turn);
-  db.run(`UPDATE messages SET text = '', speaker = NULL WHERE pk ${among}`, JSON.stringify(pks));
-  return pks;
-}
-
-/** What was written from a transcript goes with it. */
-function finish(store: MemoryStore, session: Session, mark: string): void {
-  const { db } = store;
-  removeSummary(store, session);
-  db.transaction(() => {
-    for (const table of ['fit_notes', 'fit_compactions']) db.run(`DELETE FROM ${table} WHERE session = ?`, session.pk);
-    db.run('INSERT OR REPLACE INTO expired_sessions VALUES (?, ?)', session.pk, mark);
+  return db.transaction(() => {
+    const pks = messagesWithText(db, session, { after, except: cited, limit: SLICE_MESSAGES });
+    emptyMessages(db, session, pks);
+    return pks;
   });
 }
 
-async function expireTranscripts({ db, store }: RetentionParts, cutoff: string, signal: AbortSignal): Promise<number> {
+/** What was written from a transcript goes with it. */
+function finishSession(store: MemoryStore, session: Session, fingerprint: string): void {
+  const { db } = store;
+  removeSummary(store, session);
+  db.transaction(() => {
+    deleteCompactionTexts(db, session);
+    markExpired(db, session, fingerprint);
+  });
+}
+
+/** Returns how many messages it emptied. It yields after each slice, so that other writes need not wait. */
+async function expireTranscripts(store: MemoryStore, cutoff: string, signal: AbortSignal): Promise<number> {
+  const { db } = store;
   const citations = new Citations(store, cutoff);
   // A dream may be about to cite anything that it has read.
-  const mustWait = (): boolean => signal.aborted || db.value("SELECT 1 FROM dreams WHERE status = 'running'") === 1;
+  const mustWait = (): boolean => signal.aborted || countDreams(db, 'running') > 0;
   let count = 0;
-  for (const { id } of db.all<Session>(EXPIRED, cutoff)) {
-    for (let after: number | undefined = 0; after !== undefined; await yieldToEventLoop()) {
-      const cited = await citations.in(id);
+  for (const { id } of sessionsOlderThan(db, cutoff)) {
+    let after: number | undefined = 0;
+    while (after !== undefined) {
+      const cited = await citations.citedIn(id);
       if (mustWait()) return count;
-      // It may have gone on, or been erased, since the last slice.
-      const session = db.get<Session>(`${EXPIRED} AND id = ?`, cutoff, id);
-      const mark = digest(JSON.stringify([session?.total, cited]));
-      if (!session || db.value('SELECT 1 FROM expired_sessions WHERE session = ? AND mark = ?', session.pk, mark))
-        break;
-      const from: number = after;
-      const emptied: number[] = db.transaction(() => emptySlice(db, session, cited, from));
+      // The session may have got new messages, or been erased, since the last slice.
+      const session = findSessionOlderThan(db, cutoff, id);
+      if (!session) break;
+      const fingerprint = digest(JSON.stringify([session.total, cited]));
+      if (wasExpired(db, session, fingerprint)) break;
+
+      const emptied = emptySlice(db, session, cited, after);
       count += emptied.length;
       after = emptied.at(-1);
-      if (after !== undefined) continue;
-      finish(store, session, mark);
+      if (after === undefined) finishSession(store, session, fingerprint);
+      await yieldToEventLoop();
     }
   }
   return count;
@@ -101,14 +99,17 @@ async function expireFiles(root: string, cutoff: number, signal: AbortSignal): P
 }
 
 /** Applies the two `retention` settings, a slice at a time. */
-export async function expire(parts: RetentionParts, signal: AbortSignal): Promise<Expired> {
-  const { home, settings, clock } = parts;
-  const [transcripts, toolResults] = [settings['retention.transcripts'], settings['retention.toolResults']];
+export async function expire(
+  { home, store, settings, clock }: RetentionDependencies,
+  signal: AbortSignal,
+): Promise<Expired> {
+  const transcripts = settings['retention.transcripts'];
+  const toolResults = settings['retention.toolResults'];
   const cutoff = (lifetime: number): number => Math.max(0, clock() - lifetime);
   const expired = { messages: 0, toolResults: 0 };
   if (transcripts !== null) {
-    expired.messages = await expireTranscripts(parts, iso(cutoff(transcripts)), signal);
-    pruneMemoryVectors(parts.store);
+    expired.messages = await expireTranscripts(store, iso(cutoff(transcripts)), signal);
+    pruneMemoryVectors(store);
     // The copy from before a migration holds transcripts too.
     await expireFiles(home.backups, cutoff(transcripts), signal);
   }

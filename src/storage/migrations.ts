@@ -17,7 +17,8 @@ const scripts = (): string[] =>
 
 /** The number of the database's schema. Refuses one that this version does not know. */
 export function schemaOf(sqlite: Sqlite.Database): number {
-  const [schema, newest] = [Number(sqlite.pragma('user_version', { simple: true })), scripts().length];
+  const schema = Number(sqlite.pragma('user_version', { simple: true }));
+  const newest = scripts().length;
   if (schema <= newest) return schema;
   throw new DreamdError(
     'cannot_start',
@@ -26,9 +27,14 @@ export function schemaOf(sqlite: Sqlite.Database): number {
   );
 }
 
+/** Whether it is a database of dreamd. Like `schemaOf`, it refuses one from a newer version. */
+export const hasOwnTables = (sqlite: Sqlite.Database): boolean =>
+  schemaOf(sqlite) > 0 && sqlite.pragma('table_info(changes)', { simple: true }) !== undefined;
+
 /** The copy takes the place of the one from the last upgrade. */
 function backUp(sqlite: Sqlite.Database, schema: number): void {
-  const [folder, name] = [backupsBeside(sqlite.name), `${BACKUP_PREFIX}${schema}.db`];
+  const folder = backupsBeside(sqlite.name);
+  const name = `${BACKUP_PREFIX}${schema}.db`;
   makeFolder(folder);
   snapshot(sqlite, join(folder, name));
   for (const other of readdirSync(folder))

@@ -64,9 +64,9 @@ function build(path: string, fill: (temp: string) => void): void {
   }
 }
 
-/** No database of dreamd is ever an empty file, so one that is has been cut short. */
+/** The file appears with its header already written, so an empty file can always be taken for a damaged one. */
 export function createDatabase(path: string): void {
-  // The log of a database that was moved aside would be played into the new one.
+  // SQLite would apply the write-ahead log of a database that was moved away to the new one.
   if (sizeOf(`${path}-wal`) > 0) {
     makeFolder(backupsBeside(path));
     renameSync(`${path}-wal`, join(backupsBeside(path), 'left-over.db-wal'));
