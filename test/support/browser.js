@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import axe from 'axe-core';
-import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { findBrowser, launchBrowser } from '../../bench/web/browser.js';
 import { fillWithSample } from '../../bench/web/sample.js';
 import { connect } from '../../src/client/client.js';
@@ -14,15 +14,11 @@ if (!hasBrowser)
 
 export const browserTest = test.skipIf(!hasBrowser);
 
-let launching;
-afterAll(async () => (await launching)?.close());
-
-/** A browser profile of its own. */
+/** A browser with a profile of its own, until the test ends. */
 export async function newProfile(options = {}) {
-  launching ??= launchBrowser();
-  const profile = await (await launching).newContext({ viewport: { width: 1360, height: 820 }, ...options });
-  onTestFinished(() => profile.close());
-  return profile;
+  const browser = await launchBrowser();
+  onTestFinished(() => browser.close());
+  return browser.newContext({ viewport: { width: 1360, height: 820 }, ...options });
 }
 
 export const linkFor = async (d) => d.url + (await d.post('/v1/web/links')).path;
