@@ -6,13 +6,13 @@ import { digest } from '../util/ids.js';
 import { replaceFile } from '../util/replace-file.js';
 import { type AgentAdapter, type ConfigFile, isPlugin, type PluginFile } from './adapters/adapter.js';
 import { ADAPTERS, type Agent } from './adapters/index.js';
-import { type Entry, isInPlace, parseConfig, withEntries, withoutEntries } from './config-edit.js';
+import { type Entry, hasEntry, parseConfig, withEntries, withoutEntries } from './config-files/edit.js';
 import { type Connection, readConnections, saveConnection } from './connections.js';
 import { hookCommandInPlugin } from './launch.js';
 
 export interface FileChange {
   path: string;
-  /** Null is "no file". */
+  /** Null if the file does not exist. */
   before: string | null;
   after: string | null;
   /** What is added to it, or removed. */
@@ -21,7 +21,8 @@ export interface FileChange {
 
 /** Each file once, since the hooks and the server may share one. */
 function filesOf(adapter: AgentAdapter, home: Home, env: Env): (ConfigFile | PluginFile)[] {
-  const [hooks, server] = [adapter.hooks(home, env), adapter.server(home, env)];
+  const hooks = adapter.hooks(home, env);
+  const server = adapter.server(home, env);
   if (isPlugin(hooks) || hooks.path !== server.path) return [hooks, server];
   return [{ path: hooks.path, entries: [...hooks.entries, ...server.entries] }];
 }
@@ -31,7 +32,7 @@ function planAdding(file: ConfigFile | PluginFile): FileChange {
   const before = readTextExactly(path);
   if (!isPlugin(file)) {
     const config = parseConfig(path, before ?? '');
-    const entries = file.entries.filter((entry) => !isInPlace(config, entry));
+    const entries = file.entries.filter((entry) => !hasEntry(config, entry));
     return { path, before, after: withEntries(path, before ?? '', entries), entries };
   }
   if (before && !hookCommandInPlugin(before))
@@ -51,7 +52,7 @@ function planRemoving(file: ConfigFile | PluginFile, connection: Connection | un
   const record = connection?.files[path];
   const original = record?.backup ? readText(record.backup) : null;
   const originalConfig = parseConfig(path, original ?? '');
-  // A file that no one has touched since gets its very bytes back.
+  // If nobody has edited the file since `connect`, the backup is restored byte for byte.
   const isUntouched =
     before !== null && record?.written === digest(before) && (original !== null || record.backup === null);
   const canRestore = isUntouched && withoutEntries(path, original ?? '', entries, originalConfig) === (original ?? '');
@@ -82,7 +83,7 @@ export function connectAgent(agent: Agent, home: Home, env: Env, dryRun: boolean
   if (dryRun || (known && planned.length === 0)) return { changes: planned };
 
   prepareHome(home);
-  // An approval is for a hook as it was. The hooks that stay as they are keep theirs.
+  // Changing a hook makes its approval outdated. Unchanged hooks keep theirs.
   const approved = known && adapter.approvedHooks?.(home, env);
   const outdated = planned
     .filter(({ before }) => before?.includes('dreamd-hook'))
@@ -90,7 +91,7 @@ export function connectAgent(agent: Agent, home: Home, env: Env, dryRun: boolean
   const changes = planned.map((change) => ({ ...change, backup: applyChange(change) }));
   const files = { ...known?.files };
   for (const { path, after, backup } of changes) {
-    // The first backup is the user's own file. If they have edited it since, it can no longer simply be put back.
+    // Only the first backup holds the user's original. After a second change it is no longer restored byte for byte.
     const earlier = known?.files[path];
     files[path] = earlier ? { ...earlier, written: '' } : { backup, written: digest(after ?? '') };
   }

@@ -1,6 +1,6 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { execaSync } from 'execa';
 import type { Env, Home } from '../config/home.js';
 import { DreamdError, messageOf } from '../util/errors.js';
 import { readText } from '../util/files.js';
@@ -9,8 +9,9 @@ import { MINUTE } from '../util/time.js';
 import { type AgentAdapter, type ConfigFile, isPlugin, type PluginFile } from './adapters/adapter.js';
 import { ownCommandIn } from './adapters/common.js';
 import { ADAPTERS, type Agent } from './adapters/index.js';
-import { placeOfEntry, readConfig, valueAt } from './config-edit.js';
-import { type Connection, readHookReports } from './connections.js';
+import { keyPathOf, readConfig, valueAt } from './config-files/edit.js';
+import type { Connection } from './connections.js';
+import { readHookReports } from './hook-files.js';
 import { hookCommandInPlugin } from './launch.js';
 
 /** A check with a `fix` has failed. */
@@ -27,18 +28,23 @@ export const failedCheck = (error: unknown, fix: string): Finding => ({
   fix: error instanceof DreamdError ? error.hint : fix,
 });
 
-/** Runs the command as an agent would: through a shell, and on POSIX without a version manager's PATH. */
-function runs(command: string): boolean {
+const PROBE_TIMEOUT_MS = 5000;
+/** Sub-agents start new transcripts during a turn, so one may be this much newer than the last hook. */
+const LONGEST_TURN_MS = 120 * MINUTE;
+
+/** Runs a hook command as an agent would: through a shell, and on POSIX without a version manager's PATH. */
+function answersProbe(command: string): boolean {
   const input = JSON.stringify({ hook_event_name: 'DreamdProbe' });
-  const options = { input, encoding: 'utf8', timeout: 5000, windowsHide: true } as const;
+  const options = { input, timeout: PROBE_TIMEOUT_MS, reject: false } as const;
   const { stdout } =
-    process.platform !== 'win32'
-      ? spawnSync(command, { ...options, shell: true, env: { PATH: '/usr/bin:/bin' } })
-      : spawnSync('powershell.exe', ['-NoProfile', '-NonInteractive', '-Command', command], options);
+    process.platform === 'win32'
+      ? execaSync('powershell.exe', ['-NoProfile', '-NonInteractive', '-Command', command], options)
+      : execaSync(command, { ...options, shell: true, extendEnv: false, env: { PATH: '/usr/bin:/bin' } });
+  // There is no output if the shell could not be started.
   return stdout?.trim() === 'dreamd';
 }
 
-/** By event: the command that is installed for it. */
+/** The command that is installed for each event. */
 function installedHooks(file: ConfigFile | PluginFile, events: string[]): Map<string, string | undefined> {
   if (isPlugin(file)) {
     const command = hookCommandInPlugin(readText(file.path) ?? '');
@@ -48,7 +54,7 @@ function installedHooks(file: ConfigFile | PluginFile, events: string[]): Map<st
   return new Map(
     file.entries
       .filter(({ at }) => at[0] === 'hooks')
-      .map((entry) => [String(entry.at[1]), ownCommandIn(valueAt(config, placeOfEntry(config, entry)))]),
+      .map((entry) => [String(entry.at[1]), ownCommandIn(valueAt(config, keyPathOf(config, entry)))]),
   );
 }
 
@@ -71,7 +77,7 @@ function checkHooks(
     return { finding: `${cause} ${file.path}: ${missing.join(', ')}`, fix: reconnect };
   }
   if (areTurnedOff(file)) return { finding: 'all hooks are turned off', fix: `Turn them on again in ${file.path}` };
-  const stale = [...new Set(installed.values())].find((command) => command && !runs(command));
+  const stale = [...new Set(installed.values())].find((command) => command && !answersProbe(command));
   return stale
     ? { finding: `the hook command is stale and no longer runs: ${stale}`, fix: reconnect }
     : { finding: 'hooks are in place' };
@@ -99,8 +105,8 @@ function checkApproval(adapter: AgentAdapter, { oldApprovals }: Connection, home
   return { finding: `hooks are not yet approved: ${waiting.join(', ')}`, fix: adapter.approval ?? '' };
 }
 
-/** A transcript that is well newer than the last hook shows a session in which no hook ran. */
-function wroteAfter(folder: string | undefined, time: number): boolean {
+/** Whether an agent has started a transcript since this time. */
+function hasTranscriptSince(folder: string | undefined, time: number): boolean {
   if (!folder || !existsSync(folder)) return false;
   const names = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((name) => /\.jsonl$/.test(name));
   return names.some((name) => (statSync(join(folder, name), { throwIfNoEntry: false })?.birthtimeMs ?? 0) > time);
@@ -114,9 +120,9 @@ function checkFiring(agent: Agent, connection: Connection, home: Home): Finding 
       finding: `${last}, and failed: ${report.error}`,
       fix: `Run "dreamd start", and read ${home.log} if that fails`,
     };
-  // Sub-agents start files in the middle of a long turn.
-  const quietSince = report ? Date.parse(report.at) + 120 * MINUTE : Date.parse(connection.since);
-  if (!wroteAfter(connection.transcripts, quietSince)) return { finding: last };
+  // A transcript that is much newer than the last hook comes from a session in which no hook ran.
+  const quietSince = report ? Date.parse(report.at) + LONGEST_TURN_MS : Date.parse(connection.since);
+  if (!hasTranscriptSince(connection.transcripts, quietSince)) return { finding: last };
   return {
     finding: `${last}, though a session has run since`,
     fix: ADAPTERS[agent].approval ?? `Restart ${agent}, which reads its hooks at start`,

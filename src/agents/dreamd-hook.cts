@@ -1,26 +1,27 @@
 // What an agent runs on each event: dreamd-hook.cjs <agent> [--home <folder>], with the event on stdin.
-// It is one CommonJS file on Node's own modules, since it starts on every turn. It always exits 0, within two
+// It starts on every turn, so it is one CommonJS file that loads only Node's modules. It always exits 0, within two
 // seconds. The daemon decides what an event means; this file only makes sure that none is lost.
 import fs = require('node:fs');
 import path = require('node:path');
 
 type Json = Record<string, unknown>;
 type Env = Record<string, string | undefined>;
+type Daemon = { url: string; token: string };
 
-/** From the start of the process. */
+/** Counted from the start of the process. */
 const DEADLINE_MS = 1750;
 const POLL_MS = 40;
 /** For this long after one hook has started the daemon, others wait instead of starting more. */
 const STARTING_MS = 10_000;
 const MAX_PROMPT_CHARS = 8000;
-/** Of a tool's argument or output, this much of each end is sent. */
+/** A tool's argument or output is cut to this many characters from each end. */
 const TOOL_TEXT_CHARS = 12_000;
 // Cursor spells the same events with a small first letter.
 const WANTS_CONTEXT = /^(?:SessionStart|SubagentStart|UserPromptSubmit|BeforeAgent)$/i;
 const AFTER_TOOL = /^(?:PostToolUse|PostToolUseFailure|AfterTool)$/i;
 /**
- * What a daemon needs of the environment, by purpose. None is a key: a daemon that outlives an agent must not hold on
- * to the agent's keys. A name that ends in `_` stands for all that begin with it.
+ * The environment variables that a daemon needs, by purpose. None is a key, since the daemon outlives the agent and
+ * must not keep the agent's keys. A name that ends in `_` is a prefix.
  */
 const DAEMON_VARIABLES = {
   settings: 'DREAMD_',
@@ -86,8 +87,8 @@ function readEvent(): Promise<Json> {
 }
 
 /**
- * HTTP/1.0 on a bare socket, where the answer simply ends with the connection. Loading node:http would take longer than
- * all else that this file does, and its default agent may lead to a proxy, which would see the token.
+ * Sends HTTP/1.0 on a plain socket, where the answer ends when the connection closes. Loading node:http would take
+ * longer than the rest of this file, and its default agent may use a proxy, which would see the token.
  */
 function send(url: string, target: string, token?: string, body?: Json): Promise<Json> {
   const net: typeof import('node:net') = require('node:net');
@@ -107,8 +108,9 @@ function send(url: string, target: string, token?: string, body?: Json): Promise
 }
 
 /** The daemon, once it has shown that it knows this home's token. */
-async function findDaemon(home: string): Promise<{ url: string; token: string } | undefined> {
-  const [info, token] = [read(path.join(home, 'daemon.json')), read(path.join(home, 'token'))?.trim()];
+async function findDaemon(home: string): Promise<Daemon | undefined> {
+  const info = read(path.join(home, 'daemon.json'));
+  const token = read(path.join(home, 'token'))?.trim();
   if (!info || !token) return undefined;
   try {
     const crypto: typeof import('node:crypto') = require('node:crypto');
@@ -125,7 +127,9 @@ async function findDaemon(home: string): Promise<{ url: string; token: string } 
   }
 }
 
-/** The part of an environment that a daemon needs, without any key. Case is ignored, for Windows and for `http_proxy`. */
+/**
+ * The part of an environment that a daemon needs, without any key. Case is ignored, for Windows and for `http_proxy`.
+ */
 function withoutKeys(env: Env): Env {
   const wanted = Object.values(DAEMON_VARIABLES).flatMap((names) => names.split(' '));
   const isWanted = (name: string): boolean =>
@@ -138,7 +142,7 @@ function spawnDaemon(home: string, env: Env): import('node:child_process').Child
   const { spawn }: typeof import('node:child_process') = require('node:child_process');
   const log = fs.openSync(path.join(home, 'dreamd.log'), 'a', 0o600);
   const bin = path.join(__dirname, '../cli/bin.js');
-  const child = spawn(process.execPath, [bin, 'serve'], {
+  const child = spawn(process.execPath, [bin, 'serve', '--detached'], {
     cwd: home,
     env: { ...env, DREAMD_HOME: home },
     detached: true,
@@ -150,26 +154,28 @@ function spawnDaemon(home: string, env: Env): import('node:child_process').Child
   return child;
 }
 
+/** Starts the daemon, unless another hook is doing so. Only the hook that creates the marker file starts one. */
 function startOnce(home: string): void {
-  const mark = path.join(home, 'starting');
+  const marker = path.join(home, 'starting');
   fs.mkdirSync(home, { recursive: true, mode: 0o700 });
-  const markedAt = fs.statSync(mark, { throwIfNoEntry: false })?.mtimeMs;
-  if (markedAt !== undefined && Math.abs(Date.now() - markedAt) > STARTING_MS) fs.rmSync(mark, { force: true });
+  const markedAt = fs.statSync(marker, { throwIfNoEntry: false })?.mtimeMs;
+  if (markedAt !== undefined && Math.abs(Date.now() - markedAt) > STARTING_MS) fs.rmSync(marker, { force: true });
   try {
-    fs.writeFileSync(mark, '', { flag: 'wx', mode: 0o600 });
+    fs.writeFileSync(marker, '', { flag: 'wx', mode: 0o600 });
   } catch {
     return;
   }
-  // A daemon that came up while this hook was looking has just removed the mark.
-  const infoAt = fs.statSync(path.join(home, 'daemon.json'), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  if (infoAt > Date.now() - process.uptime() * 1000) fs.rmSync(mark, { force: true });
+  // The marker may have been missing because a daemon came up, and removed it, after this hook looked for one.
+  const daemonStartedAt = fs.statSync(path.join(home, 'daemon.json'), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const hookStartedAt = Date.now() - process.uptime() * 1000;
+  if (daemonStartedAt > hookStartedAt) fs.rmSync(marker, { force: true });
   else spawnDaemon(home, withoutKeys(process.env));
 }
 
 const bothEnds = (value: string): string =>
   value.length > 2 * TOOL_TEXT_CHARS ? `${value.slice(0, TOOL_TEXT_CHARS)}\n${value.slice(-TOOL_TEXT_CHARS)}` : value;
 
-/** The text, number and boolean fields of a tool's input or result. What is nested may be of any size. */
+/** The text, number and boolean fields of a tool's input or result. Nested values are left out, as they may be huge. */
 function plainFields(value: unknown): Json {
   const fields = Object.entries(value ?? {}).filter(([, field]) => typeof field !== 'object');
   return Object.fromEntries(fields.map(([key, field]) => [key, typeof field === 'string' ? bothEnds(field) : field]));
@@ -193,51 +199,40 @@ function folderOf({ workspace_roots: roots, cwd }: Json): string {
   return workspace ?? text(cwd) ?? process.cwd();
 }
 
-/** Returns what to print, if anything. */
-async function handle(home: string, agent: string, event: Json): Promise<Json | undefined> {
-  const name = text(event.hook_event_name) ?? '';
-  const session = text(event.conversation_id) ?? text(event.session_id);
-  const [transcript, cwd] = [text(event.transcript_path), folderOf(event)];
-  const [wantsContext, isAfterTool] = [WANTS_CONTEXT.test(name), AFTER_TOOL.test(name)];
-  const isDisabled = /^(?:1|true|yes)$/i.test(process.env.DREAMD_DISABLE ?? '');
-  if (isDisabled || (transcript && !wantsContext && !isAfterTool)) {
-    // Written before the daemon is asked, and removed by the daemon once it has the messages.
-    const offset = (transcript && fs.statSync(transcript, { throwIfNoEntry: false })?.size) || 0;
-    const entry = {
-      agent,
-      session,
-      path: transcript,
-      offset,
-      cwd,
-      ended: /^SessionEnd$/i.test(name),
-      disabled: isDisabled,
-    };
-    writeJson(
-      path.join(home, 'spool'),
-      `${path.basename(transcript ?? '')}-${session}-${isDisabled ? 'off' : name}`,
-      entry,
-    );
-  }
-  if (isDisabled) return undefined;
-  // Gemini CLI drops what a hook says after a tool's own error, and the note would count as served all the same.
-  if (name === 'AfterTool' && (event.tool_response as Json | undefined)?.error) return undefined;
+const sessionOf = (event: Json): string | undefined => text(event.conversation_id) ?? text(event.session_id);
 
+/** Written before the daemon is asked. The daemon removes the entry once it has stored the messages. */
+function writeToSpool(home: string, agent: string, name: string, event: Json, disabled: boolean): void {
+  const session = sessionOf(event);
+  const transcript = text(event.transcript_path);
+  const offset = (transcript && fs.statSync(transcript, { throwIfNoEntry: false })?.size) || 0;
+  const ended = /^SessionEnd$/i.test(name);
+  const entry = { agent, session, path: transcript, offset, cwd: folderOf(event), ended, disabled };
+  const file = `${path.basename(transcript ?? '')}-${session}-${disabled ? 'off' : name}`;
+  writeJson(path.join(home, 'spool'), file, entry);
+}
+
+/** Finds the daemon, or starts it unless the user has stopped it. The hook's deadline ends the wait for a start. */
+async function findOrStartDaemon(home: string, waitsForStart: boolean): Promise<Daemon | undefined> {
   let daemon = await findDaemon(home);
-  if (!daemon && fs.existsSync(path.join(home, 'stopped'))) return undefined;
-  if (!daemon) startOnce(home);
-  if (!daemon && !wantsContext) return undefined;
-  while (!daemon) {
+  if (daemon || fs.existsSync(path.join(home, 'stopped'))) return daemon;
+  startOnce(home);
+  while (waitsForStart && !daemon) {
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     daemon = await findDaemon(home);
   }
+  return daemon;
+}
+
+/** Sends the event to the daemon. Returns what to print, if that has text to inject. */
+async function postEvent({ url, token }: Daemon, agent: string, name: string, event: Json): Promise<Json | undefined> {
   const subagent = event.agent_id || name === 'SubagentStart' ? (text(event.agent_type) ?? 'subagent') : undefined;
   const prompt = text(event.prompt)?.slice(0, MAX_PROMPT_CHARS);
-  const { url, token } = daemon;
-  const basics = { agent, event: name, session, cwd, subagent, prompt };
+  const basics = { agent, event: name, session: sessionOf(event), cwd: folderOf(event), subagent, prompt };
   const details = {
     source: text(event.source),
     subagentId: text(event.agent_id),
-    tool: isAfterTool ? toolCallIn(event) : undefined,
+    tool: AFTER_TOOL.test(name) ? toolCallIn(event) : undefined,
   };
   let answer = await send(url, '/v1/hooks', token, { ...basics, ...details });
   // After an upgrade the old daemon may still be running, and it refuses fields that it does not know.
@@ -247,6 +242,21 @@ async function handle(home: string, agent: string, event: Json): Promise<Json | 
   const additionalContext = text(answer.context);
   if (!additionalContext) return undefined;
   return (answer.reply as Json | undefined) ?? { hookSpecificOutput: { hookEventName: name, additionalContext } };
+}
+
+/** Returns what to print, if anything. */
+async function handle(home: string, agent: string, event: Json): Promise<Json | undefined> {
+  const name = text(event.hook_event_name) ?? '';
+  const wantsContext = WANTS_CONTEXT.test(name);
+  const isHandOver = text(event.transcript_path) !== undefined && !wantsContext && !AFTER_TOOL.test(name);
+  const isDisabled = /^(?:1|true|yes)$/i.test(process.env.DREAMD_DISABLE ?? '');
+  // A disabled run is spooled too, so that the daemon knows not to read its transcript.
+  if (isDisabled || isHandOver) writeToSpool(home, agent, name, event, isDisabled);
+  if (isDisabled) return undefined;
+  // Gemini CLI drops what a hook says after a tool's own error, yet the note would count as served.
+  if (name === 'AfterTool' && (event.tool_response as Json | undefined)?.error) return undefined;
+  const daemon = await findOrStartDaemon(home, wantsContext);
+  return daemon && postEvent(daemon, agent, name, event);
 }
 
 function runHook(args: string[]): void {
@@ -261,8 +271,8 @@ function runHook(args: string[]): void {
     try {
       const report = { at: new Date().toISOString(), event, error: error instanceof Error ? error.message : undefined };
       // A tool's hook runs hundreds of times in a session, so only its failure is worth a write.
-      const isWorthNoting = error || !(event === 'DreamdProbe' || AFTER_TOOL.test(event ?? ''));
-      if (isWorthNoting) writeJson(path.join(home, 'hooks'), agent, report);
+      const shouldReport = error || !(event === 'DreamdProbe' || AFTER_TOOL.test(event ?? ''));
+      if (shouldReport) writeJson(path.join(home, 'hooks'), agent, report);
     } catch {
       // With the home unwritable, there is nowhere to say so.
     }

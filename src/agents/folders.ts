@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import path, { type PlatformPath } from 'node:path';
 
-/** Follows links, as far as the path exists. A transcript may name a folder that is gone. */
+/** Resolves links in the part of the path that exists. A transcript may name a folder that has been deleted. */
 export function realPath(folder: string): string {
   try {
     return realpathSync.native(folder);
@@ -11,7 +11,7 @@ export function realPath(folder: string): string {
   }
 }
 
-/** The disks of macOS and Windows ignore case unless they were set up otherwise, and macOS also how accents are encoded. */
+/** By default, macOS and Windows ignore case in paths, and macOS also ignores Unicode normalization. So does this. */
 export function liesUnder(inner: string, outer: string, platform: NodeJS.Platform = process.platform): boolean {
   const { relative, isAbsolute, sep }: PlatformPath = platform === 'win32' ? path.win32 : path.posix;
   const comparable = (name: string): string => (platform === 'darwin' ? name.normalize().toLowerCase() : name);

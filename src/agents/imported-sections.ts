@@ -20,8 +20,8 @@ export interface Imported extends Fingerprint {
   note: string;
 }
 
-/** How many sections of one file with the same heading are looked for among notes that have no record. */
-const SAME_HEADINGS = [1, 2, 3];
+/** Among notes with no import record, only the first three sections with the same heading are looked for. */
+const HEADING_OCCURRENCES = [1, 2, 3];
 
 const shortHash = (text: string): string => digest(text, 12);
 
@@ -34,7 +34,7 @@ export const fingerprintOf = (key: string, note: Pick<Note, 'body'> & Partial<No
 /** The id that a section gets when its file is first imported. */
 export const firstIdOf = (path: string, key: string): string => `i${shortHash(`${path}\n${key}`)}`;
 
-/** The record of one file. It is stored with those of its folder, so that a file is known under a new name too. */
+/** The import record of one file. A folder's records are stored together, so that a renamed file is recognised. */
 export class ImportedSections {
   private readonly stateKey: string;
   private readonly file: string;
@@ -57,22 +57,27 @@ export class ImportedSections {
     this.goneFiles = Object.keys(this.byFile).filter((file) => !present.has(file));
   }
 
-  /** Notes that were imported with no record, by an earlier version or on another machine, tell by their ids. */
+  /**
+   * Finds by their ids the notes that an earlier version or another machine imported, and that so have no record here.
+   */
   private unrecorded(): Imported[] {
     return [...this.store.catalog.files.values()].flatMap(({ note }) => {
       if (!note?.id.startsWith('i')) return [];
-      const keys = note.name || note.description ? [''] : SAME_HEADINGS.map((n) => `${headingOf(note.body)}\n${n}`);
+      const keys =
+        note.name || note.description ? [''] : HEADING_OCCURRENCES.map((n) => `${headingOf(note.body)}\n${n}`);
       const key = keys.find((candidate) => firstIdOf(this.path, candidate) === note.id);
       return key === undefined ? [] : { ...fingerprintOf(key, note), note: note.id };
     });
   }
 
-  /** For each section, what it was when last imported, if anything; and the earlier sections that are now gone. */
+  /**
+   * Pairs each section with its record from the last import, if any. `removed` has the records that no section matches.
+   */
   match(sections: Fingerprint[]): { earlier: (Imported | undefined)[]; removed: Imported[] } {
     const own = new Set(this.byFile[this.file] ?? this.unrecorded());
     const ofGoneFiles = new Set(this.goneFiles.flatMap((file) => this.byFile[file] ?? []));
     const earlier: (Imported | undefined)[] = sections.map(() => undefined);
-    // The surest likeness first: unchanged, then renamed, then edited, then in a file that was renamed.
+    // The most certain matches first: unchanged, then renamed, then edited, then in a file that was renamed.
     const passes = [
       [own, 'whole'],
       [own, 'text'],

@@ -9,27 +9,28 @@ export const BIN_PATH = fileURLToPath(new URL('dist/cli/bin.js', PACKAGE_ROOT));
 const HOOK_PATH = fileURLToPath(new URL('dist/agents/dreamd-hook.cjs', PACKAGE_ROOT));
 
 /** Links that a version manager makes for one shell, or that a package manager makes for one run. */
-const FLEETING = /multishell|node_modules|^\/(?:tmp|run|var\/folders)\//;
+const TEMPORARY_LINK = /multishell|node_modules|^\/(?:tmp|run|var\/folders)\//;
 
 /**
  * Agents run hooks without a version manager's PATH, so Node is named in full. A link to it on the PATH, such as
  * Homebrew's, outlives an upgrade that removes the versioned folder behind it.
  */
-export function durableNode(env: Env): string {
+export function stableNodePath(env: Env): string {
   // On Windows, execPath may itself lead through the link of one shell.
   const node = realpathSync(process.execPath);
   const links = (env.PATH ?? '')
     .split(delimiter)
     .map((folder) => join(folder, node.endsWith('.exe') ? 'node.exe' : 'node'));
   return (
-    links.find((link) => isAbsolute(link) && !FLEETING.test(link) && existsSync(link) && realpathSync(link) === node) ??
-    node
+    links.find(
+      (link) => isAbsolute(link) && !TEMPORARY_LINK.test(link) && existsSync(link) && realpathSync(link) === node,
+    ) ?? node
   );
 }
 
-/** It holds no version, since Codex asks for approval again whenever a hook's command changes. */
+/** The command contains no version number, since Codex asks for approval again whenever a hook's command changes. */
 const hookWords = (agent: string, home: Home, env: Env): string[] => [
-  durableNode(env),
+  stableNodePath(env),
   HOOK_PATH,
   agent,
   '--home',
@@ -41,7 +42,10 @@ export const hookCommand = (agent: string, home: Home, env: Env): string => shel
 export const isOwnHookCommand = (command: unknown): command is string =>
   typeof command === 'string' && command.includes('dreamd-hook.cjs');
 
-/** It only loads the plugin from dreamd's folder, so an upgrade needs no new `connect`, and a removal breaks nothing. */
+/**
+ * A stub that loads the plugin from dreamd's folder. An upgrade needs no new `connect`, and uninstalling breaks
+ * nothing.
+ */
 export function pluginScript(agent: string, home: Home, env: Env): string {
   const plugin = new URL(`dist/agents/plugins/${agent}.js`, PACKAGE_ROOT);
   return `// Written by "dreamd connect ${agent}", and removed by "dreamd disconnect ${agent}".
@@ -64,6 +68,6 @@ export function hookCommandInPlugin(script: string): string | undefined {
 }
 
 export const mcpCommand = (home: Home, env: Env): { command: string; args: string[] } => ({
-  command: durableNode(env),
+  command: stableNodePath(env),
   args: [BIN_PATH, 'mcp', '--home', home.root],
 });

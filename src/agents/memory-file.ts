@@ -40,7 +40,10 @@ const CWD = /\bcwd[=:] ?`?((?:~?\/|[A-Za-z]:[/\\])[^;,`]*)/;
 export const claudeFolderOf = (path: string): string | undefined =>
   /^(.*[/\\]projects[/\\][^/\\]+)[/\\]memory[/\\]/.exec(path)?.[1];
 
-/** The project that such a folder is named after. Its transcripts spell the path out, unless they began elsewhere. */
+/**
+ * The working folder of one of Claude Code's project folders. The folder's name is a lossy encoding of that path, so
+ * the transcripts in it are checked first for a `cwd` that matches.
+ */
 export function projectOfClaudeFolder(folder: string): string {
   const slug = basename(folder);
   const transcripts = readdirSync(folder)
@@ -83,7 +86,7 @@ export function cwdIn(body: string, env: Env): string | undefined {
   const stated = prose.filter((line) => line.startsWith('applies_to:'));
   const written = (stated.length > 0 ? stated : prose).map((line) => CWD.exec(line)?.[1]).find(Boolean);
   if (!written) return undefined;
-  // Only the disk can tell a space in the path from the one that ends it.
+  // The path may contain spaces and be followed by other words, so take the longest prefix that exists on disk.
   const words = written.trim().split(' ');
   const candidates = words.map((_, at) => expandTilde(words.slice(0, at + 1).join(' '), env));
   return candidates.findLast((path) => existsSync(path)) ?? candidates[0];
@@ -91,7 +94,9 @@ export function cwdIn(body: string, env: Env): string | undefined {
 
 export const headingOf = (body: string): string => /^#+ (.*)/.exec(body)?.[1] ?? '';
 
-/** Topics stand under first-level headings, or under second-level ones if the only first-level one is a title. */
+/**
+ * Splits at first-level headings. If there is at most one, which is then the title, it splits at second-level ones too.
+ */
 function sectionsOf(markdown: string, path: string): Section[] {
   const lines = linesOf(markdown).filter((line) => !isIndexLine(line, path));
   const titles = lines.filter((line) => headingLevel(line) === 1);

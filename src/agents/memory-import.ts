@@ -5,15 +5,23 @@ import { forgottenUntil } from '../notes/forgotten.js';
 import { revisionOf } from '../notes/journal.js';
 import { notePath, type Scope } from '../notes/layout.js';
 import { cleanBody, isProtected, type Note, newNote } from '../notes/note.js';
-import type { ProjectHint } from '../projects/projects.js';
+import type { MemoryStore } from '../notes/store.js';
+import type { ProjectHint, Projects } from '../projects/projects.js';
 import { DreamdError } from '../util/errors.js';
 import { newId } from '../util/ids.js';
 import { iso } from '../util/time.js';
-import type { AgentParts } from './events.js';
 import { type Fingerprint, fingerprintOf, firstIdOf, type Imported, ImportedSections } from './imported-sections.js';
+import type { Intake } from './intake.js';
 import { claudeFolderOf, cwdIn, type MemoryFile, projectOfClaudeFolder, readMemoryFile } from './memory-file.js';
 
-type ImportParts = AgentParts & { env: Env };
+interface ImportDependencies {
+  store: MemoryStore;
+  projects: Pick<Projects, 'register'>;
+  intake: Pick<Intake, 'isExcluded'>;
+  env: Env;
+}
+
+/** The project or folder that the caller named, and the folder to use if neither that nor the file gives one. */
 type Given = ProjectHint & { defaultCwd?: string | undefined };
 
 /** A section as it is to be copied. */
@@ -23,20 +31,20 @@ interface Copy {
   place: ProjectHint;
 }
 
-/** Copies one file. Its notes are an agent's, since a model wrote that text. */
+/** Copies one file. Its notes are observations, since a model wrote that text. */
 class FileImport {
   readonly draft: Draft;
   private readonly file: MemoryFile;
   private readonly saidAt: string;
-  /** Where all of the file belongs, unless each section says so itself, as in Codex's memory. */
+  /** The project of the whole file. Undefined for Codex's memory, where each section names its own. */
   private readonly place: ProjectHint | undefined;
 
   constructor(
-    private readonly parts: ImportParts,
+    private readonly deps: ImportDependencies,
     path: string,
     private readonly given: Given,
   ) {
-    this.draft = parts.store.draft();
+    this.draft = deps.store.draft();
     this.file = readMemoryFile(path);
     this.saidAt = iso(Math.min(this.file.writtenAt, Date.parse(this.draft.now)));
     const claudeFolder = claudeFolderOf(path);
@@ -49,7 +57,7 @@ class FileImport {
     return this.file.sections.map(({ key, body }) => ({
       key,
       body: cleanBody(body),
-      place: this.place ?? { cwd: cwdIn(body, this.parts.env) },
+      place: this.place ?? { cwd: cwdIn(body, this.deps.env) },
     }));
   }
 
@@ -59,17 +67,17 @@ class FileImport {
 
   private scopeOf({ place }: Copy): Scope {
     const isAboutUser = this.file.fields.type === 'user' && !this.given.project;
-    return { project: isAboutUser ? null : this.parts.projects.register(place), subagent: null };
+    return { project: isAboutUser ? null : this.deps.projects.register(place), subagent: null };
   }
 
   /** The note, unless a person has since edited, pinned or forgotten it. */
   private changeable({ note: id }: Imported): Note | undefined {
-    const note = this.parts.store.catalog.note(id);
+    const note = this.deps.store.catalog.note(id);
     return note?.author === 'agent' && !isProtected(note) ? note : undefined;
   }
 
   create(id: string, copy: Copy): void {
-    const { db, catalog } = this.parts.store;
+    const { db, catalog } = this.deps.store;
     if (catalog.note(id) || revisionOf(db, id) > 0) return;
     const scope = this.scopeOf(copy);
     // A later time on the file does not mean that this was said again.
@@ -79,12 +87,13 @@ class FileImport {
   }
 
   update(earlier: Imported, copy: Copy): void {
-    const [note, now] = [this.changeable(earlier), this.fingerprint(copy)];
+    const note = this.changeable(earlier);
+    const now = this.fingerprint(copy);
     if (!note || now.whole === earlier.whole) return;
-    // Under a new heading, the same text is as old as it was.
+    // If only the heading has changed, the note keeps its date.
     const saidAt = now.text === earlier.text ? note.saidAt : this.saidAt;
     const updated = this.draft.put({ ...note, ...this.file.fields, body: copy.body, saidAt });
-    if (this.place || cwdIn(note.body, this.parts.env) === copy.place.cwd) return;
+    if (this.place || cwdIn(note.body, this.deps.env) === copy.place.cwd) return;
     const scope = this.scopeOf(copy);
     if (scope.project !== note.project) this.draft.move(updated, scope);
   }
@@ -100,9 +109,9 @@ class FileImport {
  * Copies one file of Claude Code's or Codex's own memory into notes, and only reads it. Importing it again brings those
  * notes in line with it. Returns how many notes were written or removed.
  */
-export function importMemoryFile(parts: ImportParts, path: string, given: Given): number {
-  const { store, intake } = parts;
-  const job = new FileImport(parts, path, given);
+export function importMemoryFile(deps: ImportDependencies, path: string, given: Given): number {
+  const { store, intake } = deps;
+  const job = new FileImport(deps, path, given);
   const copies = job.copies();
   const isExcluded = copies.map(({ place }) => intake.isExcluded(place));
   if (copies.length > 0 && !isExcluded.includes(false))
@@ -113,7 +122,8 @@ export function importMemoryFile(parts: ImportParts, path: string, given: Given)
   const imported = copies.flatMap((copy, at): Imported | [] => {
     const before = earlier[at];
     if (isExcluded[at]) return before ?? [];
-    // A key that comes back later may be that of a note that has since been renamed or removed.
+    // After the first import, a new section gets a random id: the id from its key may belong to a renamed or removed
+    // note.
     const note = before?.note ?? (record.isFirstImport ? firstIdOf(path, copy.key) : newId('i'));
     if (before) job.update(before, copy);
     else job.create(note, copy);

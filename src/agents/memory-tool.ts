@@ -7,7 +7,7 @@ import { redact } from '../text/redact.js';
 import { byteLength } from '../text/strings.js';
 import { DreamdError } from '../util/errors.js';
 
-// Anthropic's memory tool sees a folder, /memories. Each of its files is a note of the agent's in one scope, with
+// Anthropic's memory tool sees a folder, /memories. Each of its files is an observation in one scope, with
 // the path in its front matter, so no path ever reaches the file system. The scope's other notes show under notes/.
 
 const path = z.string().max(512);
@@ -29,7 +29,7 @@ const OTHERS = `${ROOT}/notes`;
 const refusal = (message: string, hint = `View ${ROOT} to see what is there.`): DreamdError =>
   new DreamdError('invalid_request', message, hint);
 
-function checked(given: string): string {
+function validPath(given: string): string {
   const clean = given.replace(/\/+/g, '/').replace(/\/$/, '');
   const escapes = /(?:^|\/)\.\.?(?:\/|$)|\\|%2e|%2f|%5c|\p{Cc}/iu.test(clean);
   if (escapes || !`${clean}/`.startsWith(`${ROOT}/`) || redact(clean) !== clean)
@@ -39,7 +39,7 @@ function checked(given: string): string {
 
 const isUnder = (file: string, folder: string): boolean => `${file}/`.startsWith(`${folder}/`);
 
-class Folder {
+class MemoryFolder {
   private readonly files: Map<string, Note>;
 
   constructor(
@@ -78,19 +78,19 @@ class Folder {
   rewrite(at: string, change: (body: string) => string): string {
     const note = this.files.get(at);
     if (!note) throw refusal(`There is no file ${at}.`);
-    const own = this.own(at, note);
+    const own = this.writable(at, note);
     const body = change(own.body);
     if (!body.trim()) throw refusal(`That would leave ${at} empty.`, 'Delete the file instead.');
     this.draft.put({ ...own, body: cleanBody(body), saidAt: this.draft.now });
     return `Edited ${at}.`;
   }
 
-  /** A person's note goes only if it is named itself, and is then forgotten, which they can undo. */
+  /** A person's note can be deleted only by its own path, not with a folder. It is forgotten, which they can undo. */
   delete(at: string): string {
     if (at === ROOT) throw refusal(`${ROOT} itself cannot be deleted.`);
     for (const [file, note] of this.under(at)) {
       if (file === at && !note.file && !note.pinned) this.draft.forget(note);
-      else this.draft.write(this.own(file, note).path, null, note.id, { memory: note.id });
+      else this.draft.write(this.writable(file, note).path, null, note.id, { memory: note.id });
     }
     return `Deleted ${at}.`;
   }
@@ -99,7 +99,7 @@ class Folder {
     if (from === ROOT || isUnder(to, from)) throw refusal(`${from} cannot be moved into itself.`);
     this.assertFree(to);
     for (const [file, note] of this.under(from))
-      this.draft.put({ ...this.own(file, note), file: to + file.slice(from.length) });
+      this.draft.put({ ...this.writable(file, note), file: to + file.slice(from.length) });
     return `Renamed ${from} to ${to}.`;
   }
 
@@ -114,7 +114,8 @@ class Folder {
     if (clash) throw refusal(`${at} is taken by ${clash}.`);
   }
 
-  private own(file: string, note: Note): Note {
+  /** Throws unless the tool may change this file. */
+  private writable(file: string, note: Note): Note {
     if (note.file && note.author === 'agent' && !isProtected(note)) return note;
     throw new DreamdError(
       'forbidden',
@@ -126,7 +127,7 @@ class Folder {
 
 function replacedOnce(body: string, old: string, replacement: string): string {
   // A note is stored without the blank space around it, which the model may remember writing.
-  const target = body.includes(old) ? old : body.endsWith(old.trimEnd()) ? old.trimEnd() : old;
+  const target = !body.includes(old) && body.endsWith(old.trimEnd()) ? old.trimEnd() : old;
   const count = body.split(target).length - 1;
   if (count !== 1)
     throw refusal(
@@ -142,28 +143,30 @@ function inserted(body: string, after: number, text: string): string {
   return lines.toSpliced(after, 0, text.replace(/\n$/, '')).join('\n');
 }
 
-function run(folder: Folder, command: MemoryCommand): string {
+function run(folder: MemoryFolder, command: MemoryCommand): string {
   switch (command.command) {
     case 'view':
-      return folder.view(checked(command.path), command.view_range);
+      return folder.view(validPath(command.path), command.view_range);
     case 'create':
-      return folder.create(checked(command.path), command.file_text);
+      return folder.create(validPath(command.path), command.file_text);
     case 'str_replace':
-      return folder.rewrite(checked(command.path), (body) =>
+      return folder.rewrite(validPath(command.path), (body) =>
         replacedOnce(body, command.old_str, command.new_str ?? ''),
       );
     case 'insert':
-      return folder.rewrite(checked(command.path), (body) => inserted(body, command.insert_line, command.insert_text));
+      return folder.rewrite(validPath(command.path), (body) =>
+        inserted(body, command.insert_line, command.insert_text),
+      );
     case 'delete':
-      return folder.delete(checked(command.path));
+      return folder.delete(validPath(command.path));
     case 'rename':
-      return folder.rename(checked(command.old_path), checked(command.new_path));
+      return folder.rename(validPath(command.old_path), validPath(command.new_path));
   }
 }
 
 export function runMemoryCommand(store: MemoryStore, scope: Scope, command: MemoryCommand): string {
   const draft = store.draft();
-  const text = run(new Folder(store, scope, draft), command);
+  const text = run(new MemoryFolder(store, scope, draft), command);
   store.commit(draft.edits(), { cause: 'agent' });
   return text;
 }

@@ -7,7 +7,7 @@ import { wordSet } from '../text/strings.js';
 import { asText, type JsonObject } from '../util/json.js';
 import type { AgentAdapter, CommandResult } from './adapters/adapter.js';
 import { liesUnder, realPath } from './folders.js';
-import { mayHideFailure, simpleCommands } from './shell-commands.js';
+import { mayHideFailure, simpleCommands } from './shell-parse.js';
 
 export interface ToolCall {
   name: string;
@@ -19,18 +19,20 @@ export interface ToolCall {
 const PATCHED_FILE = /(?<=^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ).+/gm;
 /** Codex has no tool for reading, and other agents use these too. */
 const FILE_READERS = wordSet('cat sed head tail nl less bat Get-Content');
-/** An error's text in what these print is a quotation, and no failure. */
+/** These only display text, so an error message in their output does not mean that anything failed. */
 const ONLY_SHOW = wordSet(...FILE_READERS, 'rg grep find ls cd pwd echo printf wc sort uniq cut awk jq diff true');
 const GIT_SHOWS = wordSet('diff show log grep blame status');
-/** As programs report trouble: near the start of a line. */
+/** A word with which programs report a problem, near the start of a line. */
 const TROUBLE = /^.{0,30}\b(?:error|fatal|warning|failed|panic|traceback|rejected)\b/im;
 const MAX_PATHS = 50;
 
 /** Not an option, a redirection, or a count of lines. */
 const mayBeFile = (word: string): boolean => !/^(?:-|\d*[<>]|[\d,$]+p?$|$)/.test(word);
 
-const patchedFiles = (text: unknown): string[] =>
-  (typeof text === 'string' && text.startsWith('*** Begin Patch') && text.match(PATCHED_FILE)) || [];
+function patchedFiles(text: unknown): string[] {
+  if (typeof text !== 'string' || !text.startsWith('*** Begin Patch')) return [];
+  return text.match(PATCHED_FILE) ?? [];
+}
 
 const onlyShows = ([program = '', subcommand = '']: string[]): boolean =>
   ONLY_SHOW.has(program) || (program === 'git' && GIT_SHOWS.has(subcommand));
@@ -38,10 +40,12 @@ const onlyShows = ([program = '', subcommand = '']: string[]): boolean =>
 function outcomeOf(adapter: AgentAdapter, line: string, commands: string[][], result: unknown): CommandResult {
   if (!line) return { output: '', failed: false };
   const { output, failed } = adapter.commandResult(result);
+  if (failed) return { output, failed };
   const isInDoubt = (failed === undefined || mayHideFailure(line)) && !commands.every(onlyShows);
-  return { output, failed: failed || (isInDoubt ? undefined : false) };
+  return { output, failed: isInDoubt ? undefined : false };
 }
 
+/** Makes the paths inside the checkout relative to its root, and the others absolute. */
 function fromCheckout(paths: string[], cwd: string): string[] {
   if (paths.length === 0 || !isAbsolute(cwd)) return paths;
   const { checkout } = locate(cwd);

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { Argument, type Command } from 'commander';
 import { ADAPTERS, AGENTS, type Agent } from '../agents/adapters/index.js';
-import type { Outcome } from '../agents/connect.js';
+import type { FileChange, Outcome } from '../agents/connect.js';
 import { shellLine } from '../agents/shell.js';
 import { findDaemon } from '../client/client.js';
 import { homeOf } from '../config/home.js';
@@ -19,33 +19,35 @@ const dataOf = (agent: Agent, { changes }: Outcome, { dryRun = false }: Options)
   })),
 });
 
+function verbFor({ before, after }: FileChange, dryRun: boolean | undefined): string {
+  if (before === null) return dryRun ? 'Would create' : 'Created';
+  if (after === null) return dryRun ? 'Would remove' : 'Removed';
+  return dryRun ? 'Would change' : 'Changed';
+}
+
 function changeLines({ changes }: Outcome, { dryRun }: Options, sign: '+' | '-'): string[] {
-  return changes.flatMap(({ path, before, after, backup, entries }) => {
-    const verb =
-      before === null
-        ? ['Would create', 'Created']
-        : after === null
-          ? ['Would remove', 'Removed']
-          : ['Would change', 'Changed'];
-    const details = entries.map(
-      ({ at, value }) => `  ${sign} ${at.join('.')}${dryRun && sign === '+' ? `: ${JSON.stringify(value)}` : ''}`,
-    );
-    return [`${verb[dryRun ? 0 : 1]} ${path}${backup ? ` (backup: ${backup})` : ''}`, ...details];
-  });
+  if (changes.length === 0) return ['Nothing to change.'];
+  const showsValues = dryRun && sign === '+';
+  return changes.flatMap((change) => [
+    `${verbFor(change, dryRun)} ${change.path}${change.backup ? ` (backup: ${change.backup})` : ''}`,
+    ...change.entries.map(
+      ({ at, value }) => `  ${sign} ${at.join('.')}${showsValues ? `: ${JSON.stringify(value)}` : ''}`,
+    ),
+  ]);
 }
 
 function nextSteps(agent: Agent): string[] {
   const { approval, history } = ADAPTERS[agent];
   const [transcripts] = history(process.env);
-  return [
-    `${agent} is connected, from its next session on. dreamd's own tools may run without asking.`,
-    ...(approval ? [`One step is yours. ${approval}`] : []),
-    ...(transcripts && existsSync(transcripts)
-      ? [
-          `To learn from earlier sessions too: dreamd start${process.platform === 'win32' ? ';' : ' &&'} ${shellLine(['dreamd', 'import', transcripts])}`,
-        ]
-      : []),
-  ];
+  const lines = [`${agent} is connected, from its next session on. dreamd's own tools may run without asking.`];
+  if (approval) lines.push(`One step is yours. ${approval}`);
+  if (transcripts && existsSync(transcripts)) {
+    const then = process.platform === 'win32' ? ';' : ' &&';
+    lines.push(
+      `To learn from earlier sessions too: dreamd start${then} ${shellLine(['dreamd', 'import', transcripts])}`,
+    );
+  }
+  return lines;
 }
 
 export function addAgentCommands(program: Command): void {
@@ -54,18 +56,15 @@ export function addAgentCommands(program: Command): void {
     withJson(program.command(name).description(description))
       .addArgument(new Argument('<agent>').choices(AGENTS))
       .option('--dry-run', 'show the changes, and make none');
-  const tellDaemon = async ({ dryRun }: Options): Promise<unknown> =>
-    dryRun || (await findDaemon(home))?.call('agents.reload', {});
+  const tellDaemon = async ({ dryRun }: Options): Promise<void> => {
+    if (!dryRun) await (await findDaemon(home))?.call('agents.reload', {});
+  };
 
   onAgent('connect', "add dreamd's hooks and MCP server to an agent").action(async (agent: Agent, options: Options) => {
-    const outcome = (await import('../agents/connect.js')).connectAgent(
-      agent,
-      home,
-      process.env,
-      options.dryRun ?? false,
-    );
+    const { connectAgent } = await import('../agents/connect.js');
+    const outcome = connectAgent(agent, home, process.env, options.dryRun ?? false);
     print(options, { ...dataOf(agent, outcome, options), approval: ADAPTERS[agent].approval ?? null }, () => [
-      ...(outcome.changes.length > 0 ? changeLines(outcome, options, '+') : ['Nothing to change.']),
+      ...changeLines(outcome, options, '+'),
       ...(options.dryRun ? [] : nextSteps(agent)),
       ...(existsSync(home.stopMark) ? ['dreamd was stopped, and stays so until you run "dreamd start".'] : []),
     ]);
@@ -73,15 +72,9 @@ export function addAgentCommands(program: Command): void {
   });
 
   onAgent('disconnect', 'remove what connect added').action(async (agent: Agent, options: Options) => {
-    const outcome = (await import('../agents/connect.js')).disconnectAgent(
-      agent,
-      home,
-      process.env,
-      options.dryRun ?? false,
-    );
-    print(options, dataOf(agent, outcome, options), () =>
-      outcome.changes.length > 0 ? changeLines(outcome, options, '-') : ['Nothing to change.'],
-    );
+    const { disconnectAgent } = await import('../agents/connect.js');
+    const outcome = disconnectAgent(agent, home, process.env, options.dryRun ?? false);
+    print(options, dataOf(agent, outcome, options), () => changeLines(outcome, options, '-'));
     await tellDaemon(options);
   });
 
@@ -91,7 +84,7 @@ export function addAgentCommands(program: Command): void {
       .description('check the daemon and each connected agent, and say how to fix what is wrong'),
   ).action(async (options: JsonOption) => (await import('./doctor.js')).doctor(home, options));
 
-  // bin.ts runs this one itself. It stands here for the help.
+  // bin.ts runs this command itself. It is declared here only to appear in the help.
   program.command('hook <agent>').description('what an agent runs on its events, which come on stdin');
 
   program

@@ -12,14 +12,21 @@ export function changeLine({ id, at, cause, source, edits }: Change): string {
   return `${id}  ${at.slice(0, 19)}Z  ${cause}${source ? ` (${source})` : ''}${isUndone ? '  [undone]' : ''}`;
 }
 
+/** The note's text, or both its old and new text if the edit reworded it. */
+function wordsOf({ before, after, purged }: Change['edits'][number]): string {
+  if (purged) return '(erased)';
+  const oldText = bodyOf(before);
+  const newText = bodyOf(after);
+  return oldText && newText && oldText !== newText ? `${oldText} -> ${newText}` : newText || oldText;
+}
+
 export function diffLines(
   { edits, pages }: Pick<Change, 'edits' | 'pages'>,
   most = Number.POSITIVE_INFINITY,
 ): string[] {
-  const lines = edits.slice(0, most).map(({ op, memory, before, after, purged, successor }) => {
-    const [old, now] = [bodyOf(before), bodyOf(after)];
-    const words = purged ? '(erased)' : old && now && old !== now ? `${old} -> ${now}` : now || old;
-    return `  ${op.padEnd(7)} ${memory}  ${words}${successor ? ` (now ${successor.id})` : ''}`;
+  const lines = edits.slice(0, most).map((edit) => {
+    const successor = edit.successor ? ` (now ${edit.successor.id})` : '';
+    return `  ${edit.op.padEnd(7)} ${edit.memory}  ${wordsOf(edit)}${successor}`;
   });
   if (edits.length > most) lines.push(`  and ${plural(edits.length - most, 'more note')}`);
   if (pages.length > 0) lines.push(`  ${plural(pages.length, 'wiki page')}`);

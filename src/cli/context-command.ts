@@ -35,7 +35,7 @@ async function sharedContextOf(options: ContextOptions) {
 async function writeContext(file: string, options: ContextOptions): Promise<void> {
   const { text, included, omittedCount } = await (options.private ? contextOf(options) : sharedContextOf(options));
   const path = resolve(file);
-  // The redactor loads slowly, so only when it is needed: a note that was written by hand has not been through it.
+  // A hand-written note has not been redacted yet. The redactor is slow to load, so it is imported only here.
   const changed = writeBlock(path, options.private ? (await import('../text/redact.js')).redact(text) : text);
   const isEmpty = included.length + omittedCount === 0 && !options.private;
   print(options, { path, changed, included, omittedCount }, () => [

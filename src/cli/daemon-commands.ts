@@ -1,16 +1,29 @@
-import { Argument, type Command } from 'commander';
+import { Argument, type Command, Option } from 'commander';
 import { reachDaemon } from '../client/client.js';
 import { homeOf } from '../config/home.js';
 import { plural } from '../text/strings.js';
-import { startDetached, stopDaemon } from './process.js';
-import { repeatLines } from './repeats-text.js';
+import { DreamdError } from '../util/errors.js';
+import { EXIT_HOME_IN_USE, startDetached, stopDaemon } from './daemon-process.js';
 import { serve } from './serve.js';
+import { statusLines } from './status-text.js';
 import { connect, type JsonOption, print, say, withJson } from './terminal.js';
 
 export function addDaemonCommands(program: Command): void {
   const home = homeOf(process.env);
 
-  program.command('serve').description('run the daemon in the foreground').action(serve);
+  program
+    .command('serve')
+    .description('run the daemon in the foreground')
+    .addOption(new Option('--detached', 'tell the command that started it if the home is in use').hideHelp())
+    .action(async ({ detached }: { detached?: boolean }) => {
+      try {
+        await serve();
+      } catch (error) {
+        if (detached && error instanceof DreamdError && error.code === 'already_running')
+          process.exitCode = EXIT_HOME_IN_USE;
+        throw error;
+      }
+    });
 
   withJson(program.command('start').description('start the daemon in the background')).action(
     async (options: JsonOption) => {
@@ -32,36 +45,7 @@ export function addDaemonCommands(program: Command): void {
   withJson(program.command('status').description('show what the daemon holds, and any warnings')).action(
     async (options: JsonOption) => {
       const client = await connect();
-      print(
-        options,
-        await client.call('status.get', {}),
-        ({ version, engine, sessions, backlog, memories, review, repeats, dream, spend, embeddings, warnings }) => [
-          `dreamd ${version} at ${client.url} (pid ${client.pid}), engine: ${engine}`,
-          `Home:      ${home.root}`,
-          `Memories:  ${memories}`,
-          `Sessions:  ${sessions.total} (${sessions.waiting} waiting, ${sessions.failed} failed)`,
-          ...(backlog.sessions > 0
-            ? [
-                `Backlog:   ${plural(backlog.sessions, 'past session')} for the model${backlog.heldUpBy ? `. ${backlog.heldUpBy}` : ''}`,
-              ]
-            : []),
-          ...(review.suggestions + review.pairs > 0
-            ? [
-                `Review:    ${plural(review.suggestions, 'suggestion')}, ${plural(review.pairs, 'doubtful pair')}: run "dreamd review"`,
-              ]
-            : []),
-          ...(engine === 'model' ? [`Tokens:    ${spend.tokensToday} of ${spend.dailyTokens} today`] : []),
-          ...(embeddings?.model
-            ? [
-                `Meaning:   ${embeddings.model}, ${embeddings.progress ?? `${embeddings.indexed} texts indexed, ${embeddings.waiting} waiting`}`,
-              ]
-            : []),
-          `Dreams:    ${dream.running ? 'one is running; ' : ''}last ${dream.last ?? 'never'}, next ${dream.next ?? 'not scheduled'}`,
-          // A daemon of an earlier version has no such figures.
-          ...(repeats ? repeatLines(repeats) : []),
-          ...warnings.map((warning) => `Warning:   ${warning}`),
-        ],
-      );
+      print(options, await client.call('status.get', {}), (status) => statusLines(status, client, home));
     },
   );
 

@@ -2,8 +2,9 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { AGENTS } from '../agents/adapters/index.js';
-import { readConnections, readSpool } from '../agents/connections.js';
+import { readConnections } from '../agents/connections.js';
 import { type Check, checkAgent, failedCheck } from '../agents/doctor.js';
+import { hookWarnings, readSpool } from '../agents/hook-files.js';
 import { reachDaemon } from '../client/client.js';
 import type { Home } from '../config/home.js';
 import { scheduleCautions } from '../config/schedules.js';
@@ -16,8 +17,9 @@ import { PACKAGE_ROOT, VERSION } from '../util/version.js';
 import { type JsonOption, print } from './terminal.js';
 
 const OPERATIONS_PAGE = fileURLToPath(new URL('docs/operations.md', PACKAGE_ROOT));
+const RESTART = 'dreamd stop && dreamd start';
 
-/** Loaded here and nowhere above, since the doctor must still run when this is what is broken. */
+/** SQLite is imported only here, so that `doctor` still runs when its binding does not load. */
 async function checkSqlite(): Promise<Check[]> {
   const { default: Sqlite } = await import('better-sqlite3');
   new Sqlite(':memory:').close();
@@ -29,7 +31,7 @@ function checkSettings(home: Home): Check[] {
   return ['valid', ...cautions].map((finding) => ({ subject: 'settings', finding }));
 }
 
-/** Reads every page, which a start has no time for. */
+/** Runs SQLite's integrity check. It reads every page, which is too slow to do at each start of the daemon. */
 async function checkDatabase(home: Home): Promise<Check[]> {
   if (!existsSync(home.database)) return [];
   const [{ damageIn, inspect }, { schemaOf }] = await Promise.all([
@@ -42,38 +44,35 @@ async function checkDatabase(home: Home): Promise<Check[]> {
   return [{ subject: 'database', finding: `schema ${schema}, and its integrity check passes` }];
 }
 
+/** Hand-overs that no daemon is there to take, or that a running one has left for over a minute. */
+function checkSpool(home: Home, isDaemonUp: boolean): Check[] {
+  const ageOf = (name: string): number =>
+    Date.now() - (statSync(join(home.spool, name), { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
+  const stuck = readSpool(home).filter(({ name, value }) => !value?.disabled && (!isDaemonUp || ageOf(name) > MINUTE));
+  if (stuck.length === 0) return [];
+  const finding = `${plural(stuck.length, 'hand-over')} from hooks waiting in the spool`;
+  return [{ subject: 'daemon', finding, fix: isDaemonUp ? RESTART : 'dreamd start' }];
+}
+
 async function checkDaemon(home: Home): Promise<Check[]> {
   const subject = 'daemon';
   const client = await reachDaemon(home);
-  const ageOf = (name: string): number =>
-    Date.now() - (statSync(join(home.spool, name), { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
-  const stuck = readSpool(home).filter(
-    ({ name, value }) => !value?.disabled && (!client || ageOf(name) > MINUTE),
-  ).length;
-  const spool =
-    stuck > 0
-      ? [
-          {
-            subject,
-            finding: `${plural(stuck, 'hand-over')} from hooks waiting in the spool`,
-            fix: client ? 'dreamd stop && dreamd start' : 'dreamd start',
-          },
-        ]
-      : [];
+  const spool = checkSpool(home, client !== undefined);
   if (!client && existsSync(home.stopMark))
     return [{ subject, finding: 'stopped by "dreamd stop", so hooks only spool', fix: 'dreamd start' }, ...spool];
   if (!client) return [{ subject, finding: 'not running; the next hook or "dreamd start" starts it' }, ...spool];
   const { warnings } = await client.call('status.get', {});
+  // A failed hook is reported among the checks of its agent.
+  const reportedElsewhere = new Set(hookWarnings(home));
   return [
     {
       subject,
       finding: `version ${client.version} at ${client.url}`,
-      ...(client.version !== VERSION && { fix: 'dreamd stop && dreamd start' }),
+      ...(client.version !== VERSION && { fix: RESTART }),
     },
     ...spool,
-    // The agents' own checks cover their hooks.
     ...warnings
-      .filter((warning) => !warning.startsWith('The last hook'))
+      .filter((warning) => !reportedElsewhere.has(warning))
       .map((finding) => ({ subject, finding, fix: `See "Warnings" in ${OPERATIONS_PAGE}` })),
   ];
 }
@@ -88,12 +87,17 @@ function checkAgents(home: Home): Check[] {
   });
 }
 
+function checkLines({ subject, finding, fix }: Check): string[] {
+  const summary = `${subject.padEnd(12)} ${finding.split('\n')[0]}`;
+  return fix ? [`FIX ${summary}`, `${' '.repeat(17)}-> ${fix}`] : [`    ${summary}`];
+}
+
 export async function doctor(home: Home, options: JsonOption): Promise<void> {
   const steps = [
     ['node', checkSqlite, 'Run "npm rebuild better-sqlite3" in the dreamd folder'],
     ['settings', checkSettings, 'dreamd config'],
     ['database', checkDatabase, DAMAGE_HINT],
-    ['daemon', checkDaemon, 'dreamd stop && dreamd start'],
+    ['daemon', checkDaemon, RESTART],
     ['agents', checkAgents, 'dreamd connect <agent>'],
   ] as const;
   const checks: Check[] = [];
@@ -105,11 +109,6 @@ export async function doctor(home: Home, options: JsonOption): Promise<void> {
     }
   }
   const ok = checks.every(({ fix }) => fix === undefined);
-  print(options, { ok, checks }, () =>
-    checks.map(
-      ({ subject, finding, fix }) =>
-        `${fix ? 'FIX' : '   '} ${subject.padEnd(12)} ${finding.split('\n')[0]}${fix ? `\n${' '.repeat(17)}-> ${fix}` : ''}`,
-    ),
-  );
+  print(options, { ok, checks }, () => checks.flatMap(checkLines));
   if (!ok) process.exitCode = 1;
 }

@@ -53,15 +53,15 @@ function addDreamCommand(program: Command): void {
   }
 }
 
-/** So that undoing twice steps further back, instead of undoing the undo. */
-async function lastInForce(client: Client, memory: string | undefined): Promise<string> {
+/** The newest change that is neither undone nor an undo, so that a second `undo` goes further back. */
+async function lastUndoable(client: Client, memory: string | undefined): Promise<string> {
   const { items } = await client.call('changes.list', { memory });
-  const isInForce = ({ cause, edits, pages }: (typeof items)[number]): boolean =>
-    cause !== 'revert' &&
-    (edits.length > 0 ? edits : pages).some(
-      (edit) => !edit.reverted && (!memory || ('memory' in edit && edit.memory === memory)),
-    );
-  const change = items.find(isInForce);
+  const isUndoable = ({ cause, edits, pages }: (typeof items)[number]): boolean => {
+    if (cause === 'revert') return false;
+    if (memory) return edits.some((edit) => !edit.reverted && edit.memory === memory);
+    return (edits.length > 0 ? edits : pages).some((edit) => !edit.reverted);
+  };
+  const change = items.find(isUndoable);
   if (!change) throw new DreamdError('not_found', 'There is no recent change to undo.', 'Name one from "dreamd log".');
   return change.id;
 }
@@ -91,7 +91,7 @@ export function addHistoryCommands(program: Command): void {
     .option('--memory <id>', 'only what it did to this note')
     .action(async (named: string | undefined, options: JsonOption & { memory?: string }) => {
       const client = await connect();
-      const id = named ?? (await lastInForce(client, options.memory));
+      const id = named ?? (await lastUndoable(client, options.memory));
       print(options, await client.call('changes.revert', { id, memory: options.memory }), (change) => [
         `Undid ${id} as ${change.id}:`,
         ...diffLines(change),

@@ -6,9 +6,12 @@ import { isLinkToEnter } from '../util/paths.js';
 
 export interface ImportFile {
   path: string;
-  /** `stream` is a pipe, which only this process can read. */
+  /**
+   * A `stream` is a pipe, which the daemon cannot open, so it is uploaded. A `working file` or `broken link` is
+   * skipped.
+   */
   kind: 'transcript' | 'memory' | 'stream' | 'working file' | 'broken link';
-  /** Which of the sessions in opencode's database. */
+  /** For opencode's database: the session to read from it. */
   session?: string;
   /** It was named on the command line, so it is an error if it cannot be read. */
   isNamed: boolean;
@@ -16,16 +19,19 @@ export interface ImportFile {
 
 const TRANSCRIPT = /(?:\.(?:jsonl?|ndjson)(?:\.(?:gz|zst))?|\.aider\.chat\.history\.md)$/i;
 const MEMORY = /[/\\]memor(?:y|ies)[/\\].*\.md$/;
-/** What Codex makes its MEMORY.md from. */
+/** The intermediate files from which Codex builds its MEMORY.md. */
 const WORKING_FILE = /[/\\]memories[/\\](?:raw_memories\.md|rollout_summaries[/\\]|skills[/\\])/;
+/** A path such as /dev/stdin, which would name another file in the daemon's process. */
+const DESCRIPTOR_PATH = /^\/(?:dev|proc)\/(?!shm)/;
 const NEVER_HISTORY = new Set(['node_modules', '.git', 'plugins', 'tool-results']);
 
 function kindOf(path: string): ImportFile['kind'] | undefined {
   if (TRANSCRIPT.test(path) || isOpencodeDatabase(path)) return 'transcript';
-  return WORKING_FILE.test(path) ? 'working file' : MEMORY.test(path) ? 'memory' : undefined;
+  if (WORKING_FILE.test(path)) return 'working file';
+  return MEMORY.test(path) ? 'memory' : undefined;
 }
 
-/** Paths stay as they were reached, since a file's place tells its project. */
+/** Links in the paths are not resolved, since a file's project is inferred from its path. */
 function filesUnder(root: string, folder: string): ImportFile[] {
   return readdirSync(folder, { withFileTypes: true })
     .sort((a, b) => (a.name < b.name ? -1 : 1))
@@ -46,7 +52,9 @@ function withoutRepeats(files: ImportFile[]): ImportFile[] {
   const seen = new Set<string>();
   return files.filter(({ path, kind }) => {
     const identity = kind === 'transcript' ? realpathSync(path) : path;
-    return !seen.has(identity) && seen.add(identity);
+    if (seen.has(identity)) return false;
+    seen.add(identity);
+    return true;
   });
 }
 
@@ -59,14 +67,9 @@ function filesAt(given: string): ImportFile[] {
       `There is no file or folder ${given}.`,
       'Name a transcript, or a folder of them.',
     );
-  if (stats.isFile() && !/^\/(?:dev|proc)\/(?!shm)/.test(path)) {
-    return [
-      {
-        path,
-        kind: kindOf(path) === 'memory' || basename(path) === 'MEMORY.md' ? 'memory' : 'transcript',
-        isNamed: true,
-      },
-    ];
+  if (stats.isFile() && !DESCRIPTOR_PATH.test(path)) {
+    const isMemory = kindOf(path) === 'memory' || basename(path) === 'MEMORY.md';
+    return [{ path, kind: isMemory ? 'memory' : 'transcript', isNamed: true }];
   }
   if (!stats.isDirectory()) return [{ path, kind: 'stream', isNamed: true }];
   const files = withoutRepeats(filesUnder(path, path));

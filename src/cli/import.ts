@@ -34,7 +34,10 @@ export interface Report {
   failed: Problem[];
 }
 
-/** A history folder holds other JSON too, and sessions in which nothing was said. */
+/**
+ * A file in a folder that fails with one of these codes is only skipped: history folders hold other JSON and empty
+ * sessions.
+ */
 const NOT_A_TRANSCRIPT = new Set([
   'unknown_format',
   'no_messages',
@@ -43,7 +46,12 @@ const NOT_A_TRANSCRIPT = new Set([
   'invalid_json',
   'excluded',
 ]);
+const SKIP_REASONS = {
+  'working file': "It is one of Codex's working files.",
+  'broken link': 'It is a link that leads nowhere.',
+};
 const EXAMPLES = 3;
+const MAX_LISTED_FILES = 20;
 
 async function importFile(
   client: Client,
@@ -52,10 +60,10 @@ async function importFile(
   report: Report,
 ): Promise<void> {
   const place = { project: options.project, cwd: options.cwd && resolve(options.cwd), defaultCwd: process.cwd() };
-  if (kind === 'working file')
-    return void report.skipped.push({ file: path, reason: "It is one of Codex's working files." });
-  if (kind === 'broken link')
-    return void report.skipped.push({ file: path, reason: 'It is a link that leads nowhere.' });
+  if (kind === 'working file' || kind === 'broken link') {
+    report.skipped.push({ file: path, reason: SKIP_REASONS[kind] });
+    return;
+  }
   if (kind === 'memory') {
     const { memories } = await client.call('memories.import', { path, ...place });
     report.memories += memories;
@@ -78,11 +86,14 @@ async function importFile(
     kind === 'stream'
       ? await client.upload(createReadStream(path), facts)
       : (await client.call('transcripts.import', { path, ...facts })).read;
-  if (!read) return void report.unchanged++;
+  if (!read) {
+    report.unchanged++;
+    return;
+  }
   report.added += read.added;
   report.imported.push({ file: path, ...read });
-  // So that the next command already sees what was learned. If this is cut off, the job stays queued.
-  // A model may take hours, or wait at its cap, so that is left to the daemon.
+  // Extract now, so that the next command sees what was learned. If this is interrupted, the job stays queued.
+  // A model may take hours or wait at its cap, so with --model the daemon extracts in the background.
   if (extract && !options.model && read.added > 0) await client.call('sessions.extract', { id: read.session });
 }
 
@@ -101,7 +112,9 @@ function reportLines({ added, memories, unchanged, imported, skipped, failed }: 
   const lines = transcripts.reduce((sum, result) => sum + result.skippedCount, 0);
   const unknown = transcripts.flatMap((result) => Object.values(result.unknown)).reduce((sum, count) => sum + count, 0);
   const listed =
-    imported.length <= 20 ? imported : transcripts.filter((result) => result.skippedCount > 0).slice(0, 20);
+    imported.length <= MAX_LISTED_FILES
+      ? imported
+      : transcripts.filter((result) => result.skippedCount > 0).slice(0, MAX_LISTED_FILES);
   return [
     ...listed.flatMap(fileLines),
     ...[...groupBy(skipped, ({ reason }) => reason)].flatMap(([reason, files]) => [
@@ -125,10 +138,8 @@ export async function importFiles(client: Client, files: ImportFile[], options: 
       await importFile(client, file, options, report);
     } catch (error) {
       const code = error instanceof DreamdError ? error.code : '';
-      report[!file.isNamed && NOT_A_TRANSCRIPT.has(code) ? 'skipped' : 'failed'].push({
-        file: file.path,
-        reason: messageOf(error),
-      });
+      const problems = !file.isNamed && NOT_A_TRANSCRIPT.has(code) ? report.skipped : report.failed;
+      problems.push({ file: file.path, reason: messageOf(error) });
       if (code === 'unavailable') break;
     }
     bar.increment({ added: report.added });

@@ -2,7 +2,7 @@ import { Transform } from 'node:stream';
 import { deserializeMessage } from '@modelcontextprotocol/server';
 import { asObject } from '../util/json.js';
 
-/** The JSON-RPC error for a line that is no message, or undefined for one that is. */
+/** The JSON-RPC error for a line that is not a valid message, or undefined for a valid one. */
 function refusalOf(line: string): object | undefined {
   try {
     if (line.trim()) deserializeMessage(line);
@@ -18,7 +18,10 @@ function refusalOf(line: string): object | undefined {
   }
 }
 
-/** Passes MCP's input on as it is, and answers the broken lines, which the SDK drops and leaves their sender waiting. */
+/**
+ * Passes MCP's input through unchanged, and answers each invalid line with an error. The SDK ignores such lines, which
+ * would leave their sender waiting.
+ */
 export function answeringBrokenLines(output: NodeJS.WritableStream): Transform {
   const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
   let unfinished = '';

@@ -4,11 +4,12 @@ import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/s
 import hook from '../agents/dreamd-hook.cjs';
 import { createMcpServer } from '../api/mcp.js';
 import type { InputOf } from '../api/operations/index.js';
+import type { ToolName } from '../api/tools.js';
 import { type Client, reachDaemon } from '../client/client.js';
 import { type Home, homeOf } from '../config/home.js';
 import { DreamdError } from '../util/errors.js';
+import { startDetached } from './daemon-process.js';
 import { answeringBrokenLines } from './mcp-input.js';
-import { startDetached } from './process.js';
 import type { ScopeOptions } from './terminal.js';
 
 /** Looked up for each call, since the daemon may have restarted on another port. */
@@ -27,17 +28,14 @@ export function serveMcp(options: ScopeOptions & { home?: string }): void {
   const cwd = resolve(options.cwd && !options.cwd.includes('${') ? options.cwd : '.');
   const caller = { project: options.project, cwd, subagent: options.subagent };
   const transport = new StdioServerTransport(process.stdin.pipe(answeringBrokenLines(process.stdout)));
-  serveStdio(
-    () =>
-      createMcpServer(
-        caller,
-        async (tool, input) =>
-          (await (await daemonFor(home)).call(`tools.${tool}`, input as InputOf<`tools.${typeof tool}`>)).text,
-      ),
-    { transport },
-  );
+  const callTool = async (tool: ToolName, input: unknown): Promise<string> => {
+    const client = await daemonFor(home);
+    const { text } = await client.call(`tools.${tool}`, input as InputOf<`tools.${ToolName}`>);
+    return text;
+  };
+  serveStdio(() => createMcpServer(caller, callTool), { transport });
 
-  // When the agent is gone, calls under way get a moment to finish, and nothing lingers.
+  // When the agent is gone, calls under way get two seconds to finish, and then the process exits.
   process.stdin.on('close', () => setTimeout(() => process.exit(0), 2000).unref());
   process.on('SIGHUP', () => process.exit(0));
 }

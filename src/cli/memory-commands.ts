@@ -6,7 +6,7 @@ import { clip } from '../text/strings.js';
 import { DreamdError } from '../util/errors.js';
 import { changeLine } from './change-text.js';
 import { addContextCommand } from './context-command.js';
-import { listAll, memoryLine, placeOf } from './memory-text.js';
+import { listAll, memoryLine, scopeLabel } from './memory-text.js';
 import { addSearchCommands } from './search-commands.js';
 import { connect, type JsonOption, print, type ScopeOptions, scopeFrom, withJson, withScope } from './terminal.js';
 
@@ -41,7 +41,7 @@ function addReading(program: Command): void {
       print(options, memory, () => [
         memory.body,
         '',
-        `A ${memory.type} note for ${placeOf(memory)}, in ${memory.path}`,
+        `A ${memory.type} note for ${scopeLabel(memory)}, in ${memory.path}`,
         ...(memory.sharedBy ? [`Shared by ${memory.sharedBy}`] : []),
         ...(memory.state === 'pending' ? ['No agent sees it until you accept it: dreamd review'] : []),
         ...(memory.stale ? [`Stale: ${memory.stale}`] : []),
@@ -57,7 +57,7 @@ function addReading(program: Command): void {
     });
 }
 
-/** Words may match the wrong note, so they only lead to ids. */
+/** For `forget` with words instead of an id. Words may match the wrong note, so it only lists the ids of matches. */
 async function suggestIds(client: Client, words: string, error: unknown): Promise<never> {
   if (!(error instanceof DreamdError) || error.code !== 'not_found') throw error;
   const { hits } = await client.call('search', { ...scopeFrom({}), q: words, in: 'memories', limit: 5 });
@@ -92,7 +92,7 @@ function addWriting(program: Command): void {
           shared: options.share,
         });
         print(options, memory, () => [
-          `Remembered as ${memory.id}, for ${placeOf(memory)}.`,
+          `Remembered as ${memory.id}, for ${scopeLabel(memory)}.`,
           ...(memory.redacted ? [`A secret or private text was left out. It reads: ${memory.body}`] : []),
         ]);
       },

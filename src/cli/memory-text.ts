@@ -5,17 +5,18 @@ import { clip } from '../text/strings.js';
 
 export type Memory = OutputOf<'memories.get'>;
 
-export const placeOf = ({ project, subagent }: Memory): string =>
+export const scopeLabel = ({ project, subagent }: Memory): string =>
   `${project ? `project ${project}` : 'all projects'}${subagent ? `, sub-agent ${subagent}` : ''}`;
 
 export function memoryLine(memory: Memory): string {
-  const marks = [
+  const flags = [
     memory.project === null && 'everywhere',
     memory.pinned && 'pinned',
     memory.sharedBy ? `from ${memory.sharedBy}` : memory.shared && 'shared',
     memory.state !== 'active' && memory.state,
   ].filter(Boolean);
-  return `${memory.id}  ${dayAt(memory.saidAt)}  ${memory.type.padEnd(9)}  ${clip(memory.body, 100)}${marks.length > 0 ? `  [${marks.join(', ')}]` : ''}`;
+  const line = `${memory.id}  ${dayAt(memory.saidAt)}  ${memory.type.padEnd(9)}  ${clip(memory.body, 100)}`;
+  return flags.length > 0 ? `${line}  [${flags.join(', ')}]` : line;
 }
 
 export async function listAll(client: Client, params: InputOf<'memories.list'>): Promise<Memory[]> {

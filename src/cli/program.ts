@@ -42,5 +42,5 @@ try {
   console.error(
     printable(`dreamd: ${messageOf(error)}${error instanceof DreamdError && error.hint ? `\n${error.hint}` : ''}`),
   );
-  process.exitCode = 1;
+  process.exitCode ||= 1;
 }

@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import type { OutputOf } from '../api/operations/index.js';
 import { type Client, connect as connectToDaemon } from '../client/client.js';
 import { plural } from '../text/strings.js';
-import { connect, forEach, type JsonOption, print, printable, withJson } from './terminal.js';
+import { connect, type ItemResult, type JsonOption, print, printable, runForEach, withJson } from './terminal.js';
 
 type Project = OutputOf<'projects.list'>['items'][number];
 
@@ -22,10 +22,10 @@ const linesOf = ({ id, remote, folders, sessions, memories, formerIds, mayBelong
 const movedLine = ({ from, to, memories, sessions }: OutputOf<'projects.merge'>): string =>
   `Moved ${plural(memories, 'note')} and ${plural(sessions, 'session')} from ${from} to ${to}.`;
 
-const withWayBack = (moved: OutputOf<'projects.merge'>): [unknown, string] => [
-  moved,
-  `${movedLine(moved)} To take it back: dreamd projects undo ${moved.from}`,
-];
+const mergeResult = (moved: OutputOf<'projects.merge'>): ItemResult => ({
+  data: moved,
+  text: `${movedLine(moved)} To take it back: dreamd projects undo ${moved.from}`,
+});
 
 export function addProjectCommands(program: Command): void {
   const projects = withJson(program.command('projects').description('list, rename and merge projects'));
@@ -39,8 +39,8 @@ export function addProjectCommands(program: Command): void {
     .description('give it another id; the old one still finds it')
     .action(async (from: string, to: string) => {
       const client = await connect();
-      await forEach([from], projects.opts(), async () =>
-        withWayBack(await client.call('projects.rename', { from, to })),
+      await runForEach([from], projects.opts(), async () =>
+        mergeResult(await client.call('projects.rename', { from, to })),
       );
     });
   projects
@@ -48,9 +48,10 @@ export function addProjectCommands(program: Command): void {
     .usage('<project...> <into>')
     .description('move all of one or more projects into the last one named')
     .action(async (first: string, others: string[]) => {
-      const [client, to = ''] = [await connect(), others.at(-1)];
-      await forEach([first, ...others.slice(0, -1)], projects.opts(), async (from) =>
-        withWayBack(await client.call('projects.merge', { from, to })),
+      const client = await connect();
+      const to = others.at(-1) ?? '';
+      await runForEach([first, ...others.slice(0, -1)], projects.opts(), async (from) =>
+        mergeResult(await client.call('projects.merge', { from, to })),
       );
     });
   projects
@@ -58,9 +59,9 @@ export function addProjectCommands(program: Command): void {
     .description('undo the merge or rename of the projects that had these ids')
     .action(async (ids: string[]) => {
       const client = await connect();
-      await forEach(ids, projects.opts(), async (id) => {
+      await runForEach(ids, projects.opts(), async (id) => {
         const moved = await client.call('projects.undo', { id });
-        return [moved, movedLine(moved)];
+        return { data: moved, text: movedLine(moved) };
       });
     });
   projects
@@ -68,9 +69,9 @@ export function addProjectCommands(program: Command): void {
     .description('say that they belong to no other project')
     .action(async (names: string[]) => {
       const client = await connect();
-      await forEach(names, projects.opts(), async (name) => {
+      await runForEach(names, projects.opts(), async (name) => {
         const kept = await client.call('projects.keep', { id: name });
-        return [kept, `${kept.id} stays a project of its own.`];
+        return { data: kept, text: `${kept.id} stays a project of its own.` };
       });
     });
 }
@@ -79,7 +80,7 @@ export function addProjectCommands(program: Command): void {
 export async function completeProjectName(_program: Command, command: Command): Promise<void> {
   const name: unknown = command.getOptionValue('project');
   if (typeof name !== 'string') return;
-  // The command itself reports a daemon that is down, or a name that cannot be one.
+  // Errors are ignored here: the command itself reports a daemon that is down, or an invalid name.
   const found = await connectToDaemon()
     .then((client) => client.call('projects.find', { name }))
     .catch(() => undefined);

@@ -18,7 +18,9 @@ interface PromoteOptions extends JsonOption {
 const refusal = (id: string, obstacle: string, hint: string): DreamdError =>
   new DreamdError('invalid_request', `Memory ${id} ${obstacle}, so it was not promoted.`, hint);
 
-/** A file in the repository speaks to every agent and teammate, so only what is settled goes there. */
+/**
+ * Every agent and teammate reads the repository, so a note that is personal, stale or waiting for review is refused.
+ */
 async function assertSettled(client: Client, { id, type, state, stale, project }: Memory): Promise<void> {
   if (type === 'user') throw refusal(id, 'describes you', 'Only what holds for the project goes into its repository.');
   if (state === 'stale')
@@ -35,7 +37,8 @@ async function mayWrite({ yes, json }: PromoteOptions): Promise<boolean> {
 }
 
 async function promote(id: string, options: PromoteOptions): Promise<void> {
-  const [client, cwd] = [await connect(), resolve(options.cwd ?? '.')];
+  const client = await connect();
+  const cwd = resolve(options.cwd ?? '.');
   const memory = await client.call('memories.get', { id });
   await assertSettled(client, memory);
   if (!options.to && memory.project !== null && memory.project !== (await client.call('projects.find', { cwd })).id)
@@ -47,10 +50,11 @@ async function promote(id: string, options: PromoteOptions): Promise<void> {
 
   // Loaded only here, since the redactor is slow to load.
   const [{ asRule, asSkill, isProcedure }, { createPatch }] = await Promise.all([
-    import('./promotion.js'),
+    import('./promoted-file.js'),
     import('diff'),
   ]);
-  const [{ checkout }, to] = [locate(cwd), options.to && resolve(options.to)];
+  const { checkout } = locate(cwd);
+  const to = options.to && resolve(options.to);
   const isSkill = options.skill === undefined ? isProcedure(memory) && !to?.endsWith('.md') : options.skill !== false;
   const { path, before, after } = isSkill
     ? asSkill(memory, checkout, typeof options.skill === 'string' ? options.skill : undefined, to)

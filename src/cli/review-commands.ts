@@ -3,9 +3,9 @@ import type { InputOf, OutputOf } from '../api/operations/index.js';
 import type { Client } from '../client/client.js';
 import { dayAt } from '../text/dates.js';
 import { clip, plural } from '../text/strings.js';
-import { type Memory, placeOf } from './memory-text.js';
+import { type Memory, scopeLabel } from './memory-text.js';
 import { reword, setTrigger } from './review-edit.js';
-import { connect, forEach, type JsonOption, print, say, withJson } from './terminal.js';
+import { connect, type JsonOption, print, runForEach, say, withJson } from './terminal.js';
 
 type Item = OutputOf<'review.list'>['items'][number];
 type Keep = InputOf<'memories.settle'>['keep'];
@@ -35,14 +35,14 @@ function otherLines({ kind, memory, other }: Item): string[] {
 const quoteLines = ({ evidence }: Memory): string[] =>
   evidence.slice(-QUOTES_SHOWN).map(({ quote, at }) => `  Said${at ? ` on ${dayAt(at)}` : ''}: "${clip(quote, 300)}"`);
 
-/** In full, with its labels: all that an agent would get to see. */
+/** Shows the note in full and with its labels, so that the person reviews everything that an agent would see. */
 function linesOf(item: Item): string[] {
   const { memory } = item;
   const labels = [memory.name, memory.description].filter(
     (label) => !memory.body.replace(/\s+/g, ' ').includes(label.replace(/…$/, '')),
   );
   return [
-    `${memory.id}  ${memory.type} note for ${placeOf(memory)}, ${whatItIs(item)}`,
+    `${memory.id}  ${memory.type} note for ${scopeLabel(memory)}, ${whatItIs(item)}`,
     ...[...labels, ...(memory.when ? [`when ${memory.when}`] : [])].map((label) => `  Label: ${label}`),
     indented(memory.body),
     ...quoteLines(memory),
@@ -77,9 +77,21 @@ async function askAbout({ kind, other }: Item, progress: string, mayUndo: boolea
 
 const KEEP_BY_KEY: Record<string, Keep> = { y: 'this', n: 'other', b: 'both' };
 
+/** Returns the id of the changeset, if the decision made one. */
+async function settle(client: Client, { memory, other }: Item, keep: Keep): Promise<string[]> {
+  const { change } = await client.call('memories.settle', {
+    id: memory.id,
+    keep,
+    ifRevision: memory.revision,
+    ifOtherRevision: other?.revision,
+  });
+  return change ? [change] : [];
+}
+
 /** The list is read again after each key, since one decision can settle another. */
 async function reviewByKey(client: Client): Promise<void> {
-  const [skipped, changes] = [new Set<string>(), [] as string[]];
+  const skipped = new Set<string>();
+  const changes: string[] = [];
   for (;;) {
     const { items, total } = await client.call('review.list', { limit: skipped.size + 1 });
     const item = items.find(({ memory }) => !skipped.has(memory.id));
@@ -89,19 +101,10 @@ async function reviewByKey(client: Client): Promise<void> {
     const keep = KEEP_BY_KEY[key];
     if (key === 'q') break;
     if (key === 'u') await client.call('changes.revert', { id: changes.pop() ?? '' });
-    else if (key === 'e' || key === 't')
-      changes.push(...(await (key === 'e' ? reword : setTrigger)(client, item.memory)));
-    else if (!keep) skipped.add(item.memory.id);
-    else {
-      const { id, revision: ifRevision } = item.memory;
-      const { change } = await client.call('memories.settle', {
-        id,
-        keep,
-        ifRevision,
-        ifOtherRevision: item.other?.revision,
-      });
-      if (change) changes.push(change);
-    }
+    else if (key === 'e') changes.push(...(await reword(client, item.memory)));
+    else if (key === 't') changes.push(...(await setTrigger(client, item.memory)));
+    else if (keep) changes.push(...(await settle(client, item, keep)));
+    else skipped.add(item.memory.id);
   }
   say(changes.length > 0 ? `Settled ${changes.length}. "dreamd undo" takes back the last.` : 'Nothing was changed.');
 }
@@ -138,14 +141,14 @@ export function addReviewCommand(program: Command): void {
       .description(description)
       .action(async (ids: string[]) => {
         const client = await connect();
-        await forEach(ids, review.opts(), async (id) => {
+        await runForEach(ids, review.opts(), async (id) => {
           // A sync may have changed it since it was listed, so it is shown once more.
           const { body, revision } = await client.call('memories.get', { id });
           const settled = await client.call('memories.settle', { id, keep, ifRevision: revision });
-          return [
-            { id, ...settled },
-            `${done} ${id}:\n${indented(body)}\nTo take it back: dreamd undo ${settled.change}`,
-          ];
+          return {
+            data: { id, ...settled },
+            text: `${done} ${id}:\n${indented(body)}\nTo take it back: dreamd undo ${settled.change}`,
+          };
         });
       });
   }

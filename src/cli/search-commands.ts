@@ -53,7 +53,11 @@ export function addSearchCommands(program: Command): void {
       const { limit, since, until } = options;
       const found = await (await connect()).call('search', {
         ...(!options.all && scopeFrom(options)),
-        ...{ q: words.join(' '), in: options.in, limit, since, until },
+        q: words.join(' '),
+        in: options.in,
+        limit,
+        since,
+        until,
       });
       print(options, found, ({ hits }) =>
         hits.length === 0 ? ['No hits.'] : hits.map((hit) => `${headingOf(hit)}\n  ${oneLine(hit.text)}`),

@@ -2,7 +2,7 @@ import { chmodSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import hook from '../agents/dreamd-hook.cjs';
-import { BIN_PATH, durableNode } from '../agents/launch.js';
+import { BIN_PATH, stableNodePath } from '../agents/launch.js';
 import { shellLine } from '../agents/shell.js';
 import { type Env, type Home, prepareHome } from '../config/home.js';
 import { loadSettings } from '../config/settings.js';
@@ -11,18 +11,20 @@ import { DreamdError } from '../util/errors.js';
 import { replaceFile } from '../util/replace-file.js';
 import { PACKAGE_ROOT } from '../util/version.js';
 
-/** Settings belong in config.yaml, and the service manager has its own value of the others for each login. */
+/** dreamd's own settings belong in config.yaml. The service manager sets the others itself, for each login. */
 const NOT_FOR_A_SERVICE = /^(?:DREAMD_.*|HOME|TMPDIR|TMP|TEMP|XDG_RUNTIME_DIR|DBUS_SESSION_BUS_ADDRESS)$/;
 /** Where ssh-agent, sshd and launchd put a socket that gets a new name at each login. */
 const SOCKET_OF_ONE_LOGIN = /\/ssh-\w+\/agent\.\d+$|\/\.ssh\/agent\/s\.|\/com\.apple\.launchd\./;
-/** Any other provider runs a program. */
-const PROVIDERS_WITHOUT_FILES: string[] = ['rules', 'anthropic', 'openai'];
+/** Every other provider runs a program, which writes files outside dreamd's home. */
+const IN_PROCESS_PROVIDERS: string[] = ['rules', 'anthropic', 'openai'];
 
-/** A service manager gives a bare environment, in which git, ssh or a model's program may be missing or not logged in. */
+/**
+ * A service manager gives a bare environment, in which git, ssh or a model's program may be missing or not logged in.
+ */
 function serviceVariables(home: Home, env: Env): [string, string][] {
   const folders = (env.PATH || '/usr/local/bin:/usr/bin:/bin').split(delimiter);
   // The agents' programs are scripts that look for Node on the PATH.
-  const PATH = unique([...folders, dirname(durableNode(env))]).join(delimiter);
+  const PATH = unique([...folders, dirname(stableNodePath(env))]).join(delimiter);
   const inherited = Object.entries({ ...hook.withoutKeys(env), PATH }).filter(
     ([name, value]) => !NOT_FOR_A_SERVICE.test(name) && !(name === 'SSH_AUTH_SOCK' && SOCKET_OF_ONE_LOGIN.test(value)),
   );
@@ -33,18 +35,21 @@ function serviceVariables(home: Home, env: Env): [string, string][] {
 const quoted = (text: string): string =>
   `"${text.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n').replaceAll('%', '%%')}"`;
 
-/** The packaged unit, with this installation's paths. Node is named in full, since systemd has no version manager's PATH. */
+/**
+ * The packaged unit, with this installation's paths. Node is named in full, since systemd has no version manager's
+ * PATH.
+ */
 function systemdUnit(home: Home, env: Env): string {
   const settings = loadSettings(home, env);
   // A model's program keeps files of its own, and git may push to a folder or renew a credential.
-  const isOpen = !PROVIDERS_WITHOUT_FILES.includes(settings['model.provider']) || settings['sync.remote'] !== null;
+  const writesOutside = !IN_PROCESS_PROVIDERS.includes(settings['model.provider']) || settings['sync.remote'] !== null;
   const lines: Record<string, string> = {
-    ExecStart: `${quoted(durableNode(env))} ${quoted(BIN_PATH).replaceAll('$', '$$$$')} serve`,
+    ExecStart: `${quoted(stableNodePath(env))} ${quoted(BIN_PATH).replaceAll('$', '$$$$')} serve`,
     Environment: serviceVariables(home, env)
       .map((variable) => quoted(variable.join('=')))
       .join('\nEnvironment='),
-    ReadWritePaths: [quoted(home.root), ...(isOpen ? ['%h', '/tmp'] : [])].join(' '),
-    ProtectHome: isOpen ? 'no' : 'read-only',
+    ReadWritePaths: [quoted(home.root), ...(writesOutside ? ['%h', '/tmp'] : [])].join(' '),
+    ProtectHome: writesOutside ? 'no' : 'read-only',
   };
   const template = readFileSync(new URL('systemd/dreamd.service', PACKAGE_ROOT), 'utf8');
   return template.replace(
@@ -57,7 +62,7 @@ const xml = (text: string): string => text.replace(/[&<>\r]/g, (char) => `&#${ch
 
 function launchdAgent(home: Home, env: Env): string {
   const values: Record<string, string> = {
-    NODE: xml(durableNode(env)),
+    NODE: xml(stableNodePath(env)),
     BIN: xml(BIN_PATH),
     LOG: xml(home.log),
     VARIABLES: serviceVariables(home, env)
@@ -68,7 +73,7 @@ function launchdAgent(home: Home, env: Env): string {
   return template.replace(/@([A-Z]+)@/g, (_, key: string) => values[key] ?? '');
 }
 
-/** What works from this shell, and will not work in the service. */
+/** Warns of what works from this shell but will not work in the service. */
 function cautionsFor(home: Home, env: Env): string[] {
   const settings = loadSettings(home, env);
   const key = `${settings['model.provider'].toUpperCase()}_API_KEY`;
@@ -88,7 +93,7 @@ export interface Service {
   path: string;
   content: string;
   cautions: string[];
-  /** Starting it is left to the person. */
+  /** The commands that start the service. They are printed, and never run. */
   commands: string[];
 }
 
@@ -119,7 +124,7 @@ export function serviceFor(home: Home, env: Env): Service {
 }
 
 export function installService(home: Home, { path, content }: Service): void {
-  // Neither kind can start while the home is missing.
+  // Neither systemd nor launchd can start the service while the home is missing.
   prepareHome(home);
   replaceFile(path, content);
   // A proxy's address may hold a password, and an earlier version of the file was readable by all.

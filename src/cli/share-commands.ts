@@ -1,15 +1,19 @@
 import type { Command } from 'commander';
 import { DreamdError } from '../util/errors.js';
 import type { Memory } from './memory-text.js';
-import { connect, forEach, type JsonOption, withJson } from './terminal.js';
+import { connect, type JsonOption, runForEach, withJson } from './terminal.js';
 
-function assertShareable({ id, project, subagent, type, state, sharedBy }: Memory): void {
-  const obstacle =
-    (project === null && 'applies to all projects') ||
-    (subagent !== null && "is a sub-agent's") ||
-    (type === 'user' && 'describes you') ||
-    (state === 'pending' && 'waits for review') ||
-    (sharedBy !== null && `was shared by ${sharedBy}`);
+function obstacleToSharing({ project, subagent, type, state, sharedBy }: Memory): string | undefined {
+  if (project === null) return 'applies to all projects';
+  if (subagent !== null) return "is a sub-agent's";
+  if (type === 'user') return 'describes you';
+  if (state === 'pending') return 'waits for review';
+  return sharedBy === null ? undefined : `was shared by ${sharedBy}`;
+}
+
+function assertShareable(memory: Memory): void {
+  const { id } = memory;
+  const obstacle = obstacleToSharing(memory);
   if (obstacle)
     throw new DreamdError('invalid_request', `Memory ${id} ${obstacle}.`, 'Only your own project notes go to a team.');
 }
@@ -23,10 +27,10 @@ export function addShareCommands(program: Command): void {
     withJson(program.command(`${name} <ids...>`).description(description)).action(
       async (ids: string[], options: JsonOption) => {
         const client = await connect();
-        await forEach(ids, options, async (id) => {
+        await runForEach(ids, options, async (id) => {
           const memory = await client.call('memories.get', { id });
           if (shared || memory.sharedBy !== null) assertShareable(memory);
-          return [await client.call('memories.update', { id, shared }), `${id} ${outcome}.`];
+          return { data: await client.call('memories.update', { id, shared }), text: `${id} ${outcome}.` };
         });
       },
     );

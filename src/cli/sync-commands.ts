@@ -19,8 +19,10 @@ interface SyncOptions extends JsonOption, Pick<ScopeOptions, 'project' | 'cwd'> 
 }
 
 /** The daemon runs in another folder, so a path is made absolute here. */
-const addressOf = (given: string): string | null =>
-  given === 'off' ? null : isLocalPath(given) ? resolve(expandTilde(given, process.env)) : given;
+function addressOf(given: string): string | null {
+  if (given === 'off') return null;
+  return isLocalPath(given) ? resolve(expandTilde(given, process.env)) : given;
+}
 
 const waitingLines = (pending: number): string[] =>
   pending > 0 ? [`${plural(pending, 'note waits', 'notes wait')} for review: dreamd review`] : [];
@@ -46,7 +48,7 @@ async function runSync(client: Client, options: JsonOption): Promise<void> {
   ]);
   print(options, outcome, ({ pending }) => [...lines, ...waitingLines(pending)]);
   for (const { error, warnings } of outcome.results) {
-    // Being offline is ordinary.
+    // An unreachable remote is only a warning, since being offline is normal.
     const isFault = error !== null && error.code !== 'unavailable';
     for (const warning of warnings) console.error(printable(`dreamd: warning: ${warning}`));
     if (error) console.error(printable(`dreamd: ${isFault ? '' : 'warning: '}${error.message}\n${error.hint}`));

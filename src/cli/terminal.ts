@@ -4,7 +4,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { type Client, connect as connectToDaemon } from '../client/client.js';
 import { VERSION } from '../util/version.js';
 
-/** Stored text must not be able to steer the terminal. */
+/** Replaces control characters, so that stored text cannot send escape sequences to the terminal. */
 export const printable = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
 
 export const say = (...lines: string[]): void => console.log(printable(lines.join('\n')));
@@ -54,22 +54,28 @@ export async function connect(): Promise<Client> {
   return client;
 }
 
-/** What was done is printed also when a later id fails. */
-export async function forEach(
+/** What a command did to one item: the data for `--json`, and the text to print otherwise. */
+export interface ItemResult {
+  data: unknown;
+  text: string;
+}
+
+/** Acts on each id and prints the results. If one fails, the results of the earlier ones are still printed. */
+export async function runForEach(
   ids: string[],
   options: JsonOption,
-  act: (id: string) => Promise<[unknown, string]>,
+  act: (id: string) => Promise<ItemResult>,
 ): Promise<void> {
-  const results: [unknown, string][] = [];
+  const results: ItemResult[] = [];
   try {
     for (const id of ids) results.push(await act(id));
   } finally {
     if (results.length > 0)
-      print(options, { items: results.map(([item]) => item), next: null }, () => results.map(([, line]) => line));
+      print(options, { items: results.map(({ data }) => data), next: null }, () => results.map(({ text }) => text));
   }
 }
 
-/** It draws only on a terminal, and leaves no trace. */
+/** The bar is drawn only on a terminal, and is cleared when it stops. */
 export async function progressBar(text: string): Promise<SingleBar> {
   const { SingleBar } = (await import('cli-progress')).default;
   return new SingleBar({ format: `{bar} ${text}`, clearOnComplete: true, gracefulExit: false, linewrap: true });

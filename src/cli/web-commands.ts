@@ -2,18 +2,18 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { reachDaemon } from '../client/client.js';
 import { homeOf } from '../config/home.js';
-import { startDetached } from './process.js';
+import { startDetached } from './daemon-process.js';
 import { connect, type JsonOption, print, withJson } from './terminal.js';
 
 /** An opener that is still running after this long is the browser itself. */
-const OPENER_PATIENCE_MS = 1500;
+const OPENER_WAIT_MS = 1500;
 
 function opener(): string[] {
   const { BROWSER, DISPLAY, WAYLAND_DISPLAY } = process.env;
   if (BROWSER) return [BROWSER];
   if (process.platform === 'darwin') return ['open'];
   if (process.platform === 'win32') return ['rundll32', 'url.dll,FileProtocolHandler'];
-  // With no display, xdg-open would spend the link on a text browser.
+  // With no display, xdg-open would use up the one-time link in a text browser.
   return DISPLAY || WAYLAND_DISPLAY ? ['xdg-open'] : [];
 }
 
@@ -24,7 +24,7 @@ async function openInBrowser(url: string): Promise<boolean> {
   const { execa } = await import('execa');
   const child = execa(program, [...args, url], { detached: true, stdio: 'ignore', reject: false });
   const exited = child.then(({ failed }) => !failed);
-  const opened = await Promise.race([exited, sleep(OPENER_PATIENCE_MS, true, { ref: false })]);
+  const opened = await Promise.race([exited, sleep(OPENER_WAIT_MS, true, { ref: false })]);
   child.unref();
   return opened;
 }

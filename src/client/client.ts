@@ -11,7 +11,7 @@ import { asObject, type JsonObject } from '../util/json.js';
 import { isDaemonRunning } from './running.js';
 
 const HEALTH_TIMEOUT_MS = 10_000;
-/** A daemon that is stopping has closed its port a moment before it lets go of its home. */
+/** A daemon that is stopping closes its port shortly before it releases the home's lock. */
 const UNREACHABLE_MS = 2000;
 const POLL_MS = 50;
 
@@ -27,7 +27,7 @@ function send(url: string, { method, token, body, timeout }: Call): Promise<Json
     const headers = token ? { authorization: `Bearer ${token}` } : {};
     const request = httpRequest(
       url,
-      // The default agent may lead to a proxy, which would see the token.
+      // The default agent may use a proxy, which would see the token.
       { method, headers, agent: new Agent(), ...(timeout && { signal: AbortSignal.timeout(timeout) }) },
       (response) => {
         text(response)
@@ -38,16 +38,20 @@ function send(url: string, { method, token, body, timeout }: Call): Promise<Json
     request.on('error', (error) =>
       reject(new DreamdError('unavailable', `Lost the daemon: ${messageOf(error)}.`, 'Run "dreamd status".')),
     );
-    if (typeof body === 'object')
-      body
-        .on('error', reject)
-        .on('error', () => request.destroy())
-        .pipe(request);
-    else request.end(body);
+    if (typeof body !== 'object') {
+      request.end(body);
+      return;
+    }
+    body.on('error', (error) => {
+      reject(error);
+      request.destroy();
+    });
+    body.pipe(request);
   }).then((answer) => asObject(JSON.parse(answer)));
 }
 
-function failure(error: JsonObject): DreamdError {
+/** An HTTP error carries its code and hint itself. A JSON-RPC error has them in `data`. */
+function errorFrom(error: JsonObject): DreamdError {
   const { code = 'internal', hint = '' } = typeof error.code === 'string' ? error : asObject(error.data);
   return new DreamdError(code as ErrorCode, String(error.message), String(hint));
 }
@@ -66,11 +70,14 @@ export class Client {
   async call<Name extends OperationName>(method: Name, params: InputOf<Name>): Promise<OutputOf<Name>> {
     const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method, params });
     const answer = await send(`${this.url}/rpc`, { method: 'POST', token: this.token, body });
-    if (answer.error) throw failure(asObject(answer.error));
+    if (answer.error) throw errorFrom(asObject(answer.error));
     return answer.result as OutputOf<Name>;
   }
 
-  /** `sessions.fit`, with the messages coming back in the type that they went in, such as the SDK's `MessageParam`. */
+  /**
+   * `sessions.fit`, typed so that the returned messages have the same type as the given ones, such as the SDK's
+   * `MessageParam`.
+   */
   fit<Message>(params: WithMessages<InputOf<'sessions.fit'>, Message>): Promise<FitResult<Message>> {
     return this.call('sessions.fit', params) as Promise<FitResult<Message>>;
   }
@@ -80,17 +87,19 @@ export class Client {
     const given = Object.entries(params).filter(([, value]) => value !== undefined);
     const query = new URLSearchParams(given.map(([name, value]): [string, string] => [name, String(value)]));
     const answer = await send(`${this.url}/v1/transcripts?${query}`, { method: 'POST', token: this.token, body: file });
-    if (answer.error) throw failure(asObject(answer.error));
+    if (answer.error) throw errorFrom(asObject(answer.error));
     return answer as OutputOf<'transcripts.post'>;
   }
 }
 
 /**
  * The daemon of this home, or undefined if none answers. daemon.json may be left from a crash, and its port and
- * pid may be another program's by now, so nothing private is sent until the other side has shown that it knows the token.
+ * pid may be another program's by now, so nothing private is sent until the other side has shown that it knows the
+ * token.
  */
 export async function findDaemon(home: Home): Promise<Client | undefined> {
-  const [info, token] = [readText(home.daemonInfo), readToken(home)];
+  const info = readText(home.daemonInfo);
+  const token = readToken(home);
   if (!info || !token) return undefined;
   try {
     const url = String(JSON.parse(info).url);
@@ -110,7 +119,7 @@ export async function findDaemon(home: Home): Promise<Client | undefined> {
 /** As `findDaemon`, but undefined means that it is not running. One that runs and does not answer is an error. */
 export async function reachDaemon(home: Home): Promise<Client | undefined> {
   for (const deadline = Date.now() + UNREACHABLE_MS; ; await sleep(POLL_MS)) {
-    // Asked first, so that a daemon that comes up in between is not taken for one that failed to answer.
+    // Checked before connecting, so that a daemon that starts in between is not mistaken for one that does not answer.
     const isLastTry = Date.now() > deadline && (await isDaemonRunning(home));
     const client = await findDaemon(home);
     if (client || !(await isDaemonRunning(home))) return client;

@@ -7,34 +7,40 @@ import { makeFolder, readText, writeAtomically } from '../util/files.js';
 
 export type Env = Record<string, string | undefined>;
 
-export type Home = Record<
-  | 'root'
-  | 'daemonInfo'
-  | 'daemonLock'
-  | 'token'
-  | 'curlrc'
-  | 'config'
-  | 'database'
-  | 'dreamLock'
-  | 'memory'
-  | 'log'
-  | 'temp'
-  | 'toolResults'
-  | 'sync'
-  | 'backups'
-  | 'connections'
-  | 'spool'
-  | 'hookReports'
-  | 'stopMark'
-  | 'startMark'
-  | 'restoreMark',
-  string
->;
+/** The paths in a dreamd home. */
+export interface Home {
+  root: string;
+  /** The running daemon's pid, address and version. */
+  daemonInfo: string;
+  daemonLock: string;
+  token: string;
+  curlrc: string;
+  config: string;
+  database: string;
+  dreamLock: string;
+  memory: string;
+  log: string;
+  temp: string;
+  toolResults: string;
+  sync: string;
+  backups: string;
+  connections: string;
+  /** The folder where hooks leave hand-overs. */
+  spool: string;
+  /** The folder with the result of each agent's last hook. */
+  hookReports: string;
+  /** Written by `dreamd stop`. It stops the daemon, and keeps hooks from starting one. */
+  stopMark: string;
+  /** Exists while a hook is starting the daemon, so that other hooks do not. */
+  startMark: string;
+  /** Exists while a restore swaps files. It names the folder that holds the old ones. */
+  restoreMark: string;
+}
 
 export const expandTilde = (path: string, env: Env): string =>
   path.replace(/^~(?=$|[/\\])/, () => env.HOME || homedir());
 
-/** Holds the copy of a database that is made before it is migrated. */
+/** The folder for the copy of a database that is made before a migration. */
 export const backupsBeside = (database: string): string => join(dirname(database), 'backups');
 
 export function homeOf(env: Env): Home {
@@ -55,7 +61,7 @@ export function homeOf(env: Env): Home {
     sync: join(root, 'sync'),
     backups: backupsBeside(join(root, 'dreamd.db')),
     restoreMark: join(root, 'restoring'),
-    // The hook, which imports nothing, knows these names too.
+    // dreamd-hook.cts imports nothing, so it repeats some of these names.
     connections: join(root, 'connections.json'),
     spool: join(root, 'spool'),
     hookReports: join(root, 'hooks'),

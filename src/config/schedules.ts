@@ -1,6 +1,6 @@
 import type { Settings } from './settings.js';
 
-/** A sentence for each schedule that names a day of the month and a weekday, which node-cron joins otherwise than cron. */
+/** Warns of each schedule with both a day of the month and a weekday. node-cron requires both, and cron only one. */
 export const scheduleCautions = (settings: Settings): string[] =>
   (['dream.schedule', 'sync.schedule'] as const).flatMap((key) => {
     const [day = '*', , weekday = '*'] = settings[key].split(/\s+/).slice(-3);

@@ -17,7 +17,7 @@ const duration = text
   .transform((value) => Number.parseFloat(value) * (UNITS[value.replace(/[^a-z]/g, '')] ?? 0));
 /** A timer cannot be set for longer. */
 const delay = duration.refine((ms) => ms <= 24 * DAY);
-/** Null is for ever. */
+/** `off` becomes null, which means for ever. */
 const lifetime = z.union([z.literal('off').transform(() => null), duration]);
 const whole = (min: number, max = Number.MAX_SAFE_INTEGER): z.ZodType<number> =>
   z.union([z.number(), text.regex(/^\d+$/).transform(Number)]).pipe(z.number().int().min(min).max(max));
@@ -28,17 +28,14 @@ const argumentList = z.preprocess(
   z.array(z.string()).min(1),
 );
 
-const nameList = z.preprocess(
-  (value) =>
-    typeof value !== 'string'
-      ? value
-      : value.startsWith('[')
-        ? parseYaml(value, { logLevel: 'silent' })
-        : value.split(','),
-  z.array(text),
-);
+/** In an environment variable, a list is either YAML in brackets or separated by commas. */
+function asList(value: unknown): unknown {
+  if (typeof value !== 'string') return value;
+  return value.startsWith('[') ? parseYaml(value, { logLevel: 'silent' }) : value.split(',');
+}
+const nameList = z.preprocess(asList, z.array(text));
 
-/** As in "owner/name". Anything else names a folder. */
+/** Whether it has the form "owner/name" of a Hugging Face model. Anything else names a folder. */
 export const isHubName = (model: string): boolean => /^\w[\w.-]*\/\w[\w.-]*$/.test(model);
 
 const A_LOCAL_MODEL = 'a Hugging Face model such as Xenova/all-MiniLM-L6-v2, a folder, or off';
@@ -117,7 +114,7 @@ export type Settings = { readonly [K in Key]: z.output<(typeof KEYS)[K]['schema'
 export interface Setting {
   key: Key;
   variable: string;
-  /** As it was written, but for credentials in a remote's URL. */
+  /** As it was written, except that credentials in a remote's URL are removed. */
   value: unknown;
   from: 'default' | 'config.yaml' | 'environment';
   parsed: unknown;
@@ -127,6 +124,7 @@ const ALL_KEYS = Object.keys(KEYS) as Key[];
 
 const variableOf = (key: Key): string => `DREAMD_${key.replace(/[A-Z]/g, '_$&').replace('.', '_').toUpperCase()}`;
 
+/** Collects nested YAML under dotted keys. An empty section, such as a bare `model:`, is left out. */
 function flatten(value: unknown, prefix: string, into: Map<string, unknown>): void {
   const isSection = prefix === '' || ALL_KEYS.some((key) => key.startsWith(`${prefix}.`));
   if (isObject(value) && !(prefix in KEYS)) {
@@ -162,7 +160,7 @@ function readConfigFile(path: string): Map<string, unknown> {
 function defaultModels(written: (key: Key) => unknown): Partial<Record<Key, unknown>> {
   const provider = PROVIDER_NAMES.find((name) => name === written('model.provider')) ?? 'rules';
   const { small, large } = DEFAULT_MODELS[provider];
-  // Another server does not have OpenAI's models, so the one model that is named for it does both jobs.
+  // Another server does not have OpenAI's models, so if only one model is named, it is the default for both keys.
   const isOtherServer = provider === 'openai' && written('model.baseUrl') !== null;
   const named = isOtherServer ? (written('model.extract') ?? written('model.dream')) : null;
   return { 'model.extract': named ?? small, 'model.dream': named ?? large };
@@ -172,11 +170,15 @@ function defaultModels(written: (key: Key) => unknown): Partial<Record<Key, unkn
 export function listSettings(home: Home, env: Env): Setting[] {
   const file = readConfigFile(home.config);
   const written = (key: Key): unknown => env[variableOf(key)] || (file.get(key) ?? null);
+  const sourceOf = (key: Key): Setting['from'] => {
+    if (env[variableOf(key)]) return 'environment';
+    return written(key) === null ? 'default' : 'config.yaml';
+  };
   const models = defaultModels(written);
   return ALL_KEYS.map((key) => {
     const { schema, fallback, expected } = KEYS[key];
     const variable = variableOf(key);
-    const from = env[variable] ? 'environment' : (file.get(key) ?? null) !== null ? 'config.yaml' : 'default';
+    const from = sourceOf(key);
     const given = written(key) ?? models[key] ?? fallback;
     const result = schema.safeParse(given);
     const value = key === 'sync.remote' && typeof given === 'string' ? withoutCredentials(given.trim()) : given;
@@ -211,7 +213,7 @@ export function saveSetting(home: Home, env: Env, key: Key, value: string | stri
       'Change it there, or start the daemon without it.',
     );
   }
-  // This refuses a file that has been broken since the start.
+  // Throws if the file is broken, so that it is not overwritten.
   readConfigFile(home.config);
   const document = parseDocument(plainYaml(readTextExactly(home.config) ?? ''));
   const [section = '', name] = key.split('.');

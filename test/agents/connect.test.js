@@ -224,6 +224,14 @@ describe('doctor', () => {
     );
   });
 
+  test('reports a failed hook once, under its agent', async () => {
+    const d = await daemon();
+    await cli(d.home, ['connect', 'claude-code']);
+    await fire(d.home, 'claude-code', 'not json');
+    expect(await d.warnings()).toContain('stdin held no JSON event');
+    expect(await problems(d.home)).toEqual([expect.stringMatching(/^claude-code: .*stdin held no JSON event/)]);
+  });
+
   test('still runs when the SQLite binding does not load', async () => {
     const home = newHome();
     const { stdout } = await cli(home, ['doctor'], { env: { NODE_OPTIONS: '--no-addons' } });

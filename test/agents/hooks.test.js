@@ -56,6 +56,7 @@ describe('what is injected', () => {
     const { d, cwd } = await crowded();
     const { context } = await fire(d.home, 'codex', event('SessionStart', cwd));
     expect(Buffer.byteLength(context)).toBeLessThanOrEqual(10_000);
+    expect(Buffer.byteLength(context)).toBeGreaterThan(9700);
     expect(context).toMatch(/Always squash[\s\S]*left out.*\n<\/dreamd-memory>$/);
 
     const prompt = async (text, fields) =>

@@ -1,6 +1,5 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { fire, inUserHome } from '../support/agents.js';
 import {
@@ -117,7 +116,8 @@ describe('the watcher', () => {
     ])
       write(pathOf(id), claudeFile(id, ['hello'], where));
     await expect.poll(() => sessionsOf(d)).toEqual(['kept 1']);
-    await sleep(700);
+    // This has the watcher read the files that it has noticed, without its usual delay.
+    await d.get('/v1/context', { cwd, as: 'claude-code' });
     const { skipped } = JSON.parse(
       (await cli(d.home, ['import', inUserHome(d.home, '.claude/projects'), '--json'])).stdout,
     );

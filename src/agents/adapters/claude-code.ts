@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Env } from '../../config/home.js';
 import { asObject } from '../../util/json.js';
-import type { Entry } from '../config-edit.js';
+import type { Entry } from '../config-files/edit.js';
 import { hookCommand, mcpCommand } from '../launch.js';
 import type { AgentAdapter } from './adapter.js';
 import {
@@ -15,8 +15,14 @@ import {
 import { allIn, foldersAbove, foldersInCheckout } from './instruction-paths.js';
 
 const EVENTS = [
-  ...['SessionStart', 'UserPromptSubmit', 'SubagentStart', 'Stop', 'PreCompact', 'SessionEnd'],
-  ...['PostToolUse', 'PostToolUseFailure'],
+  'SessionStart',
+  'UserPromptSubmit',
+  'SubagentStart',
+  'Stop',
+  'PreCompact',
+  'SessionEnd',
+  'PostToolUse',
+  'PostToolUseFailure',
 ];
 const TOOLS = 'Bash|PowerShell|Read|Edit|MultiEdit|Write|NotebookEdit';
 const ALLOW_OWN_TOOLS: Entry = {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Env, Home } from '../../config/home.js';
 import { asObject } from '../../util/json.js';
-import { placeOfEntry, readConfig, valueAt } from '../config-edit.js';
+import { keyPathOf, readConfig, valueAt } from '../config-files/edit.js';
 import { hookCommand, mcpCommand } from '../launch.js';
 import type { AgentAdapter, ConfigFile } from './adapter.js';
 import {
@@ -18,9 +18,22 @@ const EVENTS = ['SessionStart', 'UserPromptSubmit', 'SubagentStart', 'Stop', 'Pr
 const TOOLS = '^(Bash|apply_patch)$';
 /** Codex gives an MCP server little more than HOME, USER and PATH, and the server may have to start the daemon. */
 const MCP_VARIABLES = [
-  ...['DREAMD_DISABLE', 'DREAMD_PORT', 'SSH_AUTH_SOCK', 'DBUS_SESSION_BUS_ADDRESS', 'XDG_CONFIG_HOME'],
-  ...['CLAUDE_CONFIG_DIR', 'CODEX_HOME', 'GEMINI_CLI_HOME', 'NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE'],
-  ...['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY', 'http_proxy', 'https_proxy', 'no_proxy'],
+  'DREAMD_DISABLE',
+  'DREAMD_PORT',
+  'SSH_AUTH_SOCK',
+  'DBUS_SESSION_BUS_ADDRESS',
+  'XDG_CONFIG_HOME',
+  'CLAUDE_CONFIG_DIR',
+  'CODEX_HOME',
+  'GEMINI_CLI_HOME',
+  'NODE_EXTRA_CA_CERTS',
+  'SSL_CERT_FILE',
+  'HTTP_PROXY',
+  'HTTPS_PROXY',
+  'NO_PROXY',
+  'http_proxy',
+  'https_proxy',
+  'no_proxy',
 ];
 
 const folder = (env: Env): string => folderFrom(env.CODEX_HOME, '~/.codex', env);
@@ -39,7 +52,9 @@ function approvedHooks(home: Home, env: Env): Map<string, string> {
   const approved = new Map<string, string>();
   for (const entry of entries) {
     const event = String(entry.at[1]);
-    const key = `hooks.json:${event.replace(/(?<=.)[A-Z]/g, '_$&').toLowerCase()}:${placeOfEntry(config, entry).at(-1)}:`;
+    const snakeCaseEvent = event.replace(/(?<=.)[A-Z]/g, '_$&').toLowerCase();
+    const group = keyPathOf(config, entry).at(-1);
+    const key = `hooks.json:${snakeCaseEvent}:${group}:`;
     const { trusted_hash: hash, enabled } = asObject(states.find(([name]) => name.includes(key))?.[1]);
     if (hash && enabled !== false) approved.set(event, String(hash));
   }

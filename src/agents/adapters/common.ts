@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { type Env, expandTilde } from '../../config/home.js';
 import { asArray, asObject, asText } from '../../util/json.js';
-import type { Entry } from '../config-edit.js';
+import type { Entry } from '../config-files/edit.js';
 import { isOwnHookCommand } from '../launch.js';
 import type { CommandResult } from './adapter.js';
 
@@ -19,8 +19,8 @@ export function ownCommandIn(item: unknown): string | undefined {
 }
 
 /**
- * An item under `hooks.<event>` for each event. `tools` matches the tools that can meet a trigger, so that no other
- * call pays for a process.
+ * An item under `hooks.<event>` for each event. `tools` matches only the tools that can trigger a note, so that other
+ * tool calls start no hook process.
  */
 export const hookEntries = (events: string[], tools: string, item: object): Entry[] =>
   events.map((event) => ({

@@ -8,7 +8,7 @@ import { firstIn, foldersAbove } from './instruction-paths.js';
 const folder = (env: Env): string => folderFrom(env.PI_CODING_AGENT_DIR, '~/.pi/agent', env);
 const sessions = (env: Env): string => join(folder(env), 'sessions');
 
-/** It has no `program`, since `pi` is a common name for others. */
+/** It has no `program`, since `pi` is also the name of unrelated programs. */
 export const pi: AgentAdapter = {
   folder,
   history: (env) => [sessions(env)],

@@ -13,7 +13,7 @@ type Choice = NonNullable<SetupOptions['embeddings']>;
 
 interface Offer {
   model: string;
-  /** Here, so that the offer needs no request to the hub. */
+  /** The download size. It is fixed here, so that asking the question needs no request to Hugging Face. */
   bytes: number;
   hint: string;
 }

@@ -8,8 +8,8 @@ const NOTES_SHOWN = 6;
 
 const sessionsOf = ({ evidence }: Memory): number => new Set(evidence.map(({ session }) => session)).size;
 
-/** The person's own first, and among those what they said most often. */
-const byWeight = (a: Memory, b: Memory): number =>
+/** The person's notes come before observations, and then those that came up in the most sessions. */
+const byImportance = (a: Memory, b: Memory): number =>
   Number(a.author === 'agent') - Number(b.author === 'agent') || sessionsOf(b) - sessionsOf(a);
 
 /** What memory holds now, with a few notes of the projects that have most. */
@@ -26,7 +26,7 @@ export async function learnedLines(client: Client): Promise<string[]> {
       '',
       `${project ?? 'Everywhere'} (${plural(own.length, 'note')})`,
       ...own
-        .toSorted(byWeight)
+        .toSorted(byImportance)
         .slice(0, NOTES_SHOWN)
         .map(({ body }) => `  - ${clip(body, 160)}`),
     ]),

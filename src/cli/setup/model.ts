@@ -12,10 +12,10 @@ import { SETUP_MODELS, type SetupOptions } from './options.js';
 type Choice = NonNullable<SetupOptions['model']>;
 
 const POLL_MS = 500;
-/** Another provider would not know these models, and must not be handed this key. */
-const OF_ONE_PROVIDER = ['model.extract', 'model.dream', 'model.baseUrl', 'model.apiKeyFile'];
+/** Removed when the provider changes: another provider would not know these models, and must not get this key. */
+const PROVIDER_SPECIFIC = ['model.extract', 'model.dream', 'model.baseUrl', 'model.apiKeyFile'];
 
-/** Two digits, since it is only an estimate. */
+/** Rounds to two significant digits, since it is only an estimate. */
 const about = (tokens: number): string => `about ${Number(tokens.toPrecision(2)).toLocaleString('en')} tokens`;
 
 export function programOf(agents: FoundAgent[], choice: Exclude<Choice, 'none'>): string {
@@ -57,18 +57,20 @@ function save(home: Home, env: Env, agents: FoundAgent[], choice: Choice): void 
   const settings = listSettings(home, env);
   const isNew = settings.some(({ key, parsed }) => key === 'model.provider' && parsed !== provider);
   const outdated = settings.filter(
-    ({ key, from }) => isNew && choice !== 'none' && OF_ONE_PROVIDER.includes(key) && from === 'config.yaml',
+    ({ key, from }) => isNew && choice !== 'none' && PROVIDER_SPECIFIC.includes(key) && from === 'config.yaml',
   );
   for (const { key, value } of outdated) {
     saveSetting(home, env, key, null);
     say(`Removed ${key}: ${value} from config.yaml, since it was meant for another provider.`);
   }
-  // In full, since a daemon that a hook or a service starts has another PATH.
+  // The full path, since a daemon that a hook or a service starts has another PATH.
   if (choice !== 'none') saveSetting(home, env, 'model.command', [programOf(agents, choice)]);
   if (isNew) saveSetting(home, env, 'model.provider', provider);
 }
 
-/** Asks the one question, unless `--model` or the settings answer it. Returns whether a model is on. */
+/**
+ * Asks whether a model may read sessions, unless `--model` or the settings answer that. Returns whether a model is on.
+ */
 export async function chooseModel(
   client: Client,
   home: Home,

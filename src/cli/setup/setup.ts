@@ -5,9 +5,9 @@ import { type Client, findDaemon } from '../../client/client.js';
 import { type Home, homeOf } from '../../config/home.js';
 import { plural } from '../../text/strings.js';
 import { DreamdError, messageOf } from '../../util/errors.js';
+import { startDetached } from '../daemon-process.js';
 import { importFiles } from '../import.js';
 import { filesToImport, type ImportFile } from '../import-files.js';
-import { startDetached } from '../process.js';
 import { say } from '../terminal.js';
 import { type FoundAgent, findAgents } from './agents.js';
 import { chooseEmbeddings } from './embeddings.js';
@@ -86,6 +86,7 @@ export async function setup(options: SetupOptions): Promise<void> {
   };
 
   const agents = findAgents(env);
+  // Fail before anything is changed, if the chosen agent is not installed.
   if (model && model !== 'none') programOf(agents, model);
   const names = agents.map(({ agent }) => agent).join(', ');
   say(

@@ -1,5 +1,5 @@
 import { parse, patch } from '@decimalturn/toml-patch';
-import { asObject, type JsonObject } from '../util/json.js';
+import { asObject, type JsonObject } from '../../util/json.js';
 import { type KeyPath, lineEndOf, type Syntax } from './syntax.js';
 
 function patched(text: string, at: KeyPath, change: (table: JsonObject, key: string) => void): string {

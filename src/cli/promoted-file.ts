@@ -8,7 +8,7 @@ import { clip, oneLine } from '../text/strings.js';
 import { DreamdError } from '../util/errors.js';
 import type { Memory } from './memory-text.js';
 
-// What `dreamd promote` would write. The note may have been written by hand, and so not yet been through the redactor.
+// What `dreamd promote` would write. The text is redacted here, since a hand-written note has not been.
 
 export interface Promotion {
   path: string;
@@ -23,27 +23,22 @@ const NAME_WORDS = 5;
 export const isProcedure = ({ body }: Memory): boolean => /(?:^|\s)\(?1[.)] [\s\S]+\s\(?2[.)] /.test(body);
 
 export function asRule({ body, when }: Memory, path: string): Promotion {
-  const [before, text] = [readTarget(path), redact(body)];
+  const before = readTarget(path);
+  const text = redact(body);
   const isThere = holdsAll(sentenceSetOf(before), sentenceKeysOf(text));
   const rule = when ? `${text} (when: ${redact(when)})` : text;
   return { path, before, after: isThere ? before : withPromotedRule(path, before, rule) };
 }
 
+/** The first words of the note's name in plain ASCII, or else a name made from its id. */
 function skillNameOf({ id, name }: Memory): string {
-  const words = redact(name)
-    .replace(/\S*…$/, '')
-    .split(/[:\n]| 1[.)] /)[0]
-    ?.normalize('NFD')
-    .toLowerCase()
-    .replace(/\p{M}/gu, '')
-    .match(/[a-z0-9]{1,12}/g);
-  return (
-    words?.slice(0, NAME_WORDS).join('-') ??
-    `procedure-${id
-      .toLowerCase()
-      .replace(/[^a-z0-9]/g, '')
-      .slice(0, 20)}`
-  );
+  const withoutClippedWord = redact(name).replace(/\S*…$/, '');
+  const [title = ''] = withoutClippedWord.split(/[:\n]| 1[.)] /);
+  const withoutAccents = title.normalize('NFD').toLowerCase().replace(/\p{M}/gu, '');
+  const words = withoutAccents.match(/[a-z0-9]{1,12}/g);
+  if (words) return words.slice(0, NAME_WORDS).join('-');
+  const plainId = id.toLowerCase().replace(/[^a-z0-9]/g, '');
+  return `procedure-${plainId.slice(0, 20)}`;
 }
 
 /** Claude Code looks in `.claude/skills`, and the other agents in `.agents/skills`. */

@@ -1,18 +1,21 @@
 import { isDeepStrictEqual } from 'node:util';
-import { DreamdError, messageOf } from '../util/errors.js';
-import { readText } from '../util/files.js';
-import { asArray, asObject, isObject, type JsonObject } from '../util/json.js';
-import { jsonSyntax } from './json-syntax.js';
+import { DreamdError, messageOf } from '../../util/errors.js';
+import { readText } from '../../util/files.js';
+import { asArray, asObject, isObject, type JsonObject } from '../../util/json.js';
+import { jsonSyntax } from './json.js';
 import type { KeyPath, Syntax } from './syntax.js';
-import { tomlSyntax } from './toml-syntax.js';
+import { tomlSyntax } from './toml.js';
 
 /** One thing that dreamd adds to an agent's settings. */
 export interface Entry {
   at: string[];
   value: unknown;
-  /** If set, `at` is a list that others share, and this tells dreamd's item in it. */
+  /** If set, `at` is a list that others share, and this recognises dreamd's item in it. */
   isOwnItem?: (item: unknown) => boolean;
-  /** A plain value that the user's own entries may rely on. It is added where it is missing, and never changed or removed. */
+  /**
+   * A plain value that the user's own entries may rely on. It is added where it is missing, and never changed or
+   * removed.
+   */
   isNeededByOthers?: boolean;
 }
 
@@ -34,20 +37,20 @@ export const readConfig = (path: string): JsonObject => parseConfig(path, readTe
 export const valueAt = (config: unknown, at: KeyPath): unknown =>
   at.reduce((value: unknown, key) => (typeof key === 'number' ? asArray(value)[key] : asObject(value)[key]), config);
 
-/** Where the entry stands in a config, or would be added. */
-export function placeOfEntry(config: JsonObject, { at, isOwnItem }: Entry): KeyPath {
+/** Where the entry is in a config, or would be added. */
+export function keyPathOf(config: JsonObject, { at, isOwnItem }: Entry): KeyPath {
   if (!isOwnItem) return at;
   const list = asArray(valueAt(config, at));
   return [...at, list.some(isOwnItem) ? list.findIndex(isOwnItem) : list.length];
 }
 
-/** Keys that the user added to dreamd's entry, such as `env`, are theirs to keep. */
+/** Keys that the user added to dreamd's entry, such as `env`, are preserved. */
 const merged = (current: unknown, value: unknown): unknown =>
   isObject(current) && isObject(value) ? { ...current, ...value } : value;
 
-/** A hook group may have gained hooks of the user's own, beside dreamd's. */
-function innermost(config: JsonObject, entry: Entry): { at: KeyPath; value: unknown } {
-  const at = placeOfEntry(config, entry);
+/** The part of an entry that is dreamd's: all of it, or only dreamd's hook if the user has added hooks to its group. */
+function ownPartOf(config: JsonObject, entry: Entry): { at: KeyPath; value: unknown } {
+  const at = keyPathOf(config, entry);
   const hooks = asArray(asObject(valueAt(config, at)).hooks);
   if (hooks.length < 2) return { at, value: entry.value };
   return {
@@ -56,8 +59,8 @@ function innermost(config: JsonObject, entry: Entry): { at: KeyPath; value: unkn
   };
 }
 
-export function isInPlace(config: JsonObject, entry: Entry): boolean {
-  const { at, value } = innermost(config, entry);
+export function hasEntry(config: JsonObject, entry: Entry): boolean {
+  const { at, value } = ownPartOf(config, entry);
   if (entry.isNeededByOthers) return valueAt(config, at) !== undefined;
   const plain = (item: unknown): unknown => JSON.parse(JSON.stringify(item ?? null));
   return isDeepStrictEqual(plain(valueAt(config, at)), plain(merged(valueAt(config, at), value)));
@@ -76,33 +79,37 @@ function assertShape(path: string, config: JsonObject, { at, isOwnItem }: Entry)
   }
 }
 
-function keepingMark(text: string, edit: (text: string) => string): string {
+/** Edits the text after its byte order mark, if it has one. */
+function keepingBom(text: string, edit: (text: string) => string): string {
   return text.startsWith('\uFEFF') ? `\uFEFF${edit(text.slice(1))}` : edit(text);
 }
 
 /** The file with the entries in place. All else in it stays as it is, comments included. */
 export function withEntries(path: string, original: string, entries: Entry[]): string {
-  return keepingMark(original, (start) =>
+  return keepingBom(original, (start) =>
     entries.reduce((text, entry) => {
       const config = parseConfig(path, text);
-      if (isInPlace(config, entry)) return text;
+      if (hasEntry(config, entry)) return text;
       assertShape(path, config, entry);
-      const { at, value } = innermost(config, entry);
+      const { at, value } = ownPartOf(config, entry);
       const edited = syntaxOf(path).set(text, at, merged(valueAt(config, at), value));
-      if (!isInPlace(parseConfig(path, edited), entry)) throw refusal(path, `has "${entry.at[0]}" more than once`);
+      if (!hasEntry(parseConfig(path, edited), entry)) throw refusal(path, `has "${entry.at[0]}" more than once`);
       return edited;
     }, start),
   );
 }
 
-/** The file without the entries, and without the lists and tables that this leaves empty, unless `before` had them. */
+/**
+ * The file without the entries. Lists and tables that this leaves empty are removed too, unless they were already
+ * there, empty, in `before`, which is the config from before `connect`.
+ */
 export function withoutEntries(path: string, original: string, entries: Entry[], before: JsonObject): string {
   const syntax = syntaxOf(path);
-  return keepingMark(original, (start) =>
+  return keepingBom(original, (start) =>
     entries.reduce((text, entry) => {
       const config = parseConfig(path, text);
-      let { at } = innermost(config, entry);
-      const wasTheUsers = typeof entry.value === 'string' && isInPlace(before, entry);
+      let { at } = ownPartOf(config, entry);
+      const wasTheUsers = typeof entry.value === 'string' && hasEntry(before, entry);
       if (valueAt(config, at) === undefined || wasTheUsers || entry.isNeededByOthers) return text;
       const isOnlyChild = (parent: KeyPath): boolean => Object.keys(valueAt(config, parent) as object).length === 1;
       while (at.length > 1 && isOnlyChild(at.slice(0, -1)) && !isEmptyIn(before, at.slice(0, -1))) at = at.slice(0, -1);

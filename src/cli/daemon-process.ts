@@ -14,11 +14,21 @@ const STOP_TIMEOUT_MS = 30_000;
 const POLL_MS = 50;
 const NO_OUTPUT = 'Its log is empty, as on a full disk. "dreamd serve" shows the cause.';
 
+/** How a detached `dreamd serve` exits if another process holds the home's lock. */
+export const EXIT_HOME_IN_USE = 75;
+
+/** `logStart` is the size that the log had before this start. */
+function startFailure(home: Home, logStart: number): DreamdError {
+  const output = readFileSync(home.log).subarray(logStart).toString().trim();
+  return new DreamdError('cannot_start', 'The daemon did not start.', output.replace(/^dreamd: /, '') || NO_OUTPUT);
+}
+
+/** Returns undefined if the child found the home in use and it is free now, so that another start may succeed. */
 async function waitForStart(home: Home, child: ChildProcess, logStart: number): Promise<Client | undefined> {
   for (const deadline = Date.now() + START_TIMEOUT_MS; Date.now() < deadline; await sleep(POLL_MS)) {
     const hasExited = child.exitCode !== null || child.signalCode !== null;
     const client = await reachDaemon(home).catch((error: unknown) => {
-      // A daemon that nothing can reach would only keep a useful one out of the home.
+      // An unreachable daemon would hold the home's lock, and keep a usable one from starting.
       if (!child.kill()) throw error;
       throw new DreamdError(
         'cannot_start',
@@ -26,14 +36,12 @@ async function waitForStart(home: Home, child: ChildProcess, logStart: number): 
         'In a sandbox with no network, run "dreamd start" outside it.',
       );
     });
-    // A child that lost the race may be slow enough to take the home after the winner has stopped.
+    // Another start won the race. Left alone, a slow child could take the home after that daemon has been stopped.
     if (client && client.pid !== child.pid) child.kill('SIGKILL');
     if (client) return client;
     if (!hasExited) continue;
-    const output = readFileSync(home.log).subarray(logStart).toString().trim();
-    if (!output.includes('already running'))
-      throw new DreamdError('cannot_start', 'The daemon did not start.', output.replace(/^dreamd: /, '') || NO_OUTPUT);
-    // What held the home may be another start, whose daemon is the one to wait for, or may have ended since.
+    if (child.exitCode !== EXIT_HOME_IN_USE) throw startFailure(home, logStart);
+    // While the lock is held, its holder may be a daemon that is still starting, so keep waiting for it.
     if (!(await isHomeLocked(home))) return undefined;
   }
   throw new DreamdError('cannot_start', 'The daemon did not answer in two minutes.', `See ${home.log}.`);
@@ -47,8 +55,8 @@ export async function startDetached(home: Home, env: Env): Promise<Client> {
   return (await waitForStart(home, hook.spawnDaemon(home.root, env), logStart)) ?? startDetached(home, env);
 }
 
-/** Asks the daemon to stop, and keeps hooks from starting it. Returns whether the mark could be written. */
-function markStopped(home: Home): boolean {
+/** The marker file asks the daemon to stop, and keeps hooks from starting it. Returns whether it could be written. */
+function writeStopMarker(home: Home): boolean {
   try {
     writeAtomically(home.stopMark, '');
     return true;
@@ -62,24 +70,24 @@ function terminate({ pid }: Client): void {
   try {
     process.kill(pid, 'SIGTERM');
   } catch (error) {
-    // It has seen the mark first, or lies outside this sandbox and will see it.
+    // It has already seen the marker and ended, or it runs outside this sandbox and will see the marker.
     if (!/^(?:ESRCH|EPERM)$/.test(systemCode(error) ?? '')) throw error;
   }
 }
 
-/** The home's lock is the last thing that a daemon lets go of. */
+/** A daemon releases the home's lock as the last step of stopping. */
 async function hasStoppedInTime(home: Home): Promise<boolean> {
   for (const deadline = Date.now() + STOP_TIMEOUT_MS; Date.now() < deadline; await sleep(POLL_MS))
     if (!(await isHomeLocked(home))) return true;
   return false;
 }
 
-/** Returns whether a daemon was running. Only one that has proved itself gets a signal. */
+/** Returns whether a daemon was running. Only a process that has proved that it knows the token is signalled. */
 export async function stopDaemon(home: Home): Promise<boolean> {
   const client = await findDaemon(home);
   const isRunning = client !== undefined || (await isDaemonRunning(home));
-  // First, so that no hook starts it again behind this command.
-  const isMarked = markStopped(home);
+  // Written before the signal, so that no hook starts the daemon again in between.
+  const isMarked = writeStopMarker(home);
   if (!isRunning) return false;
   if (!client && !isMarked)
     throw new DreamdError(
@@ -88,10 +96,10 @@ export async function stopDaemon(home: Home): Promise<boolean> {
       'In a sandbox, run "dreamd stop" outside it.',
     );
   // On Windows every signal is a hard kill, so there it is the last resort.
-  const relyOnMark = process.platform === 'win32' && isMarked;
-  if (client && !relyOnMark) terminate(client);
+  const signalsLast = process.platform === 'win32' && isMarked;
+  if (client && !signalsLast) terminate(client);
   if (await hasStoppedInTime(home)) return true;
-  if (client && relyOnMark) {
+  if (client && signalsLast) {
     terminate(client);
     if (await hasStoppedInTime(home)) return true;
   }

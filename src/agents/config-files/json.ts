@@ -8,7 +8,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from 'jsonc-parser';
-import { isObject } from '../util/json.js';
+import { isObject } from '../../util/json.js';
 import { lineEndOf, type Syntax } from './syntax.js';
 
 /** The position of a comma that is the next token after `from`, or -1. */
