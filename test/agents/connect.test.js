@@ -228,8 +228,8 @@ describe('doctor', () => {
     const d = await daemon();
     await cli(d.home, ['connect', 'claude-code']);
     await fire(d.home, 'claude-code', 'not json');
-    expect(await d.warnings()).toContain('stdin held no JSON event');
-    expect(await problems(d.home)).toEqual([expect.stringMatching(/^claude-code: .*stdin held no JSON event/)]);
+    expect(await d.warnings()).toContain('no event came on stdin');
+    expect(await problems(d.home)).toEqual([expect.stringMatching(/^claude-code: .*no event came on stdin/)]);
   });
 
   test('still runs when the SQLite binding does not load', async () => {
