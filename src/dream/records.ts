@@ -79,12 +79,6 @@ export function saveDream(db: Database, dream: Dream, proposal: Edit[] | null = 
   });
 }
 
-// OBSOLETE
-export const dreamsWhere = (db: Database, condition: string, ...params: string[]): Dream[] =>
-  db
-    .all<DreamRow>(`SELECT pk, status, outcome, record FROM dreams WHERE ${condition} ORDER BY pk`, ...params)
-    .map(dreamOf);
-
 export function getDream(db: Database, id: string): Dream {
   const row = findDreamRow(db, id);
   if (!row) throw notFound('dream', id, '/v1/dreams');
