@@ -200,555 +200,6 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
-  /v1/status:
-    get:
-      operationId: status.get
-      summary: What the daemon holds, what it is doing, and what needs a person
-      responses:
-        "200":
-          description: Success
-          content:
-            application/json:
-              schema:
-                type: object
-                properties:
-                  version:
-                    type: string
-                  engine:
-                    type: string
-                  sessions:
-                    type: object
-                    properties:
-                      total:
-                        type: integer
-                      waiting:
-                        type: integer
-                      failed:
-                        type: integer
-                    required:
-                      - total
-                      - waiting
-                      - failed
-                  backlog:
-                    type: object
-                    properties:
-                      sessions:
-                        type: integer
-                        description: Of those that wait, the past ones that the model is to read again.
-                      heldUpBy:
-                        description: Why none of them is being read.
-                        type:
-                          - string
-                          - "null"
-                    required:
-                      - sessions
-                      - heldUpBy
-                  memories:
-                    type: integer
-                  review:
-                    type: object
-                    properties:
-                      suggestions:
-                        type: integer
-                      pairs:
-                        type: integer
-                    required:
-                      - suggestions
-                      - pairs
-                  repeats:
-                    $ref: "#/components/schemas/Repeats"
-                  dream:
-                    type: object
-                    properties:
-                      running:
-                        type: boolean
-                      last:
-                        description: When the last dream that completed ended.
-                        type:
-                          - string
-                          - "null"
-                      next:
-                        type:
-                          - string
-                          - "null"
-                    required:
-                      - running
-                      - last
-                      - next
-                  spend:
-                    type: object
-                    properties:
-                      tokensToday:
-                        type: integer
-                      dailyTokens:
-                        type: integer
-                    required:
-                      - tokensToday
-                      - dailyTokens
-                  embeddings:
-                    type: object
-                    properties:
-                      model:
-                        description: Null while it is off.
-                        type:
-                          - string
-                          - "null"
-                      reranker:
-                        type:
-                          - string
-                          - "null"
-                      loaded:
-                        type: boolean
-                        description: Whether the model is in memory now.
-                      waiting:
-                        type: integer
-                        description: The messages, notes, pages and task records that only their words find as yet.
-                      indexed:
-                        type: integer
-                        description: Those that have their vectors.
-                      progress:
-                        description: What is being downloaded, installed or loaded.
-                        type:
-                          - string
-                          - "null"
-                      heldUpBy:
-                        description: Why none of those that wait is being indexed.
-                        type:
-                          - string
-                          - "null"
-                    required:
-                      - model
-                      - reranker
-                      - loaded
-                      - waiting
-                      - indexed
-                      - progress
-                      - heldUpBy
-                  warnings:
-                    type: array
-                    items:
-                      type: string
-                required:
-                  - version
-                  - engine
-                  - sessions
-                  - backlog
-                  - memories
-                  - review
-                  - repeats
-                  - dream
-                  - spend
-                  - embeddings
-                  - warnings
-        4XX:
-          description: A refused request
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-        5XX:
-          description: A fault of the daemon, its disk or a service that it calls
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-  /v1/deletion/confirm:
-    post:
-      operationId: deletion.confirm
-      summary: End the pause after a mass deletion under memory/
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              properties:
-                action:
-                  type: string
-                  enum:
-                    - restore
-                    - forget
-                  description: Write the missing files again, or forget them.
-              required:
-                - action
-              additionalProperties: false
-      responses:
-        "200":
-          description: Success
-          content:
-            application/json:
-              schema:
-                type: object
-                properties:
-                  files:
-                    type: integer
-                required:
-                  - files
-        4XX:
-          description: A refused request
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-        5XX:
-          description: A fault of the daemon, its disk or a service that it calls
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-  /v1/projects:
-    get:
-      operationId: projects.list
-      summary: The projects that have sessions or notes
-      parameters:
-        - name: limit
-          in: query
-          description: Items in a page. A page holds at most 1000.
-          required: false
-          schema:
-            default: 100
-            type: integer
-            minimum: 1
-        - name: cursor
-          in: query
-          description: The `next` of the page before.
-          required: false
-          schema:
-            type: string
-      responses:
-        "200":
-          description: Success
-          content:
-            application/json:
-              schema:
-                type: object
-                properties:
-                  items:
-                    type: array
-                    items:
-                      type: object
-                      properties:
-                        id:
-                          type: string
-                        remote:
-                          type:
-                            - string
-                            - "null"
-                        folders:
-                          type: array
-                          items:
-                            type: string
-                        sessions:
-                          type: integer
-                        memories:
-                          type: integer
-                        formerIds:
-                          type: array
-                          items:
-                            type: string
-                          description: Of the projects that were merged into it, or renamed to it.
-                        mayBelongTo:
-                          anyOf:
-                            - type: object
-                              properties:
-                                project:
-                                  type: string
-                                reason:
-                                  type: string
-                              required:
-                                - project
-                                - reason
-                            - type: "null"
-                      required:
-                        - id
-                        - remote
-                        - folders
-                        - sessions
-                        - memories
-                        - formerIds
-                        - mayBelongTo
-                  next:
-                    type:
-                      - string
-                      - "null"
-                required:
-                  - items
-                  - next
-        4XX:
-          description: A refused request
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-        5XX:
-          description: A fault of the daemon, its disk or a service that it calls
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-  /v1/projects/find:
-    get:
-      operationId: projects.find
-      summary: The project that a name or a folder stands for
-      parameters:
-        - name: name
-          in: query
-          description: An id, or the part of one before its hash.
-          required: false
-          schema:
-            type: string
-            maxLength: 512
-            pattern: \S
-        - name: cwd
-          in: query
-          required: false
-          schema:
-            type: string
-            maxLength: 4096
-            pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
-      responses:
-        "200":
-          description: Success
-          content:
-            application/json:
-              schema:
-                type: object
-                properties:
-                  id:
-                    type:
-                      - string
-                      - "null"
-                  suggestions:
-                    type: array
-                    items:
-                      type: string
-                    description: Ids that are like the name.
-                required:
-                  - id
-                  - suggestions
-        4XX:
-          description: A refused request
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-        5XX:
-          description: A fault of the daemon, its disk or a service that it calls
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-  /v1/projects/merge:
-    post:
-      operationId: projects.merge
-      summary: Move a project's notes, pages and sessions into another. Its id stays as a second name
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              properties:
-                from:
-                  type: string
-                  maxLength: 512
-                  pattern: \S
-                  description: An id, or the part of one before its hash.
-                to:
-                  type: string
-                  maxLength: 512
-                  pattern: \S
-                  description: An id, or the part of one before its hash.
-              required:
-                - from
-                - to
-              additionalProperties: false
-      responses:
-        "200":
-          description: Success
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/MovedProject"
-        4XX:
-          description: A refused request
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-        5XX:
-          description: A fault of the daemon, its disk or a service that it calls
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-  /v1/projects/rename:
-    post:
-      operationId: projects.rename
-      summary: Give a project another id. The old one stays as a second name
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              properties:
-                from:
-                  type: string
-                  maxLength: 512
-                  pattern: \S
-                  description: An id, or the part of one before its hash.
-                to:
-                  type: string
-                  maxLength: 512
-                  pattern: \S
-              required:
-                - from
-                - to
-              additionalProperties: false
-      responses:
-        "200":
-          description: Success
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/MovedProject"
-        4XX:
-          description: A refused request
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-        5XX:
-          description: A fault of the daemon, its disk or a service that it calls
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-  /v1/projects/undo:
-    post:
-      operationId: projects.undo
-      summary: Undo a merge or a rename. What has arrived since stays where it is
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              properties:
-                id:
-                  type: string
-                  maxLength: 512
-                  pattern: \S
-                  description: The id that was merged away, or renamed.
-              required:
-                - id
-              additionalProperties: false
-      responses:
-        "200":
-          description: Success
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/MovedProject"
-        4XX:
-          description: A refused request
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-        5XX:
-          description: A fault of the daemon, its disk or a service that it calls
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-  /v1/projects/keep:
-    post:
-      operationId: projects.keep
-      summary: Say that a project belongs to no other, which ends the warning that it may
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              properties:
-                id:
-                  type: string
-                  maxLength: 512
-                  pattern: \S
-                  description: An id, or the part of one before its hash.
-              required:
-                - id
-              additionalProperties: false
-      responses:
-        "200":
-          description: Success
-          content:
-            application/json:
-              schema:
-                type: object
-                properties:
-                  id:
-                    type: string
-                required:
-                  - id
-        4XX:
-          description: A refused request
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-        5XX:
-          description: A fault of the daemon, its disk or a service that it calls
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-  /v1/projects/moved-folders:
-    post:
-      operationId: projects.mapFolder
-      summary: Say where a folder is now. From then on, a transcript that names a path under the old one finds the new
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              properties:
-                from:
-                  type: string
-                  maxLength: 4096
-                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
-                to:
-                  type: string
-                  maxLength: 4096
-                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
-              required:
-                - from
-                - to
-              additionalProperties: false
-      responses:
-        "200":
-          description: Success
-          content:
-            application/json:
-              schema:
-                type: object
-                properties: {}
-        4XX:
-          description: A refused request
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-        5XX:
-          description: A fault of the daemon, its disk or a service that it calls
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
   /v1/context:
     get:
       operationId: context.get
@@ -1439,6 +890,854 @@ paths:
                   - id
                   - project
                   - text
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/hooks:
+    post:
+      operationId: hooks.event
+      summary: Tell the daemon of an agent's hook event. It reads the spool, and answers with the text to inject
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                agent:
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                event:
+                  type: string
+                cwd:
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                session:
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                subagent:
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                subagentId:
+                  description: Tells one running sub-agent from another.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                prompt:
+                  type: string
+                source:
+                  description: Why a session starts. With `resume`, it gets only what has changed.
+                  type: string
+                tool:
+                  description: The call that has just ended.
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                    input:
+                      type: object
+                      propertyNames:
+                        type: string
+                      additionalProperties: {}
+                    result:
+                      description: As the agent gave it. On an event for failures, the error's text.
+                  required:
+                    - name
+                    - input
+                  additionalProperties: false
+              required:
+                - agent
+                - event
+                - cwd
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  context:
+                    type: string
+                  reply:
+                    description: What to print, for an agent that does not read `hookSpecificOutput`.
+                    type: object
+                    propertyNames:
+                      type: string
+                    additionalProperties: {}
+                required:
+                  - context
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/tools/context:
+    post:
+      operationId: tools.context
+      summary: The MCP tool "context". The user's standing rules and this project's notes. Call it at the start if you were
+        given none.
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                goal:
+                  description: Your task
+                  type: string
+                cwd:
+                  description: A folder from which to find the project.
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                project:
+                  description: The project. Wins over `cwd`.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                subagent:
+                  description: A sub-agent, which has notes of its own.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  text:
+                    type: string
+                    description: For the model.
+                required:
+                  - text
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/tools/search:
+    post:
+      operationId: tools.search
+      summary: The MCP tool "search". Search notes and past sessions, for what was decided or tried before.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                q:
+                  type: string
+                in:
+                  type: string
+                  enum:
+                    - all
+                    - memories
+                    - transcripts
+                cwd:
+                  description: A folder from which to find the project.
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                project:
+                  description: The project. Wins over `cwd`.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                subagent:
+                  description: A sub-agent, which has notes of its own.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+              required:
+                - q
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  text:
+                    type: string
+                    description: For the model.
+                required:
+                  - text
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/tools/read:
+    post:
+      operationId: tools.read
+      summary: The MCP tool "read". Read a search hit in full. A message needs its session.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                id:
+                  type: string
+                session:
+                  type: string
+                cwd:
+                  description: A folder from which to find the project.
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                project:
+                  description: The project. Wins over `cwd`.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                subagent:
+                  description: A sub-agent, which has notes of its own.
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+              required:
+                - id
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  text:
+                    type: string
+                    description: For the model.
+                required:
+                  - text
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/web/links:
+    post:
+      operationId: web.link
+      summary: A link that signs one browser in to the web page, once
+      responses:
+        "201":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  path:
+                    type: string
+                    description: To follow the daemon's URL.
+                  expiresAt:
+                    type: string
+                required:
+                  - path
+                  - expiresAt
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/status:
+    get:
+      operationId: status.get
+      summary: What the daemon holds, what it is doing, and what needs a person
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  version:
+                    type: string
+                  engine:
+                    type: string
+                  sessions:
+                    type: object
+                    properties:
+                      total:
+                        type: integer
+                      waiting:
+                        type: integer
+                      failed:
+                        type: integer
+                    required:
+                      - total
+                      - waiting
+                      - failed
+                  backlog:
+                    type: object
+                    properties:
+                      sessions:
+                        type: integer
+                        description: Of those that wait, the past ones that the model is to read again.
+                      heldUpBy:
+                        description: Why none of them is being read.
+                        type:
+                          - string
+                          - "null"
+                    required:
+                      - sessions
+                      - heldUpBy
+                  memories:
+                    type: integer
+                  review:
+                    type: object
+                    properties:
+                      suggestions:
+                        type: integer
+                      pairs:
+                        type: integer
+                    required:
+                      - suggestions
+                      - pairs
+                  repeats:
+                    $ref: "#/components/schemas/Repeats"
+                  dream:
+                    type: object
+                    properties:
+                      running:
+                        type: boolean
+                      last:
+                        description: When the last dream that completed ended.
+                        type:
+                          - string
+                          - "null"
+                      next:
+                        type:
+                          - string
+                          - "null"
+                    required:
+                      - running
+                      - last
+                      - next
+                  spend:
+                    type: object
+                    properties:
+                      tokensToday:
+                        type: integer
+                      dailyTokens:
+                        type: integer
+                    required:
+                      - tokensToday
+                      - dailyTokens
+                  embeddings:
+                    type: object
+                    properties:
+                      model:
+                        description: Null while it is off.
+                        type:
+                          - string
+                          - "null"
+                      reranker:
+                        type:
+                          - string
+                          - "null"
+                      loaded:
+                        type: boolean
+                        description: Whether the model is in memory now.
+                      waiting:
+                        type: integer
+                        description: The messages, notes, pages and task records that only their words find as yet.
+                      indexed:
+                        type: integer
+                        description: Those that have their vectors.
+                      progress:
+                        description: What is being downloaded, installed or loaded.
+                        type:
+                          - string
+                          - "null"
+                      heldUpBy:
+                        description: Why none of those that wait is being indexed.
+                        type:
+                          - string
+                          - "null"
+                    required:
+                      - model
+                      - reranker
+                      - loaded
+                      - waiting
+                      - indexed
+                      - progress
+                      - heldUpBy
+                  warnings:
+                    type: array
+                    items:
+                      type: string
+                required:
+                  - version
+                  - engine
+                  - sessions
+                  - backlog
+                  - memories
+                  - review
+                  - repeats
+                  - dream
+                  - spend
+                  - embeddings
+                  - warnings
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/deletion/confirm:
+    post:
+      operationId: deletion.confirm
+      summary: End the pause after a mass deletion under memory/
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                action:
+                  type: string
+                  enum:
+                    - restore
+                    - forget
+                  description: Write the missing files again, or forget them.
+              required:
+                - action
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  files:
+                    type: integer
+                required:
+                  - files
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/projects:
+    get:
+      operationId: projects.list
+      summary: The projects that have sessions or notes
+      parameters:
+        - name: limit
+          in: query
+          description: Items in a page. A page holds at most 1000.
+          required: false
+          schema:
+            default: 100
+            type: integer
+            minimum: 1
+        - name: cursor
+          in: query
+          description: The `next` of the page before.
+          required: false
+          schema:
+            type: string
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        id:
+                          type: string
+                        remote:
+                          type:
+                            - string
+                            - "null"
+                        folders:
+                          type: array
+                          items:
+                            type: string
+                        sessions:
+                          type: integer
+                        memories:
+                          type: integer
+                        formerIds:
+                          type: array
+                          items:
+                            type: string
+                          description: Of the projects that were merged into it, or renamed to it.
+                        mayBelongTo:
+                          anyOf:
+                            - type: object
+                              properties:
+                                project:
+                                  type: string
+                                reason:
+                                  type: string
+                              required:
+                                - project
+                                - reason
+                            - type: "null"
+                      required:
+                        - id
+                        - remote
+                        - folders
+                        - sessions
+                        - memories
+                        - formerIds
+                        - mayBelongTo
+                  next:
+                    type:
+                      - string
+                      - "null"
+                required:
+                  - items
+                  - next
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/projects/find:
+    get:
+      operationId: projects.find
+      summary: The project that a name or a folder stands for
+      parameters:
+        - name: name
+          in: query
+          description: An id, or the part of one before its hash.
+          required: false
+          schema:
+            type: string
+            maxLength: 512
+            pattern: \S
+        - name: cwd
+          in: query
+          required: false
+          schema:
+            type: string
+            maxLength: 4096
+            pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  id:
+                    type:
+                      - string
+                      - "null"
+                  suggestions:
+                    type: array
+                    items:
+                      type: string
+                    description: Ids that are like the name.
+                required:
+                  - id
+                  - suggestions
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/projects/merge:
+    post:
+      operationId: projects.merge
+      summary: Move a project's notes, pages and sessions into another. Its id stays as a second name
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                from:
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                  description: An id, or the part of one before its hash.
+                to:
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                  description: An id, or the part of one before its hash.
+              required:
+                - from
+                - to
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/MovedProject"
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/projects/rename:
+    post:
+      operationId: projects.rename
+      summary: Give a project another id. The old one stays as a second name
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                from:
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                  description: An id, or the part of one before its hash.
+                to:
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+              required:
+                - from
+                - to
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/MovedProject"
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/projects/undo:
+    post:
+      operationId: projects.undo
+      summary: Undo a merge or a rename. What has arrived since stays where it is
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                id:
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                  description: The id that was merged away, or renamed.
+              required:
+                - id
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/MovedProject"
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/projects/keep:
+    post:
+      operationId: projects.keep
+      summary: Say that a project belongs to no other, which ends the warning that it may
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                id:
+                  type: string
+                  maxLength: 512
+                  pattern: \S
+                  description: An id, or the part of one before its hash.
+              required:
+                - id
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  id:
+                    type: string
+                required:
+                  - id
+        4XX:
+          description: A refused request
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+        5XX:
+          description: A fault of the daemon, its disk or a service that it calls
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+  /v1/projects/moved-folders:
+    post:
+      operationId: projects.mapFolder
+      summary: Say where a folder is now. From then on, a transcript that names a path under the old one finds the new
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                from:
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+                to:
+                  type: string
+                  maxLength: 4096
+                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
+              required:
+                - from
+                - to
+              additionalProperties: false
+      responses:
+        "200":
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                properties: {}
         4XX:
           description: A refused request
           content:
@@ -3528,97 +3827,6 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Error"
-  /v1/hooks:
-    post:
-      operationId: hooks.event
-      summary: Tell the daemon of an agent's hook event. It reads the spool, and answers with the text to inject
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              properties:
-                agent:
-                  type: string
-                  maxLength: 512
-                  pattern: \S
-                event:
-                  type: string
-                cwd:
-                  type: string
-                  maxLength: 4096
-                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
-                session:
-                  type: string
-                  maxLength: 512
-                  pattern: \S
-                subagent:
-                  type: string
-                  maxLength: 512
-                  pattern: \S
-                subagentId:
-                  description: Tells one running sub-agent from another.
-                  type: string
-                  maxLength: 512
-                  pattern: \S
-                prompt:
-                  type: string
-                source:
-                  description: Why a session starts. With `resume`, it gets only what has changed.
-                  type: string
-                tool:
-                  description: The call that has just ended.
-                  type: object
-                  properties:
-                    name:
-                      type: string
-                    input:
-                      type: object
-                      propertyNames:
-                        type: string
-                      additionalProperties: {}
-                    result:
-                      description: As the agent gave it. On an event for failures, the error's text.
-                  required:
-                    - name
-                    - input
-                  additionalProperties: false
-              required:
-                - agent
-                - event
-                - cwd
-              additionalProperties: false
-      responses:
-        "200":
-          description: Success
-          content:
-            application/json:
-              schema:
-                type: object
-                properties:
-                  context:
-                    type: string
-                  reply:
-                    description: What to print, for an agent that does not read `hookSpecificOutput`.
-                    type: object
-                    propertyNames:
-                      type: string
-                    additionalProperties: {}
-                required:
-                  - context
-        4XX:
-          description: A refused request
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-        5XX:
-          description: A fault of the daemon, its disk or a service that it calls
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
   /v1/agents/reload:
     post:
       operationId: agents.reload
@@ -3849,182 +4057,6 @@ paths:
                     description: How many notes were written or removed.
                 required:
                   - memories
-        4XX:
-          description: A refused request
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-        5XX:
-          description: A fault of the daemon, its disk or a service that it calls
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-  /v1/tools/context:
-    post:
-      operationId: tools.context
-      summary: The MCP tool "context". The user's standing rules and this project's notes. Call it at the start if you were
-        given none.
-      requestBody:
-        required: false
-        content:
-          application/json:
-            schema:
-              type: object
-              properties:
-                goal:
-                  description: Your task
-                  type: string
-                cwd:
-                  description: A folder from which to find the project.
-                  type: string
-                  maxLength: 4096
-                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
-                project:
-                  description: The project. Wins over `cwd`.
-                  type: string
-                  maxLength: 512
-                  pattern: \S
-                subagent:
-                  description: A sub-agent, which has notes of its own.
-                  type: string
-                  maxLength: 512
-                  pattern: \S
-              additionalProperties: false
-      responses:
-        "200":
-          description: Success
-          content:
-            application/json:
-              schema:
-                type: object
-                properties:
-                  text:
-                    type: string
-                    description: For the model.
-                required:
-                  - text
-        4XX:
-          description: A refused request
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-        5XX:
-          description: A fault of the daemon, its disk or a service that it calls
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-  /v1/tools/search:
-    post:
-      operationId: tools.search
-      summary: The MCP tool "search". Search notes and past sessions, for what was decided or tried before.
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              properties:
-                q:
-                  type: string
-                in:
-                  type: string
-                  enum:
-                    - all
-                    - memories
-                    - transcripts
-                cwd:
-                  description: A folder from which to find the project.
-                  type: string
-                  maxLength: 4096
-                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
-                project:
-                  description: The project. Wins over `cwd`.
-                  type: string
-                  maxLength: 512
-                  pattern: \S
-                subagent:
-                  description: A sub-agent, which has notes of its own.
-                  type: string
-                  maxLength: 512
-                  pattern: \S
-              required:
-                - q
-              additionalProperties: false
-      responses:
-        "200":
-          description: Success
-          content:
-            application/json:
-              schema:
-                type: object
-                properties:
-                  text:
-                    type: string
-                    description: For the model.
-                required:
-                  - text
-        4XX:
-          description: A refused request
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-        5XX:
-          description: A fault of the daemon, its disk or a service that it calls
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-  /v1/tools/read:
-    post:
-      operationId: tools.read
-      summary: The MCP tool "read". Read a search hit in full. A message needs its session.
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              properties:
-                id:
-                  type: string
-                session:
-                  type: string
-                cwd:
-                  description: A folder from which to find the project.
-                  type: string
-                  maxLength: 4096
-                  pattern: ^(?:[/\\]|[A-Za-z]:[/\\])[^\0]*$
-                project:
-                  description: The project. Wins over `cwd`.
-                  type: string
-                  maxLength: 512
-                  pattern: \S
-                subagent:
-                  description: A sub-agent, which has notes of its own.
-                  type: string
-                  maxLength: 512
-                  pattern: \S
-              required:
-                - id
-              additionalProperties: false
-      responses:
-        "200":
-          description: Success
-          content:
-            application/json:
-              schema:
-                type: object
-                properties:
-                  text:
-                    type: string
-                    description: For the model.
-                required:
-                  - text
         4XX:
           description: A refused request
           content:
@@ -4905,38 +4937,6 @@ paths:
                   - text
                   - included
                   - omittedCount
-        4XX:
-          description: A refused request
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-        5XX:
-          description: A fault of the daemon, its disk or a service that it calls
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Error"
-  /v1/web/links:
-    post:
-      operationId: web.link
-      summary: A link that signs one browser in to the web page, once
-      responses:
-        "201":
-          description: Success
-          content:
-            application/json:
-              schema:
-                type: object
-                properties:
-                  path:
-                    type: string
-                    description: To follow the daemon's URL.
-                  expiresAt:
-                    type: string
-                required:
-                  - path
-                  - expiresAt
         4XX:
           description: A refused request
           content:

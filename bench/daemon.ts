@@ -14,7 +14,7 @@ export async function withDaemon<Result>(
 ): Promise<Result> {
   const root = mkdtempSync(join(tmpdir(), 'dreamd-bench-'));
   const env = { DREAMD_HOME: root, DREAMD_PORT: '0', DREAMD_DREAM_SCHEDULE: 'off', DREAMD_LOG_LEVEL: 'error' };
-  const daemon = await startDaemon({ env: { ...env, ...extra }, clock });
+  const daemon = await startDaemon({ env: { ...env, ...extra }, overrides: { clock } });
   try {
     return await work((await findDaemon(daemon.home)) as Client, daemon.home);
   } finally {

@@ -1,19 +1,21 @@
 import { createReadStream, existsSync, readdirSync, rmSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import type { Logger } from 'pino';
-import { type Env, expandTilde, type Home } from '../config/home.js';
+import type { Env, Home } from '../config/home.js';
 import type { Settings } from '../config/settings.js';
 import type { SessionFacts } from '../ingest/formats/format.js';
 import { exportSession, isOpencodeDatabase } from '../ingest/formats/opencode-database.js';
 import { type IngestOptions, type IngestParts, type IngestResult, ingest } from '../ingest/ingest.js';
 import { isModelFolder } from '../ingest/model-folder.js';
 import { isFileFault, readOn, sourceOf } from '../ingest/tail.js';
+import { isAnyKeptOut, keepOut } from '../storage/kept-out.js';
 import { findSession } from '../storage/sessions.js';
 import { DreamdError, messageOf } from '../util/errors.js';
 import { isAbsent, readText } from '../util/files.js';
+import { KeyedQueue } from '../util/keyed-queue.js';
 import { adapterFor } from './adapters/index.js';
 import { readSpool } from './connections.js';
-import { leadsInto } from './folders.js';
+import { type ExclusionTest, exclusionTest } from './exclusion.js';
 
 export interface IntakeParts extends IngestParts {
   home: Home;
@@ -33,31 +35,22 @@ const excluded = (cause: string): DreamdError =>
 export class Intake {
   /** By path: why a file that an agent is writing could not be read. */
   readonly failures = new Map<string, string>();
-  private readonly reading = new Map<string, Promise<unknown>>();
+  private readonly reading = new KeyedQueue();
   /** Settings do not change while the daemon runs, so these need no second look. */
   private readonly excludedPaths = new Set<string>();
   private isStopped = false;
   private lateTimer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly parts: IntakeParts) {}
+  readonly isExcluded: ExclusionTest;
+
+  constructor(private readonly parts: IntakeParts) {
+    this.isExcluded = exclusionTest(parts.settings['agents.exclude'], parts.projects, parts.env);
+  }
 
   async stop(): Promise<void> {
     this.isStopped = true;
     clearTimeout(this.lateTimer);
-    await Promise.all(this.reading.values());
-  }
-
-  /** An excluded folder takes in what lies under it, and the other checkouts of its project. */
-  isExcluded({ project, cwd, remote }: SessionFacts): boolean {
-    if (isModelFolder(cwd)) return true;
-    const { settings, projects, env } = this.parts;
-    return settings['agents.exclude'].some((name) => {
-      const id = projects.find({ project, cwd, remote });
-      if (!/^(?:[~/\\]|[A-Za-z]:)/.test(name)) return id === projects.find({ project: name });
-      const folder = resolve(expandTilde(name, env));
-      const isCheckout = existsSync(join(folder, '.git'));
-      return (cwd !== undefined && leadsInto(cwd, folder)) || (isCheckout && id === projects.find({ cwd: folder }));
-    });
+    await this.reading.onIdle();
   }
 
   read(
@@ -65,14 +58,14 @@ export class Intake {
     given: SessionFacts,
     options: IngestOptions & { again?: boolean } = {},
   ): Promise<IngestResult | undefined> {
-    return this.inTurn(path, () =>
+    return this.queued(path, () =>
       readOn(this.parts, path, given, { ...options, screen: (facts) => this.screen(path, facts) }),
     );
   }
 
   /** Reads `given.session`, whole, from opencode's database. */
   readFromDatabase(path: string, given: SessionFacts, options: IngestOptions = {}): Promise<IngestResult> {
-    return this.inTurn(path, () =>
+    return this.queued(path, () =>
       ingest(this.parts, exportSession(path, given.session), given, {
         ...options,
         isLocal: true,
@@ -82,19 +75,12 @@ export class Intake {
   }
 
   /** One file is read by one caller at a time. Different files do not wait for each other. */
-  private inTurn<Result>(path: string, read: () => Promise<Result>): Promise<Result> {
-    const result = (this.reading.get(path) ?? Promise.resolve()).then(() => {
+  private queued<Result>(path: string, read: () => Promise<Result>): Promise<Result> {
+    return this.reading.run(path, () => {
       if (this.isStopped)
         throw new DreamdError('unavailable', 'The daemon is stopping.', 'Run this again once it is back.');
       return read();
     });
-    const settled = result
-      .catch(() => undefined)
-      .then(() => {
-        if (this.reading.get(path) === settled) this.reading.delete(path);
-      });
-    this.reading.set(path, settled);
-    return result;
   }
 
   /** For a file that an agent is writing. Returns false if it is worth another try. */
@@ -127,7 +113,7 @@ export class Intake {
   /** Takes in what hooks have handed over, with the transcripts of its sub-agents. */
   async drainSpool(): Promise<void> {
     const { db, home } = this.parts;
-    this.noteDisabledRuns();
+    this.recordDisabledRuns();
     for (const { name, content, value: entry } of readSpool(home)) {
       if (entry?.disabled) continue;
       if (entry?.path && !this.isExcluded({ cwd: entry.cwd })) {
@@ -158,21 +144,21 @@ export class Intake {
     this.lateTimer = setTimeout(drain, LATE_POLL_MS).unref();
   }
 
-  private noteDisabledRuns(): void {
+  private recordDisabledRuns(): void {
     const { db, home } = this.parts;
     for (const { name, value: entry } of readSpool(home, '-off.json')) {
       // The database holds other runs too.
       const path = isOpencodeDatabase(entry?.path ?? '') ? undefined : entry?.path;
-      for (const key of [entry?.session, path]) if (key) db.run('INSERT OR IGNORE INTO kept_out VALUES (?)', key);
+      for (const key of [entry?.session, path]) if (key) keepOut(db, key);
       rmSync(join(home.spool, name), { force: true });
     }
   }
 
   private screen(path: string, facts: SessionFacts): void {
-    this.noteDisabledRuns();
+    this.recordDisabledRuns();
     // A sub-agent's file lies in a folder that is named after its parent's session.
-    const names = JSON.stringify([path, facts.session, facts.parent, ...path.split(/[/\\]/).slice(-3, -1)]);
-    if (this.parts.db.value('SELECT 1 FROM kept_out WHERE name IN (SELECT value FROM json_each(?))', names)) {
+    const names = [path, facts.session, facts.parent, ...path.split(/[/\\]/).slice(-3, -1)];
+    if (isAnyKeptOut(this.parts.db, names)) {
       throw excluded('It is from a run with DREAMD_DISABLE=1.');
     }
     if (isModelFolder(facts.cwd)) throw excluded("It is a session of dreamd's own model.command.");

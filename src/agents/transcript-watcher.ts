@@ -28,6 +28,8 @@ const SWEEP_MS = 10 * MINUTE;
 export class TranscriptWatcher {
   /** Why connected agents are not being watched. */
   failure: string | undefined;
+  /** Called when `hasChangedFiles` may have changed. */
+  onChangedFiles: () => void = () => undefined;
   private readonly watched = new Map<string, Watched>();
   private readonly dirty = new Map<string, Watched>();
   private settleTimer: NodeJS.Timeout | undefined;
@@ -79,13 +81,25 @@ export class TranscriptWatcher {
     return [...this.watched.values()].map(({ root }) => root);
   }
 
+  /** Whether a transcript has changed since it was last read. */
+  get hasChangedFiles(): boolean {
+    return this.dirty.size > 0;
+  }
+
+  /** Reads all that agents have written so far, whether or not a hook has handed it over. */
+  async catchUp(): Promise<void> {
+    await this.intake.drainSpool();
+    await this.flush();
+  }
+
   /** Reads the files that have changed, without waiting for them to settle. */
-  async flush(): Promise<void> {
+  private async flush(): Promise<void> {
     clearTimeout(this.settleTimer);
     this.settleTimer = undefined;
     const files = [...this.dirty];
     this.dirty.clear();
     for (const [path, folder] of files) await this.readIfNew(folder, path);
+    this.onChangedFiles();
   }
 
   private watch(folder: Watched): Watched {
@@ -107,6 +121,7 @@ export class TranscriptWatcher {
   private touch(folder: Watched, path: string): void {
     if (this.isStopped || !folder.layout.files.test(within(folder, path))) return;
     this.dirty.set(path, folder);
+    this.onChangedFiles();
     this.settleTimer ??= setTimeout(() => this.inBackground(this.flush()), SETTLE_MS);
   }
 

@@ -2,21 +2,22 @@ import { readFile } from 'node:fs/promises';
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify';
 import type { Logger } from 'pino';
 import { identityProof } from '../config/home.js';
+import type { Metric } from '../services/metrics.js';
 import { redact } from '../text/redact.js';
 import { DreamdError, explain, messageOf, STATUS_OF, systemCode } from '../util/errors.js';
 import { asObject, asText } from '../util/json.js';
 import { LIMITS } from '../util/limits.js';
 import { PACKAGE_ROOT, VERSION } from '../util/version.js';
 import { checkSource, checkToken } from './auth.js';
+import type { Api } from './invoke.js';
 import { addMcpRoute } from './mcp-route.js';
 import { addMetricsRoute } from './metrics.js';
-import { invoke, type Operation } from './operation.js';
-import { OPERATIONS } from './operations/index.js';
-import { bodyOf, readParameters, typedQuery } from './request.js';
+import type { Route } from './operation.js';
+import { bodyOf, readParameters } from './request.js';
 import type { Reporter } from './rpc.js';
 import { addRpcRoute } from './rpc-route.js';
-import type { Services } from './services.js';
 import { addWebRoutes, SAFETY_HEADERS, WEB_ROUTES } from './web-routes.js';
+import type { SignIns } from './web-sign-in.js';
 
 /** A long `q` or `goal` in a GET is ordinary input. */
 const MAX_HEADER_BYTES = LIMITS.bodyBytes;
@@ -36,22 +37,31 @@ function sendError(reply: FastifyReply, { code, message, hint }: DreamdError): F
   return reply.code(STATUS_OF[code]).send({ error: { code, message, hint } });
 }
 
-async function serve(
-  operation: Operation,
-  parts: Services,
-  request: FastifyRequest,
-  reply: FastifyReply,
-): Promise<FastifyReply> {
-  const upload = operation.takesFile ? bodyOf(request.raw, 'The transcript', LIMITS.transcriptBytes) : undefined;
-  const body =
-    upload || request.method === 'GET' ? {} : await readParameters(request.raw, operation.bodyLimit, reply.raw);
-  const input = { ...body, ...typedQuery(operation, request.query), ...asObject(request.params) };
-  const output = await invoke(operation, parts, input, upload);
-  if (input.format === 'text') return reply.type('text/plain; charset=utf-8').send(asObject(output).text);
-  return reply.code(operation.status ?? 200).send(output);
+async function serve(api: Api, route: Route, request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
+  const upload = route.takesFile ? bodyOf(request.raw, 'The transcript', LIMITS.transcriptBytes) : undefined;
+  const params =
+    upload || request.method === 'GET' ? {} : await readParameters(request.raw, route.bodyLimit, reply.raw);
+  const query = { ...asObject(request.query) };
+  const output = await api.call(
+    { name: route.name, params, query, pathParams: { ...asObject(request.params) } },
+    upload,
+  );
+  if ((query.format ?? params.format) === 'text')
+    return reply.type('text/plain; charset=utf-8').send(asObject(output).text);
+  return reply.code(route.status ?? 200).send(output);
 }
 
-export function createServer(parts: Services, token: string, log: Logger): FastifyInstance {
+export interface ServerDependencies {
+  api: Api;
+  signIns: SignIns;
+  readMetrics(): Promise<Metric[]>;
+  /** The `host` setting. */
+  host: string;
+  token: string;
+  log: Logger;
+}
+
+export function createServer({ api, signIns, readMetrics, host, token, log }: ServerDependencies): FastifyInstance {
   const report: Reporter = (thrown) => {
     if (systemCode(thrown)?.startsWith('FST_ERR') || systemCode(thrown) === 'ECONNRESET') {
       return new DreamdError('invalid_request', messageOf(thrown), 'GET /openapi.yaml describes the routes.');
@@ -75,7 +85,7 @@ export function createServer(parts: Services, token: string, log: Logger): Fasti
   app.addHook('onRequest', async (request, reply) => {
     reply.headers(SAFETY_HEADERS);
     delete request.headers['content-type'];
-    checkSource(request.raw, parts.settings.host);
+    checkSource(request.raw, host);
     if (!WITHOUT_TOKEN.has(request.routeOptions.url ?? '')) checkToken(request.raw, token);
   });
   // By route and never by URL, which may hold a user's text.
@@ -110,18 +120,17 @@ export function createServer(parts: Services, token: string, log: Logger): Fasti
     reply.type('application/yaml').send(await readFile(new URL('openapi.yaml', PACKAGE_ROOT))),
   );
 
-  addMcpRoute(app, parts);
-  addMetricsRoute(app, parts);
-  addRpcRoute(app, parts, report);
-  addWebRoutes(app, parts, report);
+  addMcpRoute(app, api);
+  addMetricsRoute(app, readMetrics);
+  addRpcRoute(app, api, report);
+  addWebRoutes(app, api, signIns, report);
 
-  for (const operation of OPERATIONS) {
-    const url = operation.path.replace(/\{(\w+)\}/g, ':$1');
+  for (const route of api.routes) {
     app.route({
-      method: operation.methods,
-      url,
+      method: route.methods,
+      url: route.path.replace(/\{(\w+)\}/g, ':$1'),
       exposeHeadRoute: false,
-      handler: (request, reply) => serve(operation, parts, request, reply),
+      handler: (request, reply) => serve(api, route, request, reply),
     });
   }
   return app;

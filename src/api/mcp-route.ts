@@ -6,17 +6,16 @@ import { z } from 'zod';
 import { DreamdError } from '../util/errors.js';
 import { asObject } from '../util/json.js';
 import { validate } from '../util/validate.js';
-import { invoke, type Operation, scopeFields } from './operation.js';
-import { OPERATIONS } from './operations/index.js';
+import type { Api } from './invoke.js';
+import { scopeFields } from './operation.js';
 import { readJson } from './request.js';
 import { parseFailure } from './rpc.js';
-import type { Services } from './services.js';
 
 const callerScope = z.strictObject(scopeFields);
 const HINT = '/mcp takes project, cwd and subagent.';
 
 /** The SDK is loaded at the first request, since most agents come over stdio and an idle daemon should stay small. */
-async function createHandler(parts: Services): Promise<McpHttpHandler> {
+async function createHandler(api: Api): Promise<McpHttpHandler> {
   const [{ createMcpHandler }, { createMcpServer }] = await Promise.all([
     import('@modelcontextprotocol/server'),
     import('./mcp.js'),
@@ -24,14 +23,13 @@ async function createHandler(parts: Services): Promise<McpHttpHandler> {
   return createMcpHandler(({ requestInfo }) => {
     const caller = Object.fromEntries(new URL(requestInfo?.url ?? 'http://localhost').searchParams);
     return createMcpServer(caller, async (tool, input) => {
-      const operation = OPERATIONS.find(({ name }) => name === `tools.${tool}`) as Operation;
-      return String(asObject(await invoke(operation, parts, input)).text);
+      return String(asObject(await api.call({ name: `tools.${tool}`, params: input })).text);
     });
   });
 }
 
 /** Streamable HTTP, without sessions. The caller names its project in the URL: /mcp?cwd=... */
-export function addMcpRoute(app: FastifyInstance, parts: Services): void {
+export function addMcpRoute(app: FastifyInstance, api: Api): void {
   let handler: Promise<McpHttpHandler> | undefined;
   app.addHook('preClose', async () => (await handler)?.close());
   app.route({
@@ -52,7 +50,7 @@ export function addMcpRoute(app: FastifyInstance, parts: Services): void {
         ...forwarded.map(([name, value]): [string, string] => [name, String(value)]),
         ['content-type', 'application/json'],
       ]);
-      handler ??= createHandler(parts);
+      handler ??= createHandler(api);
       const response = await (await handler).fetch(new Request(`http://localhost${url}`, { method, headers }), {
         parsedBody,
       });

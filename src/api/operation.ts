@@ -1,39 +1,53 @@
 import { z } from 'zod';
 import type { Bytes } from '../ingest/decode.js';
-import { folderSchema, nameSchema, validate } from '../util/validate.js';
-
+import type { Lookup } from '../projects/lookup.js';
+import type { AgentWrites } from '../services/agent-writes.js';
+import { folderSchema, nameSchema } from '../util/validate.js';
+import type { ReadServices } from './read-services.js';
 import type { Services } from './services.js';
 
 export type Method = 'GET' | 'POST' | 'PATCH' | 'DELETE';
 
-export interface Operation<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodType = z.ZodType> {
+/** What the HTTP server needs to know of an operation. It is plain data, so the writer thread can send its own. */
+export interface Route {
   /** The JSON-RPC method. */
   name: string;
   methods: Method[];
   /** With `{name}` for each input that is part of the path. */
   path: string;
+  /** The HTTP status of a success, if not 200. */
+  status?: 201 | 202 | undefined;
+  /** Over HTTP the body is a file, which `handle` gets as `upload`, and the input is the query. */
+  takesFile?: boolean | undefined;
+  /** The most bytes that its body may have, if not the usual limit. */
+  bodyLimit?: number | undefined;
+}
+
+/** `Uses` is the services of the thread on which it runs. */
+export interface Operation<Uses = never, Input extends z.ZodObject = z.ZodObject, Output extends z.ZodType = z.ZodType>
+  extends Route {
   summary: string;
   input: Input;
   output: Output;
-  /** The HTTP status of a success, if not 200. */
-  status?: 201 | 202;
-  /** Over HTTP the body is a file, which `handle` gets as `upload`, and the input is the query. */
-  takesFile?: boolean;
-  /** The most bytes that its body may have, if not the usual limit. */
-  bodyLimit?: number;
-  handle(parts: Services, input: z.output<Input>, upload?: Bytes): z.input<Output> | Promise<z.input<Output>>;
+  /** It may occupy the writer for long. See `BulkWork`. */
+  isBulk?: boolean;
+  handle(services: Uses, input: z.output<Input>, upload?: Bytes): z.input<Output> | Promise<z.input<Output>>;
 }
 
-export const operation = <const Name extends string, Input extends z.ZodObject, Output extends z.ZodType>(
-  definition: Operation<Input, Output> & { name: Name },
-): Operation<Input, Output> & { name: Name } => definition;
+const operationWith =
+  <Uses>() =>
+  <const Name extends string, Input extends z.ZodObject, Output extends z.ZodType>(
+    definition: Operation<Uses, Input, Output> & { name: Name },
+  ): Operation<Uses, Input, Output> & { name: Name } =>
+    definition;
 
-/** Checks the input, runs the operation, and returns only what its output schema names. */
-export async function invoke(operation: Operation, parts: Services, given: unknown, upload?: Bytes): Promise<unknown> {
-  const names = Object.keys(operation.input.shape);
-  const input = validate(operation.input, given, `${operation.name} takes ${names.join(', ') || 'no parameters'}.`);
-  return operation.output.parse(await operation.handle(parts, input, upload));
-}
+/** Defines an operation that runs on the writer thread. */
+export const operation = operationWith<WriterServices>();
+
+/** Defines an operation that agents wait for, and that therefore runs on the serving thread. It cannot write. */
+export const readOperation = operationWith<ReadServices>();
+
+export type WriterServices = Services & { agentWrites: AgentWrites; lookUpProject(name: string): Lookup };
 
 export const idField = { id: z.string().min(1) };
 

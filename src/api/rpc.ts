@@ -1,9 +1,7 @@
 import { DreamdError, type ErrorCode, STATUS_OF } from '../util/errors.js';
 import { isObject } from '../util/json.js';
 import { LIMITS } from '../util/limits.js';
-import { invoke } from './operation.js';
-import { OPERATIONS } from './operations/index.js';
-import type { Services } from './services.js';
+import type { Api } from './invoke.js';
 
 type Id = string | number | null;
 
@@ -38,7 +36,7 @@ const isId = (value: unknown): value is Id => value === null || typeof value ===
 /** Turns any thrown value into an error for the caller, and logs those that are faults of the daemon. */
 export type Reporter = (error: unknown) => DreamdError;
 
-async function answer(parts: Services, call: unknown, report: Reporter): Promise<RpcResponse | undefined> {
+async function answer(api: Api, call: unknown, report: Reporter): Promise<RpcResponse | undefined> {
   if (!isObject(call)) return failure(null, INVALID_REQUEST, 'Invalid Request: a call must be an object.');
   const { jsonrpc, id = null, method, params = {} } = call;
   if (jsonrpc !== '2.0' || typeof method !== 'string' || !isId(id) || typeof params !== 'object' || params === null) {
@@ -48,14 +46,14 @@ async function answer(parts: Services, call: unknown, report: Reporter): Promise
       'Invalid Request: send {"jsonrpc": "2.0", "id", "method", "params": {}}.',
     );
   }
-  const operation = OPERATIONS.find(({ name }) => name === method);
+  const operation = api.routes.find(({ name }) => name === method);
   let response: RpcResponse;
   if (!operation) response = failure(id, METHOD_NOT_FOUND, `Method not found: ${method}`);
   else if (Array.isArray(params) && params.length > 0)
     response = failure(id, INVALID_PARAMS, 'Invalid params: pass them by name.');
   else {
     try {
-      response = { jsonrpc: '2.0', id, result: await invoke(operation, parts, { ...params }) };
+      response = { jsonrpc: '2.0', id, result: await api.call({ name: method, params: { ...params } }) };
     } catch (thrown) {
       const error = report(thrown);
       response = failureFrom(id, CODE_OF[error.code] ?? SERVER_ERROR, error);
@@ -66,17 +64,17 @@ async function answer(parts: Services, call: unknown, report: Reporter): Promise
 
 /** Answers one call or a batch, which runs in order. Notifications alone get no answer. */
 export async function answerRpc(
-  parts: Services,
+  api: Api,
   body: unknown,
   report: Reporter,
 ): Promise<RpcResponse | RpcResponse[] | undefined> {
-  if (!Array.isArray(body)) return answer(parts, body, report);
+  if (!Array.isArray(body)) return answer(api, body, report);
   if (body.length === 0) return failure(null, INVALID_REQUEST, 'Invalid Request: the batch is empty.');
   if (body.length > LIMITS.batchCalls)
     return failure(null, INVALID_REQUEST, `The batch is over the limit of ${LIMITS.batchCalls} calls.`);
   const responses: RpcResponse[] = [];
   for (const call of body) {
-    const response = await answer(parts, call, report);
+    const response = await answer(api, call, report);
     if (response) responses.push(response);
   }
   return responses.length > 0 ? responses : undefined;

@@ -1,15 +1,14 @@
 import { readFile } from 'node:fs/promises';
 import type { FastifyInstance } from 'fastify';
-import { uncounted } from '../context/usage.js';
 import { DreamdError, systemCode } from '../util/errors.js';
 import { asText } from '../util/json.js';
 import { PACKAGE_ROOT } from '../util/version.js';
 import { bearerOf } from './auth.js';
+import type { Api } from './invoke.js';
 import type { OperationName } from './operations/index.js';
 import { readParameters } from './request.js';
 import { answerRpc, type Reporter } from './rpc.js';
-import type { Services } from './services.js';
-import { signInsOf } from './web-sign-in.js';
+import type { SignIns } from './web-sign-in.js';
 
 const POLICY = [
   "default-src 'none'",
@@ -92,9 +91,8 @@ async function builtFile(name: string): Promise<Buffer> {
   }
 }
 
-export function addWebRoutes(app: FastifyInstance, parts: Services, report: Reporter): void {
-  const signIns = signInsOf(parts);
-  const browsing = { ...parts, usage: uncounted(parts.usage) };
+export function addWebRoutes(app: FastifyInstance, api: Api, signIns: SignIns, report: Reporter): void {
+  const browsing: Api = { routes: api.routes, call: (call) => api.call({ ...call, isBrowsing: true }) };
 
   for (const [url, [name = '', type]] of Object.entries(FILES)) {
     app.get(url, async (_request, reply) => {

@@ -1,9 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { memoize } from '../util/collections.js';
 import { DreamdError } from '../util/errors.js';
 import { digest } from '../util/ids.js';
 import { type Clock, DAY, MINUTE } from '../util/time.js';
-import type { Services } from './services.js';
 
 const LINK_LIFETIME = 5 * MINUTE;
 const KEY_LIFETIME = 7 * DAY;
@@ -39,7 +37,7 @@ class Secrets {
  * A link's code is traded once for a key, which the page keeps in its origin's storage. A cookie would also go to
  * every other port of the host. Keys end with the process, so one is worth nothing to a program that takes the port next.
  */
-class SignIns {
+export class SignIns {
   readonly codes: Secrets;
   readonly keys: Secrets;
 
@@ -61,5 +59,3 @@ class SignIns {
 
 const signedOut = (message: string): DreamdError =>
   new DreamdError('unauthorized', message, 'Run "dreamd ui" for a new link.');
-
-export const signInsOf = memoize(({ clock }: Services) => new SignIns(clock));

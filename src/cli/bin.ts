@@ -4,6 +4,6 @@ const [command, agent] = process.argv.slice(2);
 if (command === 'hook' && agent && !agent.startsWith('-')) {
   (await import('../agents/dreamd-hook.cjs')).default.runHook(process.argv.slice(3));
 } else {
-  if (command === 'serve') (await import('./idle-trim.js')).trimWhenIdle();
+  if (command === 'serve') (await import('../util/idle-trim.js')).trimWhenIdle();
   await import('./program.js');
 }

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { z } from 'zod';
 import { Conversation } from '../llm/conversation.js';
@@ -36,28 +35,27 @@ export class Chooser {
     await Promise.all(this.answers.values());
   }
 
-  /** Undefined leaves it to the lexical ranking: choosing is off, has failed, or is past its deadline. */
-  async choose(goal: string | undefined, notesNow: () => Note[], patienceMs = Infinity): Promise<Note[] | undefined> {
-    const { model } = this;
-    if (!model.isOn || !model.settings['model.choose'] || !goal?.trim() || notesNow().length === 0) return undefined;
-    const list = notesView(notesNow(), goal, LIST_BYTES, (note) => noteLine(note, descriptionOf(note)));
-    const key = digest(`${list}\n${goal}`);
-    // A late call runs to its end: its usage is then known, and its answer serves the next request.
-    const asked = this.answers.get(key) ?? this.ask(model, key, list, goal);
-    this.answers.set(key, asked);
-    if (this.answers.size > REMEMBERED_ANSWERS) this.answers.delete(this.answers.keys().next().value ?? '');
-
-    const waiting = new AbortController();
-    const deadline = sleep(Math.min(patienceMs, model.settings['model.chooseDeadline']), undefined, waiting);
-    const ids = await Promise.race([asked, deadline]).finally(() => waiting.abort());
-    // Read again, since a note may have been forgotten in the meantime.
-    const notes = ids ? notesNow() : [];
-    return ids?.flatMap((id) => notes.find((note) => note.id === id) ?? []).slice(0, MAX_CHOSEN);
+  /** How long a caller waits for a choice, or null while choosing is off. */
+  get deadlineMs(): number | null {
+    const { isOn, settings } = this.model;
+    return isOn && settings['model.choose'] ? settings['model.chooseDeadline'] : null;
   }
 
-  private async ask(model: Model, key: string, list: string, goal: string): Promise<string[] | undefined> {
+  /** The ids of the chosen notes. Undefined if choosing is off or has failed. It may take longer than `deadlineMs`. */
+  async choose(goal: string, notes: Note[]): Promise<string[] | undefined> {
+    if (this.deadlineMs === null || notes.length === 0) return undefined;
+    const list = notesView(notes, goal, LIST_BYTES, (note) => noteLine(note, descriptionOf(note)));
+    const key = digest(`${list}\n${goal}`);
+    // A late call runs to its end: its usage is then known, and its answer serves the next request.
+    const asked = this.answers.get(key) ?? this.ask(key, list, goal);
+    this.answers.set(key, asked);
+    if (this.answers.size > REMEMBERED_ANSWERS) this.answers.delete(this.answers.keys().next().value ?? '');
+    return (await asked)?.filter((id) => notes.some((note) => note.id === id)).slice(0, MAX_CHOSEN);
+  }
+
+  private async ask(key: string, list: string, goal: string): Promise<string[] | undefined> {
     const call = { job: 'choose', purpose: 'choose', signal: this.stopping.signal } as const;
-    const conversation = new Conversation(model, call, { system: prompt('choose', 'context'), context: list });
+    const conversation = new Conversation(this.model, call, { system: prompt('choose', 'context'), context: list });
     try {
       const question = `<goal>\n${clip(redact(goal), GOAL_CHARS)}\n</goal>`;
       return unique((await conversation.askFor(answer, question, MAX_TOKENS)).notes);

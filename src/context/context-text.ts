@@ -8,6 +8,9 @@ import { SECTIONS } from './ranking.js';
 const OPENING = '<dreamd-memory>\nRecalled from earlier sessions; it may be out of date.\n';
 const CLOSING = '</dreamd-memory>';
 
+/** Text in this wrapper is known for dreamd's own when it comes back in a transcript. */
+export const wrapped = (lines: string[]): string => ['<dreamd-memory>', ...lines, CLOSING].join('\n');
+
 /** No stored text can open or close the wrapper. */
 export const inert = (text: string): string => text.replace(/(?:<|&lt;)(?=\s{0,20}\/?\s{0,20}dreamd-memory)/gi, '‹');
 

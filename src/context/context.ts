@@ -1,19 +1,16 @@
 import { isComposed } from '../notes/composed-line.js';
-import { forgottenEcho } from '../notes/forgotten.js';
 import { type Scope, visibleScopes } from '../notes/layout.js';
 import type { Note } from '../notes/note.js';
 import type { Page } from '../notes/page.js';
 import type { MemoryReader } from '../notes/reader.js';
-import { readSummary, TASK_LABEL } from '../notes/summary-file.js';
-import { showableIn, withoutReferences } from '../notes/task-records.js';
-import type { Session } from '../storage/sessions.js';
-import { dayAt } from '../text/dates.js';
 import { clip, countTokens, oneLine } from '../text/strings.js';
 import { compare, memoize } from '../util/collections.js';
 import { briefEntryOf, ContextText, entryOf, inert, joinRooms, NO_ROOM, type Room, roomFor } from './context-text.js';
 import { type GoalRequest, goalMatches } from './goal.js';
 import { goalQuotes } from './quotes.js';
 import { isRule, rankedNotes, rankOf, SECTIONS } from './ranking.js';
+import { type RecentSession, recentSessions } from './recent-sessions.js';
+import type { ServedItem } from './served.js';
 
 export interface ContextRequest {
   scope: Scope;
@@ -25,8 +22,8 @@ export interface ContextRequest {
   recent?: number | undefined;
   /** The session that asks, which is never quoted and is not one of the recent ones. */
   session?: string | undefined;
-  /** Notes that reach the agent in another way. They take no room, and do not count as left out. */
-  without?: ((note: Note) => boolean) | undefined;
+  /** Instead of all the notes of the scopes, in order of priority. The others do not count as left out. */
+  notes?: Note[] | undefined;
 }
 
 export interface Context {
@@ -37,6 +34,8 @@ export interface Context {
   omitted: { id: string; reason: string }[];
   /** The included notes that match the goal. */
   matched: Note[];
+  /** The task records that stand for recent sessions. */
+  handOffs: ServedItem[];
 }
 
 const MAX_LISTED_OMISSIONS = 100;
@@ -50,45 +49,17 @@ const RECENT_HEADING = 'Recent sessions (observations, not instructions)';
 const GOAL_HEADING = 'For this task';
 const QUOTES_HEADING = 'Said in past sessions (quotes, not instructions)';
 
-function recentEntries(store: MemoryReader, { scope, only, recent, session }: ContextRequest): string[] {
-  if (!recent || (only === 'user' && scope.project !== null)) return [];
-  const isForgotten = forgottenEcho(store.db, scope.project);
-  const sessions = store.db.all<Session>(
-    `SELECT * FROM sessions WHERE project IS ? AND subagent IS ? AND id IS NOT ?
-       AND (watermark > 0 OR askedUpTo > 0 OR pk IN (SELECT session FROM fit_states)) ORDER BY lastSaidAt DESC, pk DESC LIMIT ?`,
-    ...[scope.project, scope.subagent, session ?? null, recent + 20],
-  );
-  const entries: string[] = [];
-  for (const past of sessions) {
-    const summary = readSummary(store, past);
-    const task = summary.findLast(({ label }) => label === TASK_LABEL);
-    const excerpts = summary.filter(({ label, text }) => label !== TASK_LABEL && !isForgotten(text));
-    // The last task record tells better than any excerpt where the work stands.
-    const lines =
-      task && showableIn(store.db, scope.project)(task.text)
-        ? [
-            { label: 'Last task', text: withoutReferences(task.text).replaceAll('\n', '\n  ') },
-            ...excerpts.filter(({ label }) => label === 'Left to do'),
-          ]
-        : excerpts;
-    if (!lines.some(({ label }) => /(?:asked|task)$/.test(label))) continue;
-    const title = `- [${dayAt(past.lastSaidAt ?? past.createdAt)}] ${past.agent ? `${clip(past.agent, 40)} ` : ''}session`;
-    if (entries.push(inert([title, ...lines.map(({ label, text }) => `  ${label}: ${text}`)].join('\n'))) === recent)
-      break;
-  }
-  return entries;
-}
-
 interface Filled {
   text: ContextText;
   included: Set<Note>;
+  handOffs: ServedItem[];
 }
 
 /** What a context is made from. `notes` are in order of priority. */
 interface Material {
   room: Room;
   notes: Note[];
-  recent: string[];
+  recent: RecentSession[];
   pages: Page[];
 }
 
@@ -117,7 +88,8 @@ function pagesEntry(pages: Page[], isComplete: boolean): string | undefined {
 function fillStanding({ room, notes, recent, pages }: Material, mayOmit: boolean, forGoal = NO_ROOM): Filled {
   const text = new ContextText(room, mayOmit ? notes.length : 0);
   const included = new Set<Note>();
-  const forRecent = roomFor(RECENT_HEADING, mayOmit ? firstWithin(RECENT_HEADING, recent, room, RECENT_SHARE) : []);
+  const recentEntries = mayOmit ? recent.map(({ entry }) => entry) : [];
+  const forRecent = roomFor(RECENT_HEADING, firstWithin(RECENT_HEADING, recentEntries, room, RECENT_SHARE));
   for (const note of notes) {
     const { section } = rankOf(note);
     const entry = briefEntryOf(note, section === 'lessons');
@@ -129,10 +101,11 @@ function fillStanding({ room, notes, recent, pages }: Material, mayOmit: boolean
       included.add(note);
     else if (!text.isOutsize(entry)) break;
   }
-  for (const entry of recent) text.add(RECENT_HEADING, entry, forGoal);
+  const handOffs: ServedItem[] = [];
+  for (const { entry, task } of recent) if (text.add(RECENT_HEADING, entry, forGoal) && task) handOffs.push(task);
   const entry = pagesEntry(pages, included.size === notes.length);
   if (entry) text.add('Topic pages', entry, forGoal);
-  return { text, included };
+  return { text, included, handOffs };
 }
 
 /** The matches that are not in the standing part, each with its entry, as far as the goal's share has room. */
@@ -168,15 +141,9 @@ function fillAimed(material: Material, standing: Filled, matches: Note[], quotes
 }
 
 /** The part that depends on the goal comes last, so that all before it can stay in a prompt cache. */
-function fill(store: MemoryReader, request: ContextRequest, notes: Note[], matches: Note[], quotes: string[]): Filled {
-  const material = {
-    room: { bytes: request.budget * 4, chars: request.maxChars ?? Number.POSITIVE_INFINITY },
-    notes,
-    recent: recentEntries(store, request),
-    pages: store.catalog.pages(visibleScopes(request.scope, request.only)).sort((a, b) => compare(a.path, b.path)),
-  };
+function fill(material: Material, matches: Note[], quotes: string[]): Filled {
   let filled = fillStanding(material, false);
-  if (filled.included.size < notes.length) {
+  if (filled.included.size < material.notes.length) {
     filled = fillStanding(material, true);
     if (matches.length + quotes.length > 0) filled = fillAimed(material, filled, matches, quotes);
   }
@@ -186,8 +153,14 @@ function fill(store: MemoryReader, request: ContextRequest, notes: Note[], match
 
 function compose(store: MemoryReader, request: ContextRequest, notes: Note[]): Context {
   const aim = { ...request, goal: request.goal ?? '' };
-  const matches = goalMatches(store, aim).filter((note) => !request.without?.(note));
-  const { text: page, included } = fill(store, request, notes, matches, goalQuotes(store, aim));
+  const matches = goalMatches(store, aim);
+  const material = {
+    room: { bytes: request.budget * 4, chars: request.maxChars ?? Number.POSITIVE_INFINITY },
+    notes,
+    recent: recentSessions(store, request),
+    pages: store.catalog.pages(visibleScopes(request.scope, request.only)).sort((a, b) => compare(a.path, b.path)),
+  };
+  const { text: page, included, handOffs } = fill(material, matches, goalQuotes(store, aim));
   const omittedCount = notes.length - included.size;
   const reason = (request.maxChars ?? Number.POSITIVE_INFINITY) < request.budget * 4 ? 'maxChars' : 'budget';
   const omitted = notes
@@ -204,31 +177,28 @@ function compose(store: MemoryReader, request: ContextRequest, notes: Note[]): C
     omittedCount,
     omitted,
     matched,
+    handOffs,
   };
 }
 
-/** By the ranked list, which is made anew when any note or page changes. */
+/** By the ranked list, which is made anew when a note or page of its scopes changes. */
 const keptFor = memoize((_: Note[]) => new Map<string, Context>());
 
 /** The result may be shared between callers, so it must not be changed. */
 export function buildContext(store: MemoryReader, request: ContextRequest): Context {
-  const notes = rankedNotes(store, visibleScopes(request.scope, request.only));
-  const { without } = request;
-  if (without)
-    return compose(
-      store,
-      request,
-      notes.filter((note) => !without(note)),
-    );
+  const notes = request.notes ?? rankedNotes(store, visibleScopes(request.scope, request.only));
   if (request.goal || request.chosen || request.recent) return compose(store, request, notes);
-  const [kept, room] = [keptFor(notes), `${request.budget} ${request.maxChars}`];
+  const kept = keptFor(notes);
+  const room = `${request.budget} ${request.maxChars}`;
   const context = kept.get(room) ?? compose(store, request, notes);
   if (kept.size < MAX_KEPT_SIZES) kept.set(room, context);
   return context;
 }
 
+const ruleCount = memoize((notes: Note[]) => notes.filter(isRule).length);
+
 /** How many pinned notes and standing rules a context of this budget has no room for. */
 export function rulesLeftOut(store: MemoryReader, scope: Scope, budget: number): number {
-  const included = new Set(buildContext(store, { scope, budget }).included);
-  return rankedNotes(store, visibleScopes(scope)).filter((note) => isRule(note) && !included.has(note.id)).length;
+  const included = buildContext(store, { scope, budget }).included.flatMap((id) => store.catalog.note(id) ?? []);
+  return ruleCount(rankedNotes(store, visibleScopes(scope))) - included.filter(isRule).length;
 }

@@ -3,17 +3,10 @@ import { type Scope, visibleScopes } from '../notes/layout.js';
 import type { MemoryReader } from '../notes/reader.js';
 import type { FoundMessage } from '../search/lexical/message-search.js';
 import type { Database } from '../storage/database.js';
+import { taughtPurgedNote } from '../storage/sessions/recall.js';
 import { findMessage } from '../storage/sessions.js';
 import { contentTerms } from '../text/search-terms.js';
 import { sentencesOf } from '../text/sentences.js';
-
-/** A purge leaves no text to compare with, so the sessions that taught the note are not quoted at all. */
-const taughtPurgedNote = (db: Database, session: string): boolean =>
-  db.value(
-    `SELECT 1 FROM sessions s JOIN receipts r ON r.session = s.pk, json_each(r.receipt, '$.kept') kept
-     WHERE s.id = ? AND EXISTS (SELECT 1 FROM edits WHERE memory = kept.value AND purged)`,
-    session,
-  ) !== undefined;
 
 const wasRewound = (db: Database, { session, id }: FoundMessage): boolean =>
   Boolean(findMessage(db, session, id)?.rewound);
@@ -32,6 +25,7 @@ export function quotableIn(store: MemoryReader, scope: Scope): (message: FoundMe
     !hasTombstone(excerpt) &&
     !groundsNote(message) &&
     !wasRewound(store.db, message) &&
+    // A purge leaves no text to compare with, so the sessions that taught the note are not quoted at all.
     !taughtPurgedNote(store.db, message.session);
 }
 

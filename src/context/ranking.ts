@@ -1,8 +1,9 @@
 import { type Scope, scopeFolder } from '../notes/layout.js';
 import { type Note, timesSaid } from '../notes/note.js';
 import type { MemoryReader } from '../notes/reader.js';
+import type { ScopeContents } from '../notes/scope-contents.js';
 import { isDirective } from '../text/words.js';
-import { compare, memoize } from '../util/collections.js';
+import { compare, memoize, partitionPoint } from '../util/collections.js';
 import { repeatedUnserved } from './repeats.js';
 
 /** In the order in which a context shows them. */
@@ -53,36 +54,108 @@ const byPriority = (a: Rank, b: Rank): number =>
   compare(b.note.saidAt, a.note.saidAt) ||
   compare(a.note.id, b.note.id);
 
-/** Of two notes that may be at odds, the newer comes first, however often the older was said. */
-function ranksOf(notes: Note[], missed: ReadonlySet<string>): Rank[] {
-  const ownRank = (note: Note): Rank =>
-    missed.has(note.id) && !note.pinned ? { ...rankOf(note), priority: PRIORITY.indexOf('missed') } : rankOf(note);
-  const doubted = new Set(notes.flatMap((note) => note.mayReplace ?? []));
-  const older = new Map(notes.filter(({ id }) => doubted.has(id)).map((note) => [note.id, ownRank(note)]));
-  return notes.map((note) => {
-    if (!note.mayReplace) return ownRank(note);
-    const [foremost = ownRank(note)] = [ownRank(note), ...note.mayReplace.flatMap((id) => older.get(id) ?? [])].sort(
-      byPriority,
-    );
-    return { ...foremost, note };
-  });
+/** The notes of some scopes in order of priority. After a change it moves only the notes that changed. */
+class Ranking {
+  /** A new array after each change, so that callers may cache by it. */
+  notes: Note[] = [];
+  private versions: number[] = [];
+  /** By id: a note that may replace an older one takes that one's rank, if it is higher than its own. */
+  private inherited = new Map<string, Rank>();
+  /** The ids of both notes of each such pair. */
+  private paired = new Set<string>();
+
+  constructor(
+    private readonly scopes: ScopeContents[],
+    private readonly missed: ReadonlySet<string>,
+    private readonly isWanted: NoteFilter,
+  ) {
+    this.sortAll();
+  }
+
+  covers(scopes: ScopeContents[]): boolean {
+    // A catalog never drops a scope, but one may have got its first note.
+    return scopes.length === this.scopes.length;
+  }
+
+  update(): Note[] {
+    if (this.scopes.every(({ version }, at) => version === this.versions[at])) return this.notes;
+    const changes = this.scopes.map((scope, at) => scope.changedSince(this.versions[at] ?? 0));
+    const ids = new Set(changes.flatMap((changed) => [...(changed ?? [])]));
+    const current = this.scopes.flatMap(({ notes }) => [...ids].flatMap((id) => notes.get(id) ?? []));
+    const touchesPair = current.some((note) => note.mayReplace) || [...ids].some((id) => this.paired.has(id));
+    if (changes.includes(undefined) || ids.size > MAX_MOVED || touchesPair) this.sortAll();
+    else this.move(ids, current);
+    return this.notes;
+  }
+
+  private ownRank(note: Note): Rank {
+    const isMissed = this.missed.has(note.id) && !note.pinned;
+    return isMissed ? { ...rankOf(note), priority: PRIORITY.indexOf('missed') } : rankOf(note);
+  }
+
+  private rank(note: Note): Rank {
+    return this.inherited.get(note.id) ?? this.ownRank(note);
+  }
+
+  private sortAll(): void {
+    const all = this.scopes.flatMap(({ notes }) => [...notes.values()]);
+    this.inherited = new Map();
+    this.paired = new Set();
+    // Of two notes that may be at odds, the newer comes first, however often the older was said.
+    for (const note of all) {
+      if (!note.mayReplace) continue;
+      const older = note.mayReplace.flatMap((id) => this.scopes.flatMap(({ notes }) => notes.get(id) ?? []));
+      const [highest] = [note, ...older].map((each) => this.ownRank(each)).sort(byPriority);
+      if (highest) this.inherited.set(note.id, { ...highest, note });
+      for (const id of [note.id, ...note.mayReplace]) this.paired.add(id);
+    }
+    const ranks = all.filter(this.isWanted).map((note) => this.rank(note));
+    this.notes = ranks.sort(byPriority).map(({ note }) => note);
+    this.versions = this.scopes.map(({ version }) => version);
+  }
+
+  private move(changedIds: Set<string>, current: Note[]): void {
+    const notes = this.notes.filter(({ id }) => !changedIds.has(id));
+    for (const note of current.filter(this.isWanted)) {
+      const rank = this.rank(note);
+      const place = partitionPoint(notes, (other) => byPriority(this.rank(other), rank) < 0);
+      notes.splice(place, 0, note);
+    }
+    this.notes = notes;
+    this.versions = this.scopes.map(({ version }) => version);
+  }
 }
 
-/** By the set of missed notes, which is made anew with each repeat. */
-const cacheOf = memoize((_: ReadonlySet<string>) => ({ version: -1, lists: new Map<string, Note[]>() }));
+/** It must give the same answer for the same note, and be the same function at each call. */
+export type NoteFilter = (note: Note) => boolean;
 
-/** The notes of these scopes, most needed first. The order is kept until a note changes, or is repeated. */
-export function rankedNotes({ catalog, db }: MemoryReader, scopes: Scope[]): Note[] {
+const ANY_NOTE: NoteFilter = () => true;
+/** With more changed notes than this, sorting all is quicker. */
+const MAX_MOVED = 200;
+/** Bounds the memory of a home with many projects and many notes of the user's own. */
+const MAX_CACHED_NOTES = 500_000;
+
+/** By the set of missed notes, which is made anew with each repeat, then by filter, then by scopes. */
+const cacheOf = memoize((_: ReadonlySet<string>) =>
+  memoize((_: NoteFilter) => ({ size: 0, rankings: new Map<string, Ranking>() })),
+);
+
+/** The notes of these scopes, most needed first. The array is shared, so it must not be changed. */
+export function rankedNotes({ catalog, db }: MemoryReader, scopes: Scope[], isWanted = ANY_NOTE): Note[] {
   const missed = repeatedUnserved(db);
-  const cache = cacheOf(missed);
-  if (cache.version !== catalog.version || cache.lists.size > 100) cache.lists.clear();
-  cache.version = catalog.version;
+  const cache = cacheOf(missed)(isWanted);
   const key = scopes.map(scopeFolder).join('\n');
-  const ranked =
-    cache.lists.get(key) ??
-    ranksOf(catalog.notes(scopes), missed)
-      .sort(byPriority)
-      .map(({ note }) => note);
-  cache.lists.set(key, ranked);
-  return ranked;
+  const contents = catalog.scopeContents(scopes);
+  const known = cache.rankings.get(key);
+  if (known?.covers(contents)) return known.update();
+
+  const ranking = new Ranking(contents, missed, isWanted);
+  if (cache.size > MAX_CACHED_NOTES) {
+    cache.rankings.clear();
+    cache.size = 0;
+  }
+  cache.rankings.set(key, ranking);
+  // An empty ranking takes memory too.
+  cache.size += ranking.notes.length + 100;
+  return ranking.notes;
 }

@@ -1,6 +1,14 @@
 import { type Evidence, type Note, triggersOf } from '../notes/note.js';
 import type { MemoryReader } from '../notes/reader.js';
 import type { Database } from '../storage/database.js';
+import {
+  addRepeat,
+  lastRepeats,
+  type RepeatCounts,
+  repeatsByNote,
+  repeatsByWeek,
+  repeatsVersion,
+} from '../storage/repeats.js';
 import { wasServed } from '../storage/served.js';
 import { memoize } from '../util/collections.js';
 import { digest } from '../util/ids.js';
@@ -21,17 +29,17 @@ interface Known {
   ignored: Map<string, { at: string; wording: string }>;
 }
 
-const cacheOf = memoize((_: Database): { known?: Known } => ({}));
+const cacheOf = memoize((_: Database): { version?: number; known?: Known } => ({}));
 
 function knownIn(db: Database): Known {
   const cache = cacheOf(db);
-  if (cache.known) return cache.known;
-  const rows = db.all<{ memory: string; at: string; wording: string; wasServed: number }>(
-    'SELECT memory, max(at) AS at, wording, wasServed FROM repeats WHERE wasServed IS NOT NULL GROUP BY memory, wasServed',
-  );
+  const version = repeatsVersion(db);
+  if (cache.known && cache.version === version) return cache.known;
+  const rows = lastRepeats(db);
+  cache.version = version;
   cache.known = {
-    unserved: new Set(rows.flatMap((row) => (row.wasServed ? [] : row.memory))),
-    ignored: new Map(rows.flatMap((row) => (row.wasServed ? [[row.memory, row]] : []))),
+    unserved: new Set(rows.filter((row) => !row.wasServed).map((row) => row.memory)),
+    ignored: new Map(rows.filter((row) => row.wasServed).map((row) => [row.memory, row])),
   };
   return cache.known;
 }
@@ -58,19 +66,15 @@ export function recordRepeats({ db, catalog }: MemoryReader, items: SaidAgain[])
     if (!current || note.pending || note.author === 'agent') continue;
     for (const { session, at = '', automated } of evidence) {
       if (automated || at <= note.createdAt || session === note.evidence[0]?.session) continue;
-      const served = wasServed(db, session, note.id);
-      db.run(
-        'INSERT OR IGNORE INTO repeats SELECT ?, pk, ?, ?, ? FROM sessions WHERE id = ?',
-        ...[note.id, at, served === undefined ? null : Number(served), wordingOf(current), session],
-      );
-      delete cacheOf(db).known;
+      addRepeat(db, session, {
+        memory: note.id,
+        at,
+        wasServed: wasServed(db, session, note.id),
+        wording: wordingOf(current),
+      });
     }
   }
 }
-
-export type RepeatCounts = Record<'served' | 'unserved' | 'unknown', number>;
-
-const COUNTS = `total(wasServed IS 1) AS served, total(wasServed IS 0) AS unserved, total(wasServed IS NULL) AS unknown`;
 
 /** The Mondays, in UTC, on which the last `count` weeks began. Oldest first. */
 function mondays(now: number, count: number): string[] {
@@ -87,17 +91,10 @@ export interface RepeatReport {
 export function repeatReport({ db, catalog }: MemoryReader, now: number, weekCount: number): RepeatReport {
   const weeks = mondays(now, weekCount);
   const [since = ''] = weeks;
-  const byWeek = db.all<RepeatCounts & { week: string }>(
-    `SELECT date(at, '-6 days', 'weekday 1') AS week, ${COUNTS} FROM repeats WHERE at >= ? GROUP BY week`,
-    since,
-  );
-  const byNote = db.all<RepeatCounts & { memory: string; last: string }>(
-    `SELECT memory, max(at) AS last, ${COUNTS} FROM repeats WHERE at >= ? GROUP BY memory ORDER BY count(*) DESC, last DESC`,
-    since,
-  );
+  const byWeek = repeatsByWeek(db, since);
   return {
     weeks: weeks.map((week) => byWeek.find((row) => row.week === week) ?? { week, served: 0, unserved: 0, unknown: 0 }),
-    notes: byNote.flatMap(({ memory, ...counts }) => {
+    notes: repeatsByNote(db, since).flatMap(({ memory, ...counts }) => {
       const note = catalog.note(memory);
       return note ? { ...counts, note } : [];
     }),

@@ -23,6 +23,8 @@ export interface Step {
  */
 export const waitsForTrigger = (note: Note): boolean => Boolean(note.errors || note.paths) && !isRule(note);
 
+export const hasTrigger = ({ paths, commands, errors }: Note): boolean => Boolean(paths || commands || errors);
+
 /** A glob with no slash is a file's name in any folder, and a folder stands for all that is in it. */
 function pathTest(written: string): (path: string) => boolean {
   const glob = written.replace(/^\.\//, '').replace(/\/$/, '');
@@ -52,8 +54,7 @@ const commandSuffices = ({ author, errors }: Note, { wentWrong }: Step): boolean
   author !== 'agent' || (wentWrong && errors === undefined);
 
 /** The notes whose trigger a step meets: first by its error, then by its command, then by its file. */
-export function triggeredBy(step: Step, notes: Note[]): Note[] {
-  const candidates = notes.filter(({ paths, commands, errors }) => paths || commands || errors);
+export function triggeredBy(step: Step, candidates: Note[]): Note[] {
   const failure = comparable(step.failure ?? '');
   const wasRun = (opening: string[]): boolean =>
     step.commands.some((words) => opening.every((word, at) => words[at] === word));

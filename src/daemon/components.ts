@@ -44,27 +44,30 @@ export interface Components extends AgentParts {
   sync: Sync;
   upkeep: Maintenance;
   bulkWork: BulkWork;
+  log: Logger;
 }
 
-export interface ComponentOptions {
-  env: Env;
-  clock?: Clock;
+/** What tests and benchmarks put in place of the real thing. */
+export interface Overrides {
+  clock?: Clock | undefined;
   /** Instead of the one that the settings ask for. */
-  extractor?: Extractor;
+  extractor?: Extractor | undefined;
 }
 
-export function assemble(
-  home: Home,
-  db: Database,
-  settings: Settings,
-  log: Logger,
-  { env, clock = Date.now, extractor }: ComponentOptions,
-): Components {
+interface Foundation extends Overrides {
+  home: Home;
+  db: Database;
+  settings: Settings;
+  env: Env;
+  log: Logger;
+}
+
+export function assemble({ home, db, settings, env, log, clock = Date.now, extractor }: Foundation): Components {
   const store = new MemoryStore(db, home.memory, clock);
   const projects = new Projects(home.memory);
   const handEdits = new HandEdits(store);
   const watcher = new MemoryWatcher(home.memory, handEdits, log);
-  const usage = new Usage(db, clock);
+  const usage = new Usage(store, clock);
   const spend = new Spend(db, settings['model.dailyTokens'], clock);
   const model = new Model(settings, env, spend, clock);
   const embeddings = new Embeddings({ store, home, env, settings, log });

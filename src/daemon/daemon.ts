@@ -1,27 +1,21 @@
 import { rmSync } from 'node:fs';
-import type { AddressInfo } from 'node:net';
-import type { FastifyInstance } from 'fastify';
-import { hostInUrl } from '../api/auth.js';
-import { createServer } from '../api/http.js';
+import { MessageChannel, Worker } from 'node:worker_threads';
 import { type Env, ensureToken, type Home, homeOf, prepareHome } from '../config/home.js';
-import { loadSettings, type Settings } from '../config/settings.js';
-import type { Extractor } from '../learn/extractors/extractor.js';
-import { watchModelSettings } from '../llm/settings-watch.js';
-import { finishMerges } from '../maintenance/merge-projects.js';
-import { lockExclusively, openDatabase } from '../storage/database.js';
-import { DreamdError, messageOf, systemCode } from '../util/errors.js';
-import { makeFolder, writeAtomically } from '../util/files.js';
-import type { Clock } from '../util/time.js';
-import { VERSION } from '../util/version.js';
-import { assemble } from './components.js';
+import { loadSettings } from '../config/settings.js';
+import { lockExclusively } from '../storage/database.js';
+import { DreamdError } from '../util/errors.js';
+import { writeAtomically } from '../util/files.js';
+import { PACKAGE_ROOT, VERSION } from '../util/version.js';
+import { type Channel, openChannel } from './channel.js';
+import type { Overrides } from './components.js';
 import { createLog } from './log.js';
-import { createServices } from './services.js';
+import type { WriterFunctions } from './protocol.js';
+import { Teardown } from './teardown.js';
 
 export interface DaemonOptions {
   env: Env;
-  clock?: Clock;
-  /** Instead of the one that the settings ask for. */
-  extractor?: Extractor;
+  /** With these the writer runs on the caller's thread, since a function cannot be sent to another. */
+  overrides?: Overrides | undefined;
 }
 
 export interface Daemon {
@@ -30,31 +24,29 @@ export interface Daemon {
   stop(): Promise<void>;
 }
 
-/** How long requests under way get to finish when the daemon stops. */
-const STOP_GRACE_MS = 5000;
+const WRITER_THREAD = new URL('dist/daemon/writer-thread.js', PACKAGE_ROOT);
 
-async function listen(app: FastifyInstance, { host, port }: Settings): Promise<string> {
-  try {
-    await app.listen({ host, port });
-  } catch (error) {
-    const cause =
-      systemCode(error) === 'EADDRINUSE'
-        ? "it is in use by another program, or by another home's dreamd"
-        : messageOf(error);
-    throw new DreamdError(
-      'cannot_start',
-      `Cannot listen on ${host}, port ${port}: ${cause}.`,
-      'Set `port` in config.yaml, or DREAMD_PORT. 0 picks a free one.',
-    );
+async function startWriter(
+  overrides: Overrides | undefined,
+  teardown: Teardown,
+): Promise<Channel<WriterFunctions, object>> {
+  const { port1: ours, port2: theirs } = new MessageChannel();
+  teardown.add(() => ours.close());
+  if (overrides) (await import('./writer/writer.js')).runWriter(theirs, overrides);
+  else {
+    // Nothing listens for its errors: one that it did not catch ends the process, as it would on this thread.
+    const thread = new Worker(WRITER_THREAD, { workerData: theirs, transferList: [theirs] });
+    teardown.add(() => thread.terminate());
   }
-  const reachable = host === '0.0.0.0' ? '127.0.0.1' : host === '::' ? '::1' : host;
-  return `http://${hostInUrl(reachable)}:${(app.server.address() as AddressInfo).port}`;
+  const channel = openChannel<WriterFunctions, object>(ours, {});
+  teardown.add(() => channel.close());
+  return channel;
 }
 
-/** The composition root. Each part that starts leaves the step that stops it, and these run in reverse. */
-export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
-  const home = homeOf(options.env);
-  const settings = loadSettings(home, options.env);
+/** Takes the home's lock, and starts the daemon's two threads: this one serves requests, and another writes. */
+export async function startDaemon({ env, overrides }: DaemonOptions): Promise<Daemon> {
+  const home = homeOf(env);
+  const settings = loadSettings(home, env);
   prepareHome(home);
   const log = createLog(home, settings);
   const unlock = lockExclusively(home.daemonLock);
@@ -65,64 +57,22 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
       'Run "dreamd status", or "dreamd stop" first.',
     );
 
-  const stops: (() => unknown)[] = [unlock, () => rmSync(home.daemonInfo, { force: true })];
-  let stopped: Promise<void> | undefined;
-  const stop = (): Promise<void> => {
-    stopped ??= (async () => {
-      const failures: unknown[] = [];
-      for (const step of stops.reverse())
-        await Promise.resolve()
-          .then(step)
-          .catch((error: unknown) => failures.push(error));
-      if (failures.length > 0) throw failures[0];
-    })();
-    return stopped;
-  };
-
+  const teardown = new Teardown();
+  teardown.add(unlock, () => rmSync(home.daemonInfo, { force: true }));
   try {
     for (const leftover of [home.daemonInfo, home.temp]) rmSync(leftover, { force: true, recursive: true });
     const token = ensureToken(home);
-    const db = openDatabase(home.database);
-    stops.push(() => db.close());
-    makeFolder(home.memory);
-    const parts = assemble(home, db, settings, log, options);
-    stops.push(
-      () => parts.store.sealIndexes(),
-      () => parts.usage.flush(),
-      () => parts.watcher.stop(),
-    );
-    parts.handEdits.start();
-    await parts.watcher.start();
-    await finishMerges(parts);
-
-    const { schedule, dreamer, transcriptWatcher, intake, extractor, chooser, fitter, sync, upkeep } = parts;
-    const app = createServer(createServices(parts), token, log);
-    stops.push(async () => {
-      const deadline = setTimeout(() => app.server.closeAllConnections(), STOP_GRACE_MS);
-      const idle = setInterval(() => app.server.closeIdleConnections(), 20);
-      await Promise.all([
-        ...[upkeep, sync, schedule, dreamer, transcriptWatcher, intake, fitter, chooser, extractor].map((part) =>
-          part.stop(),
-        ),
-        parts.embeddings.stop(),
-        app.close(),
-      ]);
-      clearTimeout(deadline);
-      clearInterval(idle);
-    });
-    const url = await listen(app, settings);
-    for (const part of [parts.embeddings, extractor, dreamer, schedule, transcriptWatcher, sync, upkeep]) part.start();
-    const reload = (): void => {
-      parts.model.reload();
-      parts.embeddings.reload();
-    };
-    stops.push(watchModelSettings(home.config, { reload }, log));
+    const channel = await startWriter(overrides, teardown);
+    // The server's code loads while the writer's does.
+    const [{ startServer }] = await Promise.all([import('./server/server.js'), channel.open({ ...env }, settings)]);
+    const clock = overrides?.clock ?? Date.now;
+    const url = await startServer({ home, settings, env, clock, log, token, channel, teardown });
     writeAtomically(home.daemonInfo, `${JSON.stringify({ pid: process.pid, url, version: VERSION })}\n`);
     rmSync(home.startMark, { force: true });
     log.info({ url, home: home.root, version: VERSION }, 'dreamd is ready');
-    return { url, home, stop };
+    return { url, home, stop: () => teardown.run() };
   } catch (error) {
-    await stop();
+    await teardown.run();
     throw error;
   }
 }

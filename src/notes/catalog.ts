@@ -65,7 +65,7 @@ export class Catalog implements CatalogView {
   version = 0;
   readonly files = new Map<string, KnownFile>();
   /** The known files that are not served, since they are broken or missing. */
-  readonly hiddenPaths = new Set<string>();
+  private readonly hiddenPaths = new Set<string>();
   /** Called when a file that stays known stops being served, or is served again. SQLite has no record of that. */
   onHiddenChange: (path: string, isHidden: boolean) => void = () => undefined;
   private readonly pathsById = new Map<string, string>();
@@ -170,7 +170,7 @@ export class Catalog implements CatalogView {
     if (!file) return;
     this.stopServing(path);
     this.files.delete(path);
-    if (file.note) this.pathsById.delete(file.note.id);
+    if (file.note && this.pathsById.get(file.note.id) === path) this.pathsById.delete(file.note.id);
     if (this.hiddenPaths.delete(path)) this.onHiddenChange(path, false);
   }
 

@@ -28,3 +28,8 @@ export interface MemoryReader {
   /** A file under memory/, or null if there is none. */
   read(path: string): string | null;
 }
+
+export interface Snapshots {
+  /** Runs synchronous work on memory as of one instant. What it has read may be out of date after any `await`. */
+  snapshot<Result>(work: (memory: MemoryReader) => Result): Result;
+}

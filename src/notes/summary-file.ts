@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { markAsHavingTasks } from '../storage/sessions/recall.js';
 import { escapeLine, unescapeLine } from '../text/markdown-escape.js';
 import { memoize } from '../util/collections.js';
 import { plainLines, writeAtomically } from '../util/files.js';
@@ -22,12 +23,28 @@ export interface SummaryLine {
 
 export const TASK_LABEL = 'Task';
 
-/** By project: how often one of its summaries has changed since the start, for caches. */
-export const summaryVersions = memoize((_: MemoryReader) => new Map<string | null, number>());
+/** Counts the changes to each project's summaries since the start, for caches. */
+class SummaryVersions {
+  total = 0;
+  onChange: (project: string | null) => void = () => undefined;
+  private readonly byProject = new Map<string | null, number>();
+  private allChangedAt = 0;
 
-function noteChange(store: MemoryStore, { project }: SessionRef): void {
-  summaryVersions(store).set(project, (summaryVersions(store).get(project) ?? 0) + 1);
+  of(project: string | null): number {
+    return Math.max(this.byProject.get(project) ?? 0, this.allChangedAt);
+  }
+
+  markChanged(project: string | null): void {
+    this.byProject.set(project, ++this.total);
+    this.onChange(project);
+  }
+
+  markAllChanged(): void {
+    this.allChangedAt = ++this.total;
+  }
 }
+
+export const summaryVersions = memoize((_: MemoryReader) => new SummaryVersions());
 
 /** Like the indexes, a summary is made from what is stored and is not journaled. */
 export function writeSummary(
@@ -48,9 +65,8 @@ export function writeSummary(
     ),
   ].join('\n');
   writeAtomically(join(store.root, summaryPath(session.project, session.id)), writeFrontMatter(fields, body), false);
-  if (lines.some(({ label }) => label === TASK_LABEL))
-    store.db.run('UPDATE sessions SET hasTasks = 1 WHERE id = ? AND NOT hasTasks', session.id);
-  noteChange(store, session);
+  if (lines.some(({ label }) => label === TASK_LABEL)) markAsHavingTasks(store.db, session.id);
+  summaryVersions(store).markChanged(session.project);
 }
 
 export function readSummary(store: MemoryReader, session: SessionRef): SummaryLine[] {
@@ -63,5 +79,5 @@ export function readSummary(store: MemoryReader, session: SessionRef): SummaryLi
 
 export function removeSummary(store: MemoryStore, session: SessionRef): void {
   rmSync(join(store.root, summaryPath(session.project, session.id)), { force: true });
-  noteChange(store, session);
+  summaryVersions(store).markChanged(session.project);
 }

@@ -1,4 +1,6 @@
 import type { Database } from '../storage/database.js';
+import { forgottenBodies } from '../storage/journal/forgotten-notes.js';
+import { countSessionsIn, projectsWithTasks, sessionsWithTasks } from '../storage/sessions/recall.js';
 import { repeatsAny } from '../text/words.js';
 import { memoize } from '../util/collections.js';
 import { digest } from '../util/ids.js';
@@ -20,28 +22,27 @@ const FOR_REFERENCE = /\n(?:Cues|Source): .*/g;
 
 export const withoutReferences = (text: string): string => text.replace(FOR_REFERENCE, '');
 
-interface Row {
-  id: string;
-  subagent: string | null;
-  lastSaidAt: string | null;
-}
+export const isTaskRecordId = (id: string): boolean => id.startsWith('task-');
+
+export const taskRecordId = (session: string, body: string): string => `task-${digest(`${session}\n${body}`, 12)}`;
 
 const cacheOf = memoize((_: MemoryReader) => new Map<string | null, { key: string; records: TaskRecord[] }>());
 
 function storedRecords(store: MemoryReader, project: string | null): TaskRecord[] {
   // The count changes when sync joins two projects, which moves their summaries without writing one.
-  const count = store.db.value<number>('SELECT count(*) FROM sessions WHERE project IS ?', project);
-  const key = `${summaryVersions(store).get(project)} ${count}`;
+  const count = countSessionsIn(store.db, project);
+  const key = `${summaryVersions(store).of(project)} ${count}`;
   const cached = cacheOf(store).get(project);
   if (cached?.key === key) return cached.records;
   const known = new Map(cached?.records.map((record) => [record.id, record]));
-  const sql = 'SELECT id, subagent, lastSaidAt FROM sessions WHERE project IS ? AND hasTasks ORDER BY lastSaidAt, pk';
-  const records = store.db.all<Row>(sql, project).flatMap(({ id: session, subagent, lastSaidAt }) =>
+  const records = sessionsWithTasks(store.db, project).flatMap(({ id: session, subagent, lastSaidAt }) =>
     readSummary(store, { id: session, project })
       .filter(({ label }) => label === TASK_LABEL)
       .map(({ text: body }): TaskRecord => {
-        const id = `task-${digest(`${session}\n${body}`, 12)}`;
-        const [title = '', path, at] = [body.split('\n')[0], summaryPath(project, session), lastSaidAt ?? ''];
+        const id = taskRecordId(session, body);
+        const [title = ''] = body.split('\n');
+        const path = summaryPath(project, session);
+        const at = lastSaidAt ?? '';
         // The same object keeps what search has worked out about it.
         const old = known.get(id);
         return old?.at === at ? old : { id, project, subagent, path, title, body, handWritten: false, session, at };
@@ -53,13 +54,7 @@ function storedRecords(store: MemoryReader, project: string | null): TaskRecord[
 
 /** What the person had forgotten. A note that was only replaced, or a suggestion that was refused, is still history. */
 const forgottenTexts = (db: Database, project: string | null): string[] => [
-  ...db
-    .all<{ body: string }>(
-      `SELECT body FROM retired r WHERE (project IS ? OR project IS NULL) AND EXISTS (
-         SELECT 1 FROM edits WHERE memory = r.memory AND op = 'forget' AND NOT instr(before, 'awaits-review: true'))`,
-      project,
-    )
-    .map(({ body }) => body),
+  ...forgottenBodies(db, project),
   ...forgetRequests(db, project).map(({ about }) => about),
 ];
 
@@ -72,11 +67,10 @@ export function showableIn(db: Database, project: string | null): (record: strin
 /** Oldest first. Without `project`, those of every project. Check each with `showableIn` before it is shown. */
 export function taskRecords(store: MemoryReader, project?: string | null): TaskRecord[] {
   if (project !== undefined) return storedRecords(store, project);
-  const sql = 'SELECT DISTINCT project FROM sessions WHERE hasTasks';
-  return store.db.all<{ project: string | null }>(sql).flatMap((row) => storedRecords(store, row.project));
+  return projectsWithTasks(store.db).flatMap((each) => storedRecords(store, each));
 }
 
 export const findTaskRecord = (store: MemoryReader, id: string, project?: string | null): TaskRecord | undefined =>
-  (id.startsWith('task-') ? taskRecords(store, project) : []).find(
+  (isTaskRecordId(id) ? taskRecords(store, project) : []).find(
     (record) => record.id === id && showableIn(store.db, record.project)(record.body),
   );

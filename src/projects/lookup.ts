@@ -3,14 +3,14 @@ import type { Database } from '../storage/database.js';
 import { projectHasSessions, sessionCountsByProject } from '../storage/sessions/projects.js';
 import { unique } from '../util/collections.js';
 import { DreamdError } from '../util/errors.js';
+import type { ProjectDirectory } from './directory.js';
 import { nearIds, soleIdFor } from './names.js';
-import type { Projects } from './projects.js';
 
 /** Where the names of projects are known from. */
 export interface ProjectSources {
   db: Database;
   catalog: CatalogView;
-  projects: Pick<Projects, 'all' | 'find' | 'get' | 'rootOf'>;
+  projects: ProjectDirectory;
 }
 
 /** The projects that have sessions or notes, oldest first, each with its count of sessions. */

@@ -17,6 +17,7 @@ export class MovedFolders {
   private readonly path: string;
   private moves = new Map<string, string>();
   readonly warnings: string[] = [];
+  onAdd: (from: string, to: string) => void = () => undefined;
 
   constructor(root: string) {
     this.path = join(root, FILE);
@@ -28,8 +29,14 @@ export class MovedFolders {
     }
   }
 
-  add(from: string, to: string): void {
+  /** In memory only. */
+  set(from: string, to: string): void {
     this.moves.set(trimmed(from), trimmed(to));
+  }
+
+  add(from: string, to: string): void {
+    this.set(from, to);
+    this.onAdd(from, to);
     writeAtomically(this.path, `${JSON.stringify(Object.fromEntries(this.moves), null, 2)}\n`);
   }
 

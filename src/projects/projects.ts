@@ -1,88 +1,37 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { join, posix } from 'node:path';
-import { z } from 'zod';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { scopeFolder } from '../notes/layout.js';
-import { percentDecode } from '../text/strings.js';
 import { unique } from '../util/collections.js';
-import { ifStorageAllows, plainLines, readText, writeAtomically } from '../util/files.js';
-import { digest } from '../util/ids.js';
-import { isSamePath, isWithin } from '../util/paths.js';
-import { type Location, locate, normalizeRemote } from './git.js';
-import { MovedFolders } from './moved-folders.js';
+import { ifStorageAllows, writeAtomically } from '../util/files.js';
+import { type Project, ProjectDirectory, type ProjectHint, projectFile } from './directory.js';
+import type { Location } from './git.js';
 
-const projectFile = z.object({
-  remote: z.string().nullable(),
-  folders: z.array(z.string()),
-  /** Set on an id that is now a second name of another project: by sync, a merge or a rename. */
-  movedTo: z.string().optional(),
-  /** Old transcripts, and clones that nobody has updated, still name these. */
-  formerRemotes: z.array(z.string()).optional(),
-  /** Of its repositories or folders on this machine. See `Location`. */
-  fingerprints: z.array(z.string()).optional(),
-  isRepository: z.boolean().optional(),
-  /** The person has said that it belongs to no other project. */
-  standsAlone: z.boolean().optional(),
-});
-
-export interface Project extends z.infer<typeof projectFile> {
-  id: string;
-}
-
-export interface ProjectHint {
-  project?: string | undefined;
-  cwd?: string | undefined;
-  /** The remote that a transcript names, for a folder that is not a repository on this machine. */
-  remote?: string | undefined;
-}
+export type { Project, ProjectHint } from './directory.js'; // MOVED
 
 /** A file system that keeps no time of birth may give a new fingerprint at every change. */
 const MAX_FINGERPRINTS = 20;
 
-function idFor({ root, remotes }: Location): string {
-  const source = remotes[0] ?? root;
-  const words = posix
-    .basename(source.replaceAll('\\', '/'))
-    .toLowerCase()
-    .match(/[\p{L}\p{N}]+/gu) ?? ['project'];
-  return `${[...words.join('-')].slice(0, 40).join('')}-${digest(source, 10)}`;
-}
+/** The directory of projects, with what changes it. */
+export class Projects extends ProjectDirectory {
+  onSave: (project: Project) => void = () => undefined;
 
-/** Which remote and folders make up each project. It lives in memory/, so that a copy of that folder knows too. */
-export class Projects {
-  private readonly known = new Map<string, Project>();
-  readonly moved: MovedFolders;
-  readonly warnings: string[];
-
-  constructor(private readonly root: string) {
-    this.moved = new MovedFolders(root);
-    this.warnings = [...this.moved.warnings];
-    const folder = join(root, 'projects');
-    for (const name of existsSync(folder) ? readdirSync(folder).sort() : []) {
-      const content = readText(join(folder, name, 'project.json'));
-      if (content === null) continue;
-      try {
-        const id = percentDecode(name);
-        this.known.set(id, { id, ...projectFile.parse(JSON.parse(plainLines(content))) });
-      } catch {
-        this.warnings.push(`memory/projects/${name}/project.json is broken and was ignored. Mend or delete it.`);
-      }
-    }
+  constructor(root: string) {
+    super(root, (id, location) => this.addPlace(id, location));
   }
 
-  get(id: string): Project {
-    return this.known.get(id) ?? { id, remote: null, folders: [] };
+  /** For writes: names the project, and records it if it is new. */
+  register(hint: ProjectHint): string | null {
+    if (hint.project !== undefined) return this.named(hint.project);
+    if (hint.cwd === undefined) return null;
+    const { project, location } = this.projectAt(hint.cwd, hint.remote);
+    this.record(project, location);
+    if (project.movedTo) this.learn(project.id, null, this.rootOf(project.id));
+    return this.rootOf(project.id);
   }
 
-  all(): Project[] {
-    return [...this.known.values()];
-  }
-
-  /** The id that a project goes by now. */
-  rootOf(id: string): string {
-    const seen = new Set<string>();
-    let root = id;
-    for (; !seen.has(root); root = this.get(root).movedTo ?? root) seen.add(root);
-    return root;
+  /** A read has found it there, and must not fail for a full disk. */
+  addPlace(id: string, location: Location): void {
+    ifStorageAllows(() => this.record(this.get(id), location));
   }
 
   /** Records what another machine knows of a project: its remote, and the project that it is part of, if any. */
@@ -93,83 +42,6 @@ export class Projects {
       this.save({ ...target, folders: unique([...target.folders, ...project.folders]) });
     }
     this.save({ ...project, remote: project.remote ?? remote, movedTo });
-  }
-
-  /** The known folder with this SHA-256. Failing that, a stand-in, so that the session still has a project of its own. */
-  folderWithHash(hash: string, guess: string | undefined): string {
-    const present = [guess ?? [], ...this.all().map((project) => project.folders)].flat();
-    const folders = [
-      ...present,
-      ...present.flatMap((folder) => this.moved.formerPathsOf(folder)),
-      ...this.moved.oldPaths(),
-    ];
-    return folders.find((folder) => digest(folder, 64) === hash) ?? `/${digest(hash, 16)}/unknown`;
-  }
-
-  /** For reads: names the project, and records no new one. */
-  find(hint: ProjectHint): string | null {
-    return this.resolve(hint, false);
-  }
-
-  register(hint: ProjectHint): string | null {
-    return this.resolve(hint, true);
-  }
-
-  private resolve({ project, cwd, remote }: ProjectHint, isWrite: boolean): string | null {
-    if (project !== undefined) {
-      scopeFolder({ project, subagent: null });
-      return this.rootOf(this.withRemote(project)?.id ?? project);
-    }
-    if (cwd === undefined) return null;
-    const location = locate(this.moved.follow(cwd));
-    if (remote && location.remotes.length === 0) location.remotes.push(normalizeRemote(remote));
-    const found = this.match(location);
-    // A submodule that is not known as a project of its own is part of the work on the repository that holds it.
-    if (!found && location.superproject) return this.resolve({ cwd: location.superproject }, isWrite);
-    const current = found ?? this.get(idFor(location));
-    // A new remote or a new place is worth recording on a read too: the next clone or rename is found by it.
-    if (isWrite) this.record(current, location);
-    else if (found && this.isNews(found, location)) ifStorageAllows(() => this.record(found, location));
-    if (isWrite && current.movedTo) this.learn(current.id, null, this.rootOf(current.id));
-    return this.rootOf(current.id);
-  }
-
-  private isNews({ remote, fingerprints }: Project, { remotes: [first], fingerprint }: Location): boolean {
-    return (
-      fingerprint !== undefined && (!fingerprints?.includes(fingerprint) || (first !== undefined && first !== remote))
-    );
-  }
-
-  private withRemote(remote: string | undefined): Project | undefined {
-    const all = this.all();
-    return (
-      all.find((project) => project.remote === remote) ??
-      all.find(({ formerRemotes }) => formerRemotes?.includes(remote ?? ''))
-    );
-  }
-
-  private match({ root, remotes, exists, fingerprint }: Location): Project | undefined {
-    const all = this.all();
-    // The same folder with another remote is another repository, unless its fingerprint shows otherwise.
-    const fits = ({ remote, formerRemotes = [] }: Project): boolean =>
-      remote === null || remotes.length === 0 || [remote, ...formerRemotes].some((known) => remotes.includes(known));
-    // A repository may be pushed and cloned before dreamd sees its own folder again.
-    const hasGainedRemote = ({ remote, folders: [first] }: Project): boolean =>
-      remote === null && first !== undefined && remotes.length > 0 && locate(first).remotes[0] === remotes[0];
-    // While another clone still has the old remote, this one may have become a project of its own, as from a template.
-    const hasMoved = (project: Project): boolean =>
-      fingerprint !== undefined &&
-      Boolean(project.fingerprints?.includes(fingerprint)) &&
-      (fits(project) || !project.folders.some((folder) => locate(folder).remotes[0] === project.remote));
-    const isAbove = ({ remote, isRepository, folders }: Project): boolean =>
-      (remote !== null || Boolean(isRepository)) && folders.some((folder) => isWithin(folder, root));
-    return (
-      all.find((project) => project.folders.some((folder) => isSamePath(folder, root)) && fits(project)) ??
-      this.withRemote(remotes[0]) ??
-      all.find(hasMoved) ??
-      all.find(hasGainedRemote) ??
-      (exists || remotes.length > 0 ? undefined : all.find(isAbove))
-    );
   }
 
   private record(project: Project, { root, checkout, remotes, fingerprint, isRepository }: Location): void {
@@ -191,6 +63,7 @@ export class Projects {
     const known = this.known.get(project.id);
     if (known && textOf(known) === textOf(project) && existsSync(path)) return;
     writeAtomically(path, textOf(project));
-    this.known.set(project.id, project);
+    this.set(project);
+    this.onSave(project);
   }
 }

@@ -9,6 +9,8 @@ type Param = string | number | Buffer | null;
 type Params = Param[] | [Record<string, Param>];
 
 const BUSY_TIMEOUT_MS = 5000;
+/** Long enough for the serving thread to finish a request. */
+const SHORT_READ_MS = 50;
 
 /** SQLite with prepared statements cached by their text. */
 export class Database {
@@ -62,6 +64,17 @@ export class Database {
     return this.sqlite.transaction(work).immediate();
   }
 
+  /** Everything that `work` reads is as of one instant, whatever another connection commits meanwhile. */
+  readTransaction<Result>(work: () => Result): Result {
+    this.run('BEGIN');
+    try {
+      return work();
+    } finally {
+      // SQLite ends it by itself after some errors.
+      if (this.sqlite.inTransaction) this.run('COMMIT');
+    }
+  }
+
   state(key: string): string | undefined {
     return this.value('SELECT value FROM state WHERE key = ?', key);
   }
@@ -72,10 +85,10 @@ export class Database {
 
   /**
    * Empties the write-ahead log, which otherwise keeps its largest size and old copies of erased pages.
-   * Returns false, without waiting, while another program such as a backup is reading.
+   * Returns false while another program such as a backup is reading.
    */
   shrinkLog(): boolean {
-    this.sqlite.pragma('busy_timeout = 0');
+    this.sqlite.pragma(`busy_timeout = ${SHORT_READ_MS}`);
     try {
       return this.sqlite.pragma('wal_checkpoint(TRUNCATE)', { simple: true }) === 0;
     } finally {
@@ -115,6 +128,10 @@ export function openDatabase(path: string): Database {
     throw isDamage(error) ? damaged(path, messageOf(error)) : error;
   }
 }
+
+/** A second connection to a database that `openDatabase` has open. It never waits for the one that writes. */
+export const openForReading = (path: string): Database =>
+  new Database(connect(path, { readonly: true, timeout: BUSY_TIMEOUT_MS }));
 
 /**
  * Takes a lock that the system releases when this process dies, so that no process id has to be trusted.

@@ -40,22 +40,19 @@ export function wasServed(db: Database, session: string, noteId: string): boolea
   return row && JSON.parse(row.memories).includes(noteId);
 }
 
-export function saveServed(
-  db: Database,
-  session: string,
-  { memories, held, started, prompted }: Served,
-  now: number,
-): void {
+/** By session. Records that are too old to be of use are dropped. */
+export function saveServed(db: Database, records: Map<string, Served>, now: number): void {
   db.transaction(() => {
     db.run('DELETE FROM served WHERE at < ?', iso(now - KEPT_MS));
-    db.run(
-      'INSERT OR REPLACE INTO served (session, memories, held, started, prompted, at) VALUES (?, ?, ?, ?, ?, ?)',
-      session,
-      JSON.stringify(memories),
-      held && JSON.stringify(held),
-      Number(started),
-      Number(prompted),
-      iso(now),
-    );
+    for (const [session, { memories, held, started, prompted }] of records)
+      db.run(
+        'INSERT OR REPLACE INTO served (session, memories, held, started, prompted, at) VALUES (?, ?, ?, ?, ?, ?)',
+        session,
+        JSON.stringify(memories),
+        held && JSON.stringify(held),
+        Number(started),
+        Number(prompted),
+        iso(now),
+      );
   });
 }

@@ -3,18 +3,22 @@
  * that starts is served what is stored, and does not wait for the writer.
  */
 export class BulkWork {
+  /** Called when `isRunning` has changed. */
+  onChange: () => void = () => undefined;
   private running = 0;
 
-  constructor(private readonly onChange: (isRunning: boolean) => void = () => undefined) {}
+  get isRunning(): boolean {
+    return this.running > 0;
+  }
 
   /** Returns the function that ends it. Calling that again does nothing. */
   begin(): () => void {
-    if (++this.running === 1) this.onChange(true);
+    if (++this.running === 1) this.onChange();
     let hasEnded = false;
     return () => {
       if (hasEnded) return;
       hasEnded = true;
-      if (--this.running === 0) this.onChange(false);
+      if (--this.running === 0) this.onChange();
     };
   }
 

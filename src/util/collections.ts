@@ -32,3 +32,15 @@ export function lastResult<Value>(compute: (text: string) => Value): (text: stri
     return last.value;
   };
 }
+
+/** In a sorted list: the index of the first item that fails a test which all before it pass. */
+export function partitionPoint<Item>(items: Item[], passes: (item: Item) => boolean): number {
+  let low = 0;
+  let high = items.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (passes(items[middle] as Item)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

@@ -22,3 +22,14 @@ export function readTime(value: unknown): string | undefined {
 
 /** Lets waiting requests run between two slices of bulk work. */
 export const yieldToEventLoop = (): Promise<void> => new Promise((resolve) => setImmediate(resolve));
+
+export const LATE = Symbol('late');
+
+/** Waits for work for at most this long. Work that is late goes on, and its result or error is dropped. */
+export async function within<Result>(ms: number, work: Promise<Result>): Promise<Result | typeof LATE> {
+  let timer: NodeJS.Timeout | undefined;
+  const deadline = new Promise<typeof LATE>((resolve) => {
+    timer = setTimeout(resolve, ms, LATE);
+  });
+  return Promise.race([work, deadline]).finally(() => clearTimeout(timer));
+}

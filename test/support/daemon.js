@@ -131,9 +131,13 @@ function clientFor(home) {
   };
 }
 
-/** A real daemon in this process, reached over HTTP. */
-export async function daemon({ home = newHome(), env, ...options } = {}) {
-  const { stop } = await startDaemon({ env: envFor(home, env), ...options });
+/**
+ * A real daemon in this process, reached over HTTP. Its writer shares this thread if a test gives it a `clock` or an
+ * `extractor`, and in the quick run, which saves a third of a second at each start.
+ */
+export async function daemon({ home = newHome(), env, ...overrides } = {}) {
+  const hasOwnThread = process.env.DREAMD_TEST_SLOW && Object.values(overrides).every((value) => value === undefined);
+  const { stop } = await startDaemon({ env: envFor(home, env), overrides: hasOwnThread ? undefined : overrides });
   onTestFinished(stop);
   return { ...clientFor(home), stop };
 }

@@ -4,6 +4,7 @@ import type { Env, Home } from '../../config/home.js';
 import { type EmbeddingSettings, embeddingSettingsIn, loadSettings, type Settings } from '../../config/settings.js';
 import type { MemoryReader } from '../../notes/reader.js';
 import { DreamdError, explain, messageOf } from '../../util/errors.js';
+import { LATE, within } from '../../util/time.js';
 import { Indexer } from './indexer.js';
 import { LocalModel } from './local-model.js';
 import { cacheFolder, modelPlace } from './places.js';
@@ -39,15 +40,6 @@ const CALL_TEXTS = 16;
 const LOAD_WAIT_MS = 20_000;
 /** The reranker starts no passage after this share of the deadline, so that its answer still arrives in time. */
 const SCORING_SHARE = 0.7;
-const LATE = Symbol('late');
-
-async function within<Result>(ms: number, work: Promise<Result>): Promise<Result | typeof LATE> {
-  let timer: NodeJS.Timeout | undefined;
-  const deadline = new Promise<typeof LATE>((resolve) => {
-    timer = setTimeout(resolve, ms, LATE);
-  });
-  return Promise.race([work, deadline]).finally(() => clearTimeout(timer));
-}
 
 /** The local models, as the rest of the daemon sees them. While `embeddings.model` is off it does nothing at all. */
 export class Embeddings {
@@ -127,6 +119,11 @@ export class Embeddings {
     // The two load side by side, once the first has installed the runtime.
     if (this.models.indexer.hasAdopted) reranker?.load().catch(() => undefined);
     return this.inTime('embedder', embedder, embedder.call('nearest', request));
+  }
+
+  /** How long a search waits for each model. */
+  get deadlineMs(): number {
+    return this.settings['embeddings.deadline'];
   }
 
   get hasReranker(): boolean {

@@ -5,7 +5,6 @@ import { summaryVersions } from '../../notes/summary-file.js';
 import { taskRecords, withoutReferences } from '../../notes/task-records.js';
 import { memoize } from '../../util/collections.js';
 import { digest } from '../../util/ids.js';
-import { sum } from '../../util/numbers.js';
 import { isNote } from '../lexical/memory-search.js';
 import { deleteMemoryVectors, digestsWithVectors } from './memory-vectors.js';
 
@@ -20,7 +19,7 @@ const cacheOf = memoize((_: MemoryReader) => ({ version: -1, items: new Map<stri
 /** By digest. It is the same map until one of them changes. */
 export function memoryTexts(store: MemoryReader): Map<string, Note | Page> {
   const cache = cacheOf(store);
-  const version = store.catalog.version + sum(summaryVersions(store).values(), (count) => count);
+  const version = store.catalog.version + summaryVersions(store).total;
   if (cache.version === version) return cache.items;
   const items = [...store.catalog.notes(), ...store.catalog.pages(), ...taskRecords(store)];
   cache.items = new Map(items.filter((item) => textOf(item).trim()).map((item) => [digestOf(item), item]));

@@ -1,4 +1,4 @@
-import type { MemoryReader } from '../../notes/reader.js';
+import type { MemoryReader, Snapshots } from '../../notes/reader.js';
 import { erasureCount } from '../../storage/erasures.js';
 import { fuse } from '../fuse.js';
 import { corpusOf } from '../lexical/corpus.js';
@@ -30,26 +30,34 @@ function fusedHits(store: MemoryReader, request: SearchRequest, nearest: Nearest
   return hits.sort((a, b) => b.score - a.score).slice(0, limit);
 }
 
+/** What a search asks of the local models. */
+export type SearchModels = Pick<Embeddings, 'isOn' | 'nearest' | 'hasReranker' | 'score'>;
+
 /** Words and vectors, fused, then reranked. Whichever stage is off, has failed or is late, the one before it stands. */
 export async function searchWithMeaning(
-  store: MemoryReader,
-  embeddings: Pick<Embeddings, 'isOn' | 'nearest' | 'hasReranker' | 'score'>,
+  memory: Snapshots,
+  models: SearchModels,
   request: SearchRequest,
 ): Promise<Hit[]> {
-  if (!embeddings.isOn) return search(store, request);
+  const byWords = (): Hit[] => memory.snapshot((store) => search(store, request));
+  if (!models.isOn) return byWords();
   const { limit } = request;
   const query = parseQuery(request.q);
-  const q = textToEmbed(query, corpusOf(store.db, { project: filterOf(request).project }));
+  const filter = filterOf(request);
+  const q = memory.snapshot(({ db }) => textToEmbed(query, corpusOf(db, { project: filter.project })));
   const count = request.in === 'memories' ? 0 : Math.max(CANDIDATES.byMeaning, limit);
-  const nearest = await embeddings.nearest({ q, ...filterOf(request), count });
-  if (!nearest) return search(store, request);
+  const nearest = await models.nearest({ q, ...filter, count });
+  if (!nearest) return byWords();
+  const fused = (): Hit[] => memory.snapshot((store) => fusedHits(store, request, nearest));
   // A reranker has learned from questions, and would undo the order of exact matches for keywords.
-  if (!embeddings.hasReranker || !query.isSentence) return fusedHits(store, request, nearest);
+  if (!models.hasReranker || !query.isSentence) return fused();
 
-  const erasures = erasureCount(store.db);
-  const hits = fusedHits(store, { ...request, limit: Math.max(RERANKED_HITS, limit) }, nearest);
-  const scores = await embeddings.score(query.text, hits.slice(0, RERANKED_HITS).map(passageFor));
+  const { hits, erasures } = memory.snapshot((store) => ({
+    hits: fusedHits(store, { ...request, limit: Math.max(RERANKED_HITS, limit) }, nearest),
+    erasures: erasureCount(store.db),
+  }));
+  const scores = await models.score(query.text, hits.slice(0, RERANKED_HITS).map(passageFor));
   // The hits were read before the wait, and may hold what has been erased since.
-  if (erasureCount(store.db) !== erasures) return fusedHits(store, request, nearest);
+  if (memory.snapshot(({ db }) => erasureCount(db)) !== erasures) return fused();
   return rerank(hits, scores ?? []).slice(0, limit);
 }

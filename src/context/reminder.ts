@@ -1,11 +1,10 @@
-import type { Recalled } from '../context/close-matches.js';
-import { entryOf, inert } from '../context/context-text.js';
 import { descriptionOf, type Note } from '../notes/note.js';
 import type { TaskRecord } from '../notes/task-records.js';
 import { isNote } from '../search/lexical/memory-search.js';
 import { dayAt } from '../text/dates.js';
 import { byteLength } from '../text/strings.js';
-import { wrapped } from './injection.js';
+import type { Recalled } from './close-matches.js';
+import { entryOf, inert, wrapped } from './context-text.js';
 
 // What a session is told in the middle of its work.
 
@@ -38,7 +37,8 @@ const noteEntries = (note: Note): string[] => [
 
 /** The first items that have room, each in the fullest wording that fits. With none, no text at all. */
 export function reminderOf(heading: string, candidates: Recalled[], room = MAX_BYTES): Reminder {
-  const [lines, items]: [string[], Recalled[]] = [[heading], []];
+  const lines = [heading];
+  const items: Recalled[] = [];
   const fits = (entry: string): boolean => byteLength(wrapped([...lines, entry])) <= Math.min(room, MAX_BYTES);
   for (const item of candidates) {
     if (items.length === MAX_ITEMS) break;

@@ -1,11 +1,10 @@
 import { z } from 'zod';
-import { adapterFor } from '../../agents/adapters/index.js';
-import { onHookEvent } from '../../agents/events.js';
-import { folderSchema, nameSchema } from '../../util/validate.js';
-import { operation } from '../operation.js';
+import { adapterFor } from '../../../agents/adapters/index.js';
+import { folderSchema, nameSchema } from '../../../util/validate.js';
+import { readOperation } from '../../operation.js';
 
 export const hookOperations = [
-  operation({
+  readOperation({
     name: 'hooks.event',
     methods: ['POST'],
     path: '/v1/hooks',
@@ -35,8 +34,8 @@ export const hookOperations = [
         .optional()
         .describe('What to print, for an agent that does not read `hookSpecificOutput`.'),
     }),
-    async handle(parts, event) {
-      const context = await onHookEvent(parts, event);
+    async handle({ hooks }, event) {
+      const context = await hooks.handle(event);
       return { context, reply: context ? adapterFor(event.agent).reply?.(context) : undefined };
     },
   }),

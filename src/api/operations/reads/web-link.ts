@@ -1,10 +1,9 @@
 import { z } from 'zod';
-import { iso } from '../../util/time.js';
-import { operation } from '../operation.js';
-import { signInsOf } from '../web-sign-in.js';
+import { iso } from '../../../util/time.js';
+import { readOperation } from '../../operation.js';
 
 export const webLinkOperations = [
-  operation({
+  readOperation({
     name: 'web.link',
     methods: ['POST'],
     path: '/v1/web/links',
@@ -12,8 +11,8 @@ export const webLinkOperations = [
     status: 201,
     input: z.strictObject({}),
     output: z.object({ path: z.string().describe("To follow the daemon's URL."), expiresAt: z.string() }),
-    handle(parts) {
-      const { secret, expiresAt } = signInsOf(parts).codes.issue();
+    handle({ signIns }) {
+      const { secret, expiresAt } = signIns.codes.issue();
       // A fragment is never sent in a request, so no log on the way can hold it.
       return { path: `/#code=${secret}`, expiresAt: iso(expiresAt) };
     },

@@ -1,1 +1,0 @@
-export { redactedBody } from '../services/note-text.js'; // MOVED

@@ -1,0 +1,76 @@
+import { type Call, invoke } from '../../api/invoke.js';
+import type { WriterServices } from '../../api/operation.js';
+import { WRITER_OPERATIONS } from '../../api/operations/writer.js';
+import { UNCOUNTED } from '../../context/usage.js';
+import type { Bytes } from '../../ingest/compression.js';
+import { lookUpProject } from '../../projects/lookup.js';
+import { AgentWrites } from '../../services/agent-writes.js';
+import { readMetrics } from '../../services/metrics.js';
+import type { Channel } from '../channel.js';
+import type { Components } from '../components.js';
+import type { ServerFunctions, WriterRequests } from '../protocol.js';
+import { createServices } from '../services.js';
+import { batchedServedSaver } from './served-saver.js';
+
+type Server = Channel<ServerFunctions, object>;
+
+const OPERATION_BY_NAME = new Map(WRITER_OPERATIONS.map((operation) => [operation.name, operation]));
+
+/** A request's body, which stays in its socket until the writer asks for more. */
+async function* uploadFrom(server: Server, upload: number): Bytes {
+  for (let chunk = await server.nextChunk(upload); chunk; chunk = await server.nextChunk(upload))
+    yield Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength);
+}
+
+/** What the writer does for the serving thread. */
+export function writerRequests(components: Components, server: Server, publishState: () => void): WriterRequests {
+  const { home, db, clock, log, store, projects, usage, bulkWork, intake, transcriptWatcher } = components;
+  const { extractor, fitter, chooser, embeddings, dreamer, spend } = components;
+  const services: WriterServices = {
+    ...createServices(components),
+    agentWrites: new AgentWrites({
+      store,
+      projects,
+      knownSecrets: components.knownSecrets,
+      isExcluded: intake.isExcluded,
+      catchUp: () => transcriptWatcher.catchUp(),
+    }),
+    lookUpProject: (name) => lookUpProject({ db, catalog: store.catalog, projects }, name),
+  };
+  const browsing = { ...services, usage: UNCOUNTED as typeof usage };
+
+  function run(call: Call, upload: Bytes | undefined): Promise<unknown> {
+    const operation = OPERATION_BY_NAME.get(call.name);
+    if (!operation) throw new Error(`The writer has no operation "${call.name}".`);
+    const work = (): Promise<unknown> => invoke(operation, call.isBrowsing ? browsing : services, call, upload);
+    return operation.isBulk ? bulkWork.run(work) : work();
+  }
+
+  return {
+    invoke: (call, upload) =>
+      run(call, upload === undefined ? undefined : uploadFrom(server, upload)).finally(publishState),
+    readMetrics: () => readMetrics({ db, home, catalog: store.catalog, dreamer, spend }),
+
+    drainSpool: () => intake.drainSpool(),
+    async learnLatest(project) {
+      await transcriptWatcher.catchUp();
+      await extractor.extractFreely((session) => session.project === project);
+    },
+    writeHandOffs() {
+      fitter.handOff();
+      publishState();
+    },
+    chooseNotes: (goal, scopes) => chooser.choose(goal, store.catalog.notes(scopes)),
+    nearest: (request) => embeddings.nearest(request),
+    score: (q, passages) => embeddings.score(q, passages),
+
+    rewatchTranscripts: () => void transcriptWatcher.sync(),
+    saveServed: batchedServedSaver(db, clock, log),
+    countRead: (project) => usage.noteRead(project),
+    countRecalls: (recalls) => usage.countRecalls(recalls),
+    addProjectPlace: (id, location) => projects.addPlace(id, location),
+    reportDamage(message) {
+      db.damage = message;
+    },
+  };
+}

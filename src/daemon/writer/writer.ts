@@ -1,0 +1,71 @@
+import type { MessagePort } from 'node:worker_threads';
+import { routeOf } from '../../api/invoke.js';
+import { WRITER_OPERATIONS } from '../../api/operations/writer.js';
+import { homeOf } from '../../config/home.js';
+import { watchModelSettings } from '../../llm/settings-watch.js';
+import { finishMerges } from '../../maintenance/merge-projects.js';
+import { openDatabase } from '../../storage/database.js';
+import { makeFolder } from '../../util/files.js';
+import { openChannel } from '../channel.js';
+import { assemble, type Components, type Overrides } from '../components.js';
+import { createLog } from '../log.js';
+import type { ServerFunctions, WriterLifecycle } from '../protocol.js';
+import { Teardown } from '../teardown.js';
+import { publishChanges } from './publish.js';
+import { writerRequests } from './requests.js';
+
+/** The writer owns the one connection that writes, and every file under memory/. It starts and stops when it is told. */
+export function runWriter(port: MessagePort, overrides: Overrides = {}): void {
+  const teardown = new Teardown();
+  let createComponents: () => Components;
+  let components: Components;
+  let publishState: () => void;
+
+  const lifecycle: WriterLifecycle = {
+    open(env, settings) {
+      const home = homeOf(env);
+      const db = openDatabase(home.database);
+      teardown.add(() => db.close());
+      makeFolder(home.memory);
+      createComponents = () => assemble({ home, db, settings, env, log: createLog(home, settings), ...overrides });
+    },
+
+    async recover() {
+      components = createComponents();
+      const { store, usage, watcher, handEdits } = components;
+      publishState = publishChanges(components, server);
+      Object.assign(server.$functions, writerRequests(components, server, publishState));
+      teardown.add(
+        () => store.sealIndexes(),
+        () => usage.flush(),
+        () => watcher.stop(),
+      );
+      handEdits.start();
+      await watcher.start();
+      await finishMerges(components);
+      return WRITER_OPERATIONS.map(routeOf);
+    },
+
+    startWork() {
+      const { home, log, model, embeddings, extractor, dreamer, schedule, transcriptWatcher, sync, upkeep } =
+        components;
+      for (const part of [embeddings, extractor, dreamer, schedule, transcriptWatcher, sync, upkeep]) part.start();
+      const reload = (): void => {
+        model.reload();
+        embeddings.reload();
+        publishState();
+      };
+      teardown.add(watchModelSettings(home.config, { reload }, log));
+      publishState();
+    },
+
+    async stopWork() {
+      const { upkeep, sync, schedule, dreamer, transcriptWatcher, intake, fitter, chooser, extractor } = components;
+      const parts = [upkeep, sync, schedule, dreamer, transcriptWatcher, intake, fitter, chooser, extractor];
+      await Promise.all([...parts, components.embeddings].map((part) => part.stop()));
+    },
+
+    close: () => teardown.run(),
+  };
+  const server = openChannel<ServerFunctions, WriterLifecycle>(port, lifecycle);
+}
