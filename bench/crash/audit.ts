@@ -46,16 +46,27 @@ export const audit = (home: Home): string[] =>
     ...filesThatDiffer(home, sqlite).map((path) => `a changeset is half applied: ${path}`),
   ]);
 
-/** What the kill cut into, read before anything has recovered. */
-export const interruptedIn = (home: Home): Record<'changeset' | 'extraction' | 'dream' | 'erasure', number> =>
-  inspect(home.database, (sqlite) =>
-    sqlite
-      .prepare(
-        `SELECT EXISTS (SELECT 1 FROM changes WHERE NOT written) AS changeset,
-           EXISTS (SELECT 1 FROM jobs WHERE leased) AS extraction,
-           EXISTS (SELECT 1 FROM dreams WHERE status = 'running') AS dream,
-           (SELECT value FROM state WHERE key = 'erasures') IS NOT (SELECT value FROM state WHERE key = 'erasures scrubbed')
-             OR EXISTS (SELECT 1 FROM unfinished_erasures) AS erasure`,
-      )
-      .get(),
-  ) as ReturnType<typeof interruptedIn>;
+const SCRUB_IS_OWED = `(SELECT value FROM state WHERE key = 'erasures') IS NOT (SELECT value FROM state WHERE key = 'erasures scrubbed')`;
+const MESSAGES_ARE_CLEAN = `(SELECT value FROM state WHERE key = 'erasures') IS (SELECT value FROM state WHERE key = 'erasures with clean messages')`;
+
+/** Each condition holds while that work is under way. */
+const WORK = {
+  changeset: 'EXISTS (SELECT 1 FROM changes WHERE NOT written)',
+  extraction: 'EXISTS (SELECT 1 FROM jobs WHERE leased)',
+  dream: "EXISTS (SELECT 1 FROM dreams WHERE status = 'running')",
+  'purge of a note': "EXISTS (SELECT 1 FROM unfinished_erasures WHERE kind = 'note')",
+  'erasure of a session': "EXISTS (SELECT 1 FROM unfinished_erasures WHERE kind = 'session')",
+  // It also holds for the short time between a full rewrite and the end of its scrub.
+  'scrub of the tables of notes': `${SCRUB_IS_OWED} AND ${MESSAGES_ARE_CLEAN}`,
+  'scrub of the whole database': `${SCRUB_IS_OWED} AND NOT ${MESSAGES_ARE_CLEAN}`,
+};
+
+export type Work = keyof typeof WORK;
+export const KINDS_OF_WORK = Object.keys(WORK) as Work[];
+
+/** What the daemon is in the middle of. After a kill, read it before anything has recovered. */
+export function workUnderWay(home: Home): Work[] {
+  const sql = `SELECT ${Object.values(WORK).join(', ')}`;
+  const flags = inspect(home.database, (sqlite) => sqlite.prepare(sql).raw().get() as number[]);
+  return KINDS_OF_WORK.filter((_, nth) => flags[nth]);
+}

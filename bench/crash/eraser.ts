@@ -33,7 +33,10 @@ function* contentsOf(folder: string): Iterable<[path: string, content: string]> 
   }
 }
 
+export type ErasureKind = 'note' | 'session';
+
 interface Target {
+  kind: ErasureKind;
   word: string;
   exists(client: Client): Promise<boolean>;
 }
@@ -52,23 +55,24 @@ export class Eraser {
   private readonly erased = new Set<string>();
   /** Its erasure has been asked for, and has not answered. */
   private asked: Target | undefined;
-  private onAsked: (() => void) | undefined;
+  private awaited: { kind: ErasureKind; resolve: () => void } | undefined;
 
   constructor(
     private readonly home: Home,
     private readonly random: Random,
   ) {}
 
-  /** Resolves when the next erasure is asked for. */
-  next(): Promise<void> {
+  /** Resolves when the next erasure of this kind is asked for. */
+  next(kind: ErasureKind): Promise<void> {
     return new Promise((resolve) => {
-      this.onAsked = resolve;
+      this.awaited = { kind, resolve };
     });
   }
 
   async step(client: Client): Promise<void> {
     await sleep(this.random(300));
-    await (this.random(2) ? this.eraseSession(client) : this.purgeNote(client));
+    const kind = this.awaited?.kind ?? (this.random(2) ? 'session' : 'note');
+    await (kind === 'session' ? this.eraseSession(client) : this.purgeNote(client));
     const [problem] = this.leaks();
     if (problem) throw new Error(problem);
   }
@@ -90,7 +94,10 @@ export class Eraser {
   private async erase(target: Target, request: () => Promise<unknown>): Promise<void> {
     this.asked = target;
     this.isWaiting = true;
-    this.onAsked?.();
+    if (this.awaited?.kind === target.kind) {
+      this.awaited.resolve();
+      this.awaited = undefined;
+    }
     await request().finally(() => {
       this.isWaiting = false;
     });
@@ -106,11 +113,14 @@ export class Eraser {
     await client.call('search', { project: PROJECT, q: word });
     await sleep(this.random(100));
     const exists = (now: Client): Promise<boolean> => isFound(now.call('memories.get', { id }));
-    await this.erase({ word, exists }, () => client.call('memories.forget', { id, purge: true }));
+    await this.erase({ kind: 'note', word, exists }, () => client.call('memories.forget', { id, purge: true }));
   }
 
   private async eraseSession(client: Client): Promise<void> {
-    const [word, id, password] = [wordOf(this.serial), SESSION_PREFIX + this.serial, `otter${1000 + this.serial++}`];
+    const serial = this.serial++;
+    const word = wordOf(serial);
+    const id = SESSION_PREFIX + serial;
+    const password = `otter${1000 + serial}`;
     const texts = [
       `always mirror ${word}`,
       ...Array.from({ length: 600 }, (_, nth) => `${nth}: ${word} took ${password}`),
@@ -126,7 +136,7 @@ export class Eraser {
     const exists = (now: Client): Promise<boolean> => isFound(now.call('sessions.get', { id }));
     const eraseAmidPost = async (): Promise<void> => {
       while ((await client.call('sessions.get', { id })).total === 1);
-      await this.erase({ word, exists }, () => client.call('sessions.forget', { id }));
+      await this.erase({ kind: 'session', word, exists }, () => client.call('sessions.forget', { id }));
     };
     await Promise.all([post(texts), eraseAmidPost()]);
     // The last turn changes how all the others are redacted.

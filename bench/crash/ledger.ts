@@ -31,10 +31,11 @@ export class Ledger {
     return this.allowed.get(key)?.at(-1) ?? null;
   }
 
-  /** Returns what is wrong with the values that a restarted daemon has. It is held to those from now on. */
+  /** Returns what is wrong with the values that a restarted daemon has. Later checks expect those values. */
   settle(found: Map<string, string>): string[] {
     return [...new Set([...this.allowed.keys(), ...found.keys()])].flatMap((key) => {
-      const [value, allowed] = [found.get(key) ?? null, this.allowed.get(key) ?? [null]];
+      const value = found.get(key) ?? null;
+      const allowed = this.allowed.get(key) ?? [null];
       this.allowed.set(key, [value]);
       return allowed.includes(value)
         ? []

@@ -5,18 +5,25 @@ import { BIN_PATH } from '../../src/agents/launch.js';
 import { type Client, findDaemon } from '../../src/client/client.js';
 import { type Home, homeOf } from '../../src/config/home.js';
 import { digest } from '../../src/util/ids.js';
-import { audit, interruptedIn } from './audit.js';
-import { Eraser } from './eraser.js';
+import { yieldToEventLoop } from '../../src/util/time.js';
+import { audit, KINDS_OF_WORK, type Work, workUnderWay } from './audit.js';
+import { Eraser, type ErasureKind } from './eraser.js';
 import { Ledger } from './ledger.js';
 import { Load, type Random } from './load.js';
 
 /** A kill comes after up to this many acknowledged writes and milliseconds, so a slow machine does as much work. */
-const MOMENT = { writes: 60, ms: 30, erasureMs: 15 };
+const KILL_AFTER = { writes: 60, ms: 30, erasureMs: 3 };
 const START_TIMEOUT_MS = 60_000;
 /** One round in this many also kills the next start, which is when a changeset is being recovered. */
 const KILLED_STARTS = 4;
-/** One round in this many holds its kill back until an erasure has begun. */
+/** One round in this many aims its kill at a stage of an erasure. Those rounds take the stages in rotation. */
 const KILLED_ERASURES = 2;
+const AIMS: { kind: ErasureKind; stage: Work }[] = [
+  { kind: 'note', stage: 'scrub of the tables of notes' },
+  { kind: 'session', stage: 'scrub of the whole database' },
+  { kind: 'note', stage: 'purge of a note' },
+  { kind: 'session', stage: 'erasure of a session' },
+];
 
 export interface Plan {
   root: string;
@@ -80,39 +87,43 @@ async function comeToRest(client: Client): Promise<string[]> {
   return ['queued work does not end'];
 }
 
-/** Each round loads the daemon of one home, kills it at a seeded moment, starts it again and checks all that it holds. */
+/** Each round loads the daemon of one home, kills it at a seeded time, starts it again and checks all that it holds. */
 export async function crashRounds({ root, rounds, seed, afterKill }: Plan): Promise<Outcome> {
-  const [home, ledger, moments] = [homeOf({ DREAMD_HOME: root }), new Ledger(), seeded(`moments ${seed}`)];
+  const home = homeOf({ DREAMD_HOME: root });
+  const ledger = new Ledger();
+  const random = seeded(`moments ${seed}`);
   const eraser = new Eraser(home, seeded(`erasures ${seed}`));
   const load = new Load(ledger, seeded(`load ${seed}`), eraser);
-  const interrupted: Record<string, number> = { start: 0 };
+  const interrupted: Record<string, number> = Object.fromEntries(['start', ...KINDS_OF_WORK].map((work) => [work, 0]));
   const problems: string[] = [];
-  let [startedAt, daemon] = [performance.now(), launch(home)];
+  let aimedRounds = 0;
+  let startedAt = performance.now();
+  let daemon = launch(home);
   try {
     let client = await daemon.ready();
     let startMs = performance.now() - startedAt;
     for (let round = 1; round <= rounds && problems.length === 0; round++) {
       const running = load.run(client);
-      await Promise.race([ledger.after(1 + moments(MOMENT.writes)), running]);
-      const isAimed = moments(KILLED_ERASURES) === 0;
-      if (isAimed) {
-        await Promise.race([eraser.next(), running]);
-        // An erasure first waits for the posts of its session.
-        while (eraser.isWaiting && !interruptedIn(home).erasure) await sleep(1);
+      await Promise.race([ledger.after(1 + random(KILL_AFTER.writes)), running]);
+      const aim = random(KILLED_ERASURES) === 0 ? AIMS[aimedRounds++ % AIMS.length] : undefined;
+      if (aim) {
+        await Promise.race([eraser.next(aim.kind), running]);
+        while (eraser.isWaiting && !workUnderWay(home).includes(aim.stage)) await yieldToEventLoop();
       }
-      await sleep(moments(isAimed ? MOMENT.erasureMs : MOMENT.ms));
+      await sleep(random(aim ? KILL_AFTER.erasureMs : KILL_AFTER.ms));
       const found = (await daemon.kill()) ? [] : ['the daemon ended by itself'];
       found.push(...(await running));
-      for (const [work, was] of Object.entries(interruptedIn(home))) interrupted[work] = (interrupted[work] ?? 0) + was;
+      for (const work of workUnderWay(home)) interrupted[work] = (interrupted[work] ?? 0) + 1;
       afterKill?.(home, round);
-      if (moments(KILLED_STARTS) === 0) {
+      if (random(KILLED_STARTS) === 0) {
         daemon = launch(home);
         // Most of a start is the loading of modules.
-        await sleep((startMs * (70 + moments(30))) / 100);
+        await sleep((startMs * (70 + random(30))) / 100);
         await daemon.kill();
         interrupted.start = (interrupted.start ?? 0) + 1;
       }
-      [startedAt, daemon] = [performance.now(), launch(home)];
+      startedAt = performance.now();
+      daemon = launch(home);
       client = await daemon.ready();
       startMs = performance.now() - startedAt;
       found.push(...(await comeToRest(client)), ...ledger.settle(await load.read(client)), ...audit(home));

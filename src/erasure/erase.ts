@@ -5,7 +5,7 @@ import type { Note } from '../notes/note.js';
 import type { MemoryStore } from '../notes/store.js';
 import { countErasure } from '../storage/erasures.js';
 import type { Change } from '../storage/journal/changes.js';
-import { sessionsContaining } from '../storage/sessions/erasure.js';
+import { sessionsContaining } from '../storage/sessions/containing.js';
 import { findSession, type Session } from '../storage/sessions.js';
 import { type ErasureId, markFinished, markUnfinished, unfinishedErasures } from '../storage/unfinished-erasures.js';
 import { repeatsAny } from '../text/words.js';

@@ -14,13 +14,3 @@ export interface MessageIdentity {
 
 export const messageIdentities = (db: Database, session: Session): Iterable<MessageIdentity> =>
   db.iterate('SELECT id, timestamp, digest, outline FROM messages WHERE session = ?', session.pk);
-
-/** The ids of the sessions, of any project, with a message that contains one of the texts. Oldest first. */
-export const sessionsContaining = (db: Database, texts: string[]): string[] =>
-  db
-    .all<{ id: string }>(
-      `SELECT id FROM sessions s WHERE EXISTS (
-         SELECT 1 FROM messages m, json_each(?) wording WHERE m.session = s.pk AND instr(m.text, wording.value)) ORDER BY pk`,
-      JSON.stringify(texts),
-    )
-    .map(({ id }) => id);
