@@ -1,10 +1,9 @@
 // npm run bench:redaction [-- --verbose]
 import { parseArgs } from 'node:util';
 import { redact } from '../../src/text/redact.js';
-import { isHandled, readSamples, TABLES } from './samples.js';
+import { isHandled, readSamples, SEEDS, TABLES } from './samples.js';
 
 const { values } = parseArgs({ options: { verbose: { type: 'boolean' } } });
-const SEEDS = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10];
 
 for (const table of TABLES) {
   const samples = SEEDS.flatMap((seed) => readSamples(table, seed));

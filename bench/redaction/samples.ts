@@ -11,7 +11,9 @@ export interface Sample {
   secret: string | undefined;
 }
 
-const [LOWER, UPPER, DIGITS] = ['abcdefghijklmnopqrstuvwxyz', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', '0123456789'];
+const LOWER = 'abcdefghijklmnopqrstuvwxyz';
+const UPPER = LOWER.toUpperCase();
+const DIGITS = '0123456789';
 const ALPHABETS: Record<string, string> = {
   a: LOWER,
   A: UPPER + DIGITS.slice(2, 8),
@@ -55,6 +57,9 @@ export const TABLES = ['', 'second-', 'third-', 'documented-', 'held-out-'].flat
   `${nth}secrets`,
   `${nth}ordinary`,
 ]);
+
+/** Each form is tried with the values of these seeds. */
+export const SEEDS = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10];
 
 export const readSamples = (table: string, seed = 1): Sample[] =>
   readFileSync(new URL(`../data/redaction/${table}.txt`, import.meta.url), 'utf8')

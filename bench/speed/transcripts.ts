@@ -24,7 +24,8 @@ export const asNew = (file: string, session: string, copy: number): string =>
 
 /** Writes one session of at least this size, from those files over and over. */
 export function writeSession(path: string, session: string, bytes: number): void {
-  for (let [copy, size] = [0, 0]; size < bytes; copy++) {
+  let size = 0;
+  for (let copy = 0; size < bytes; copy++) {
     const part = asNew(CLAUDE_FILES[copy % CLAUDE_FILES.length] ?? '', session, copy);
     appendFileSync(path, part);
     size += Buffer.byteLength(part);

@@ -5,9 +5,9 @@ import { tooLarge } from '../util/limits.js';
 export type Bytes = AsyncIterable<Uint8Array>;
 
 export const SNIFF_BYTES = 512;
-/** Each step is a trip to zlib's thread, but one that is parsed also holds up other requests. */
-const [COUNTING_STEP, PARSING_STEP] = [1024 * 1024, 64 * 1024];
+const GUNZIP_CHUNK_BYTES = 1024 * 1024;
 
+/** The first bytes of a stream, and the whole stream including them. */
 export async function peek(bytes: Bytes): Promise<[head: Buffer, all: Bytes]> {
   const iterator = bytes[Symbol.asyncIterator]();
   let head = Buffer.alloc(0);
@@ -32,8 +32,8 @@ export async function* limited(bytes: Bytes, what: string, limit: number): Bytes
   }
 }
 
-/** It grows in place, where joining chunks would need the room twice. */
-async function gather(bytes: Bytes, what: string, limit: number): Promise<Buffer> {
+/** Reads a stream into one buffer that grows in place. Joining chunks would need twice the memory. */
+async function readAll(bytes: Bytes, what: string, limit: number): Promise<Buffer> {
   const memory = new ArrayBuffer(0, { maxByteLength: limit });
   for await (const chunk of limited(bytes, what, limit)) {
     const end = memory.byteLength;
@@ -43,7 +43,13 @@ async function gather(bytes: Bytes, what: string, limit: number): Promise<Buffer
   return Buffer.from(memory, 0, memory.byteLength);
 }
 
-const gunzip = (packed: Buffer, chunkSize: number): Bytes => createGunzip({ chunkSize }).end(packed);
+const gunzip = (packed: Buffer): Bytes => createGunzip({ chunkSize: GUNZIP_CHUNK_BYTES }).end(packed);
+
+function codecOf(head: Buffer): 'gzip' | 'zstd' | undefined {
+  const magic = head.toString('hex', 0, 4);
+  if (magic.startsWith('1f8b')) return 'gzip';
+  return magic === '28b52ffd' ? 'zstd' : undefined;
+}
 
 /**
  * The bytes as they are, or what they hold if they are gzip or zstd. Those are unpacked twice, the first time only to
@@ -51,13 +57,12 @@ const gunzip = (packed: Buffer, chunkSize: number): Bytes => createGunzip({ chun
  */
 export async function* decompressed(input: Bytes, what: string, limit: number): Bytes {
   const [head, bytes] = await peek(input);
-  const magic = head.toString('hex', 0, 4);
-  const codec = magic.startsWith('1f8b') ? 'gzip' : magic === '28b52ffd' ? 'zstd' : undefined;
+  const codec = codecOf(head);
   if (!codec) return yield* bytes;
-  const packed = await gather(bytes, what, limit);
+  const packed = await readAll(bytes, what, limit);
   const unpack = codec === 'gzip' ? gunzip : (await import('./zstd.js')).unzstd;
   try {
-    for await (const _ of limited(unpack(packed, COUNTING_STEP), `${what}, once decompressed,`, limit));
+    for await (const _ of limited(unpack(packed), `${what}, once decompressed,`, limit));
   } catch (error) {
     if (error instanceof DreamdError) throw error;
     throw new DreamdError(
@@ -66,5 +71,5 @@ export async function* decompressed(input: Bytes, what: string, limit: number): 
       'Compress the file again, or post it plain. With curl, use --data-binary.',
     );
   }
-  yield* unpack(packed, PARSING_STEP);
+  yield* unpack(packed);
 }

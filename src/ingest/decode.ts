@@ -6,7 +6,7 @@ import { type Bytes, decompressed, limited, peek, SNIFF_BYTES } from './compress
 export type { Bytes };
 
 const WHAT = 'The transcript';
-/** A body that is already in memory comes as one chunk, which would hold up other requests. */
+/** A body that is already in memory comes as one chunk, which would be decoded whole and hold up other writes. */
 const MAX_CHUNK_BYTES = 256 * 1024;
 
 function looksBinary(head: Buffer): boolean {
@@ -14,7 +14,7 @@ function looksBinary(head: Buffer): boolean {
   return controls > Math.min(head.length, SNIFF_BYTES) / 50 && !/^\s*[[{]\s*["{]/.test(head.toString('latin1', 0, 64));
 }
 
-/** The text of a plain, gzip or zstd body in UTF-8 or UTF-16, a chunk at a time. */
+/** The text of a plain, gzip or zstd body, a chunk at a time. It is UTF-8, unless a byte order mark says UTF-16. */
 export async function* decodeText(input: Bytes, isLocal = false): AsyncIterable<string> {
   const sent = isLocal ? input : limited(input, WHAT, LIMITS.transcriptBytes);
   const [head, bytes] = await peek(decompressed(sent, WHAT, LIMITS.transcriptBytes));

@@ -3,7 +3,7 @@ import { asArray, asObject, asText, parseJson } from '../util/json.js';
 import { yieldToEventLoop } from '../util/time.js';
 import { isChatMessage } from './formats/chat.js';
 import { messagesOf } from './formats/content.js';
-import type { Sink } from './formats/format.js';
+import type { DocumentFormat, LineFormat, Sink } from './formats/format.js';
 import { DOCUMENT_FORMATS, FORMAT_NAMES, LINE_FORMATS } from './formats/index.js';
 import { own } from './formats/own.js';
 import { splitJson } from './split-json.js';
@@ -22,9 +22,10 @@ export const inOneSlice =
   (document: unknown): Slices =>
   () => [isChatMessage(document) ? [document] : document];
 
-/** The fields of the session may follow its messages, so the text is gone through once for them alone. */
+/** The fields of the session may follow its messages, so a first pass over the text reads only those fields. */
 export async function sliceDocument(text: Iterable<string>): Promise<{ slices: Slices; hasList: boolean }> {
-  let [frame, hasList]: [unknown, boolean] = [undefined, false];
+  let frame: unknown;
+  let hasList = false;
   for (const piece of splitJson(text)) {
     if ('frame' in piece) frame = parseJson(piece.frame, false);
     else hasList = true;
@@ -42,8 +43,10 @@ export async function sliceDocument(text: Iterable<string>): Promise<{ slices: S
 }
 
 async function detect(slices: Slices) {
-  const [lineFormats, documentFormats] = [new Set<unknown>(), new Set<unknown>()];
-  let [isOwn, named]: [boolean, string | undefined] = [true, undefined];
+  const lineFormats = new Set<LineFormat>();
+  const documentFormats = new Set<DocumentFormat>();
+  let isOwn = true;
+  let named: string | undefined;
   for (const slice of slices()) {
     named = asText(asObject(slice).format);
     // The records of a JSON Lines file, which some tools gather into an array.
@@ -54,8 +57,8 @@ async function detect(slices: Slices) {
     await yieldToEventLoop();
   }
   return {
-    named,
-    gathered: LINE_FORMATS.filter((format) => lineFormats.has(format)),
+    namedInBody: named,
+    lineFormats: LINE_FORMATS.filter((format) => lineFormats.has(format)),
     // One message shows any other format, but one foreign message rules out dreamd's own.
     detected: DOCUMENT_FORMATS.find((format) => (format === own ? isOwn : documentFormats.has(format))),
   };
@@ -63,11 +66,11 @@ async function detect(slices: Slices) {
 
 /** Hands the messages to `sink`, and returns the name of their format. */
 export async function readDocument(slices: Slices, wanted: string | undefined, sink: Sink): Promise<string> {
-  const { gathered, detected, ...found } = await detect(slices);
-  const named = wanted ?? found.named;
+  const { lineFormats, detected, namedInBody } = await detect(slices);
+  const named = wanted ?? namedInBody;
   if (named && !FORMAT_NAMES.includes(named))
     throw new DreamdError('unknown_format', `format: "${named}" is not known.`, KNOWN_FORMATS);
-  const lineFormat = gathered.find(({ name }) => name === (named ?? name));
+  const lineFormat = lineFormats.find(({ name }) => named === undefined || name === named);
   const format = named ? detected && DOCUMENT_FORMATS.find(({ name }) => name === named) : detected;
   const name = lineFormat?.name ?? format?.name;
   if (!name) throw unknownFormat(named);

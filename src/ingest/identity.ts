@@ -6,8 +6,9 @@ import type { Session } from '../storage/sessions.js';
 import { redactAsV1, textsInV1 } from '../text/redaction/v1.js';
 import { digest } from '../util/ids.js';
 
-// A message is the same as a stored or erased one if its id and its text are. But only redacted text is stored, and
-// redaction changes: with each version, and with each secret that a later turn names.
+// A posted message equals a stored or erased one if their ids and texts are equal. But only redacted text is stored, and
+// the result of redaction changes with each version, and with each secret that a later turn names. So a message is
+// compared under several hashes.
 
 /** A redacted message. `original` is its text as posted, if that differs. It is never stored. */
 export interface PostedMessage extends IncomingMessage {
@@ -15,8 +16,8 @@ export interface PostedMessage extends IncomingMessage {
 }
 
 /**
- * A hash of where a text's words end. It tells two messages with one id apart, and no redactor changes it. A hash of the
- * text itself would let whoever reads it test guesses at a password.
+ * A hash of the length of an unredacted text and the positions of its white space. It tells two messages with one id
+ * apart, whatever the redaction. A hash of the text itself would let whoever reads it test guesses at a password.
  */
 export function outlineOf(original: string): string {
   let sum = 0;
@@ -36,7 +37,7 @@ export function digestsOf(message: PostedMessage): string[] {
 }
 
 /** Compares the messages of one post with hashes that any version has stored. */
-export class Identities {
+export class MessageMatcher {
   private secretsInV1: Set<string> | undefined;
 
   constructor(private readonly post: Iterable<PostedMessage>) {}
@@ -49,7 +50,7 @@ export class Identities {
     return false;
   }
 
-  /** For a message whose id is taken by other text: whether that is only another redaction of its own. */
+  /** For a message whose id is taken by other text: whether that text is the same one, redacted differently. */
   isStored(db: Database, session: Session, message: PostedMessage): boolean {
     const rows = hashesUnderId(db, session, message.id);
     return this.matches(message, (hash) => rows.some((row) => row.digest === hash || row.outline === hash));
@@ -64,4 +65,4 @@ export class Identities {
 }
 
 /** The id under which a message is stored if its own is taken by another. */
-export const secondId = ({ id, text }: IncomingMessage): string => `${id}~${digest(text, 8)}`;
+export const alternateId = ({ id, text }: IncomingMessage): string => `${id}~${digest(text, 8)}`;

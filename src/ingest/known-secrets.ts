@@ -50,7 +50,8 @@ class HashedSecrets {
     const { factor, isOpening } = this;
     let weightOfOldest = 1;
     for (let power = 0; power < OPENING_CHARS; power++) weightOfOldest = Math.imul(weightOfOldest, factor);
-    for (let [at, sum] = [0, 0]; at < text.length; at++) {
+    let sum = 0;
+    for (let at = 0; at < text.length; at++) {
       const start = at + 1 - OPENING_CHARS;
       const dropped = start > 0 ? Math.imul(text.charCodeAt(start - 1), weightOfOldest) : 0;
       sum = Math.imul(sum - dropped + text.charCodeAt(at), factor);
@@ -74,7 +75,7 @@ class HashedSecrets {
  */
 export class KnownSecrets {
   private readonly keyPath: string;
-  /** Undefined until the first secret. */
+  /** Undefined until the first secret is added. */
   private known: HashedSecrets | undefined;
 
   constructor(
@@ -89,7 +90,7 @@ export class KnownSecrets {
   /** Takes what `redact` put into `seen`, and returns the secrets that are new. */
   add(secrets: ReadonlySet<string>): string[] {
     if (secrets.size === 0) return [];
-    const known = this.known ?? this.startAnew();
+    const known = this.known ?? this.createKey();
     const fresh = [...secrets]
       .map((secret) => ({ secret, row: known.rowOf(secret) }))
       .filter(({ row }) => !known.has(row));
@@ -107,7 +108,7 @@ export class KnownSecrets {
     return this.known ? blank(text, this.known.spansIn(text)) : text;
   }
 
-  /** Redacts a text that stands alone, and keeps the secrets that it names. */
+  /** Redacts a text that is not part of a transcript, and records the secrets that it names. */
   redact(text: string): string {
     const named = new Set<string>();
     const redacted = redact(text, named);
@@ -115,8 +116,8 @@ export class KnownSecrets {
     return this.blank(redacted);
   }
 
-  /** Hashes under a key that is gone match nothing. */
-  private startAnew(): HashedSecrets {
+  /** Creates the key. Hashes that were made under a lost key would match nothing, so they are deleted. */
+  private createKey(): HashedSecrets {
     const key = randomBytes(32).toString('hex');
     deleteKnownSecrets(this.db);
     writeAtomically(this.keyPath, key);

@@ -19,28 +19,30 @@ export class LineSplitter {
     // The first line end says whether the file has the lone CRs of old Macs.
     this.lineEnd ??= /\n|\r(?=[^\n])/.exec(chunk)?.[0];
     const [first = '', ...others] = chunk.split(this.lineEnd ?? '\n');
-    this.hold(first);
+    this.append(first);
     if (others.length === 0) return [];
     const lines: Line[] = [this.end(), ...others.slice(0, -1)];
-    this.hold(others.at(-1) ?? '');
+    this.append(others.at(-1) ?? '');
     return lines;
   }
 
   /** The last line. */
   end(): Line {
-    if (this.waitingBytes > 0) this.setAside();
+    if (this.waitingBytes > 0) this.moveOffHeap();
     const line = this.waitingBytes > this.maxBytes ? TOO_LONG : this.recent || Buffer.concat(this.waiting).toString();
-    [this.waiting, this.waitingBytes, this.recent] = [[], 0, ''];
+    this.waiting = [];
+    this.waitingBytes = 0;
+    this.recent = '';
     return line;
   }
 
-  private hold(text: string): void {
+  private append(text: string): void {
     if (this.waitingBytes > this.maxBytes) return;
     this.recent += text;
-    if (this.recent.length > CHARS_IN_HEAP) this.setAside();
+    if (this.recent.length > CHARS_IN_HEAP) this.moveOffHeap();
   }
 
-  private setAside(): void {
+  private moveOffHeap(): void {
     const bytes = Buffer.from(this.recent);
     this.recent = '';
     this.waitingBytes += bytes.length;

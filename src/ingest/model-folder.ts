@@ -1,6 +1,6 @@
-/** How the name of the empty folder starts in which `model.command` runs. */
+/** The prefix of the name of the empty folder in which `model.command` runs. */
 export const MODEL_FOLDER = 'dreamd-model-run-';
 
-/** A session that was held there is dreamd talking to itself. */
+/** A session in such a folder is one of dreamd's own model calls. */
 export const isModelFolder = (cwd: string | undefined): boolean =>
   cwd !== undefined && new RegExp(`[/\\\\]${MODEL_FOLDER}\\w{6}$`).test(cwd);

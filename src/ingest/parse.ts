@@ -3,7 +3,6 @@ import PQueue from 'p-queue';
 import { DreamdError } from '../util/errors.js';
 import { asObject, isObject, type JsonObject, parseJson } from '../util/json.js';
 import { LIMITS, tooLargeForHeap } from '../util/limits.js';
-import { pacer } from '../util/pace.js';
 import { yieldToEventLoop } from '../util/time.js';
 import { type Bytes, decodeText } from './decode.js';
 import { inOneSlice, readDocument, type Slices, sliceDocument, unknownFormat } from './document.js';
@@ -13,9 +12,9 @@ import { LINE_FORMATS, TEXT_FORMATS } from './formats/index.js';
 import { type Line, LineSplitter, linesOf, TOO_LONG } from './lines.js';
 import { Scratch } from './scratch.js';
 
-const MAX_HELD_LINES = 2_000_000;
-/** A longer line may be a whole transcript on one line, which is not parsed just to see its format. */
-const GLANCE_BYTES = 6 * 2 ** 20;
+const MAX_BUFFERED_LINES = 2_000_000;
+/** A longer line may be a whole transcript on one line, which is not parsed just to detect its format. */
+const DETECTION_LINE_BYTES = 6 * 2 ** 20;
 const SLICE_CHARS = 256 * 1024;
 
 const tooManyLines = (limit: number): DreamdError =>
@@ -28,7 +27,7 @@ const tooManyLines = (limit: number): DreamdError =>
 const lineTooLong = (): DreamdError => tooLargeForHeap('One line', LIMITS.recordBytes);
 
 /** The record on a line, or why there is none. */
-function recordOn(line: Line): JsonObject | string {
+function parseRecord(line: Line): JsonObject | string {
   if (line === TOO_LONG) return lineTooLong().message;
   const text = line.trim();
   if (!text.startsWith('{')) return 'not a JSON object';
@@ -61,10 +60,9 @@ class RecordStream {
   }
 
   async writeAll(chunks: Iterable<string>): Promise<this> {
-    const pace = pacer();
     for (const chunk of chunks) {
       this.write(chunk);
-      await pace();
+      await yieldToEventLoop();
     }
     return this;
   }
@@ -79,14 +77,14 @@ class RecordStream {
   private read(line: Line): void {
     this.lineNumber++;
     if (isBlank(line)) return;
-    const record = recordOn(line);
+    const record = parseRecord(line);
     if (typeof record === 'string') this.sink.skip(this.lineNumber, record);
     else this.reader.read(record, this.lineNumber);
   }
 }
 
 /** What the lines of a body show of its format. */
-class Detection {
+class FormatDetection {
   lineFormat: LineFormat | undefined;
   textFormat: TextFormat | undefined;
   hasChatMessage = false;
@@ -97,13 +95,13 @@ class Detection {
 
   constructor(private readonly wanted: string | undefined) {}
 
-  see(line: Line): void {
+  inspect(line: Line): void {
     if (this.lineFormat) return;
-    if (++this.lines > MAX_HELD_LINES) throw tooManyLines(MAX_HELD_LINES);
+    if (++this.lines > MAX_BUFFERED_LINES) throw tooManyLines(MAX_BUFFERED_LINES);
     if (line === TOO_LONG) this.hasLongLine = true;
     if (line === TOO_LONG || isBlank(line)) return;
-    const isWanted = ({ name }: { name: string }): boolean => name === (this.wanted ?? name);
-    const record = recordOn(line);
+    const isWanted = ({ name }: { name: string }): boolean => this.wanted === undefined || name === this.wanted;
+    const record = parseRecord(line);
     this.opensWithRecord ??= /^\{.*\}$/.test(line.trim());
     this.hasChatMessage ||= isChatMessage(record);
     this.textFormat ??= TEXT_FORMATS.find((format) => isWanted(format) && format.recognises([line]));
@@ -113,48 +111,51 @@ class Detection {
 }
 
 /** A format that is not JSON is read whole. */
-function readText(held: Scratch<string>, format: TextFormat, lineCount: number, sink: Sink): string {
+function readText(text: Scratch<string>, format: TextFormat, lineCount: number, sink: Sink): string {
   let bytes = 0;
-  for (const chunk of held) bytes += Buffer.byteLength(chunk);
+  for (const chunk of text) bytes += Buffer.byteLength(chunk);
   if (bytes > LIMITS.recordBytes)
     throw tooLargeForHeap(`A transcript in the ${format.name} format`, LIMITS.recordBytes);
   if (lineCount > LIMITS.jsonValues) throw tooManyLines(LIMITS.jsonValues);
   format.read(
-    Array.from(linesOf(held, bytes), (line) => String(line).replace(/\r$/, '')),
+    Array.from(linesOf(text, bytes), (line) => String(line).replace(/\r$/, '')),
     sink,
   );
   return format.name;
 }
 
-/** A chat log with one message a line. Its broken lines are reported the first time through. */
-function chatLog(held: Scratch<string>, sink: Sink): Slices {
+/** A chat log with one message a line. It is read twice, and its broken lines are reported only the first time. */
+function chatLog(text: Scratch<string>, sink: Sink): Slices {
   let passes = 0;
   return function* () {
     const isFirst = passes++ === 0;
-    let [records, chars, lineNumber]: [JsonObject[], number, number] = [[], 0, 0];
-    for (const line of linesOf(held, LIMITS.recordBytes)) {
+    let records: JsonObject[] = [];
+    let chars = 0;
+    let lineNumber = 0;
+    for (const line of linesOf(text, LIMITS.recordBytes)) {
       lineNumber++;
-      const record = recordOn(line);
+      const record = parseRecord(line);
       if (typeof record !== 'string') records.push(record);
       else if (isFirst && !isBlank(line)) sink.skip(lineNumber, record);
       chars += String(line).length;
       if (chars < SLICE_CHARS) continue;
       yield records;
-      [records, chars] = [[], 0];
+      records = [];
+      chars = 0;
     }
     yield records;
   };
 }
 
-function firstCharacter(held: Scratch<string>): string | undefined {
-  for (const chunk of held) if (chunk.trim()) return chunk.trim()[0];
+function firstCharacter(text: Scratch<string>): string | undefined {
+  for (const chunk of text) if (chunk.trim()) return chunk.trim()[0];
   return undefined;
 }
 
 /** The body as one JSON value, or the reason why it is none. */
-async function valueIn(held: Scratch<string>): Promise<{ slices: Slices; hasList?: boolean } | DreamdError> {
+async function parseAsOneValue(text: Scratch<string>): Promise<{ slices: Slices; hasList?: boolean } | DreamdError> {
   try {
-    return held.isLong ? await sliceDocument(held) : { slices: inOneSlice(parseJson([...held].join('').trim())) };
+    return text.isLong ? await sliceDocument(text) : { slices: inOneSlice(parseJson([...text].join('').trim())) };
   } catch (error) {
     if (error instanceof DreamdError) return error;
     throw error;
@@ -162,30 +163,32 @@ async function valueIn(held: Scratch<string>): Promise<{ slices: Slices; hasList
 }
 
 /** Reads a body in which no line of the usual length was a record of a known format. */
-async function readHeld(
-  held: Scratch<string>,
-  glance: Detection,
+async function readBuffered(
+  text: Scratch<string>,
+  detection: FormatDetection,
   wanted: string | undefined,
   sink: Sink,
 ): Promise<string> {
-  if (glance.textFormat) return readText(held, glance.textFormat, glance.lines, sink);
-  const first = firstCharacter(held);
+  if (detection.textFormat) return readText(text, detection.textFormat, detection.lines, sink);
+  const first = firstCharacter(text);
   if (!first)
     throw new DreamdError('empty_body', 'The body is empty.', 'Post a transcript file, or {messages: [...]}.');
-  const value = first === '[' || first === '{' ? await valueIn(held) : unknownFormat(wanted);
+  const value = first === '[' || first === '{' ? await parseAsOneValue(text) : unknownFormat(wanted);
   const isValue = !(value instanceof DreamdError);
-  if (isValue && (value.hasList || !glance.hasLongLine)) return readDocument(value.slices, wanted, sink);
+  if (isValue && (value.hasList || !detection.hasLongLine)) return readDocument(value.slices, wanted, sink);
 
-  let found = glance;
-  if (glance.hasLongLine) {
-    found = new Detection(wanted);
-    for (const line of linesOf(held, LIMITS.recordBytes)) found.see(line);
+  // Detection passed over the long lines, and one of them may show the format.
+  let found = detection;
+  if (detection.hasLongLine) {
+    found = new FormatDetection(wanted);
+    for (const line of linesOf(text, LIMITS.recordBytes)) found.inspect(line);
   }
-  if (found.lineFormat) return (await new RecordStream(found.lineFormat, sink).writeAll(held)).end();
+  if (found.lineFormat) return (await new RecordStream(found.lineFormat, sink).writeAll(text)).end();
   if (isValue) return readDocument(value.slices, wanted, sink);
-  if (value.code !== 'invalid_json' || !found.opensWithRecord || found.lines < 2) throw value;
+  const looksLikeJsonLines = value.code === 'invalid_json' && found.opensWithRecord && found.lines >= 2;
+  if (!looksLikeJsonLines) throw value;
   if (!found.hasChatMessage) throw unknownFormat(wanted);
-  return readDocument(chatLog(held, sink), wanted, sink);
+  return readDocument(chatLog(text, sink), wanted, sink);
 }
 
 /** One long body at a time, since each may have a large piece of itself in memory. */
@@ -194,42 +197,48 @@ const longBodies = new PQueue({ concurrency: 1 });
 export interface ParseOptions {
   /** The format that the caller names. */
   format?: string | undefined;
-  /** The body carries on a file that is known to be in this format. */
+  /** The body continues a file that is known to be in this format. */
   resumes?: string | undefined;
   /** The body is a file on this machine, which may be of any size unless it is compressed. */
   isLocal?: boolean;
   tempFolder?: string;
+  /** Is told how much text has been read so far, before each chunk is parsed. */
+  onProgress?(charsRead: number): void;
 }
 
 /**
  * Detects the format from the content and hands the messages to `sink`. Returns the format's name.
- * The text is held only until one of its lines shows a format of JSON Lines, and never all of it in memory.
+ * The text is buffered only until one of its lines shows a format of JSON Lines, and never all of it in memory.
  */
 export async function parseTranscript(
   body: Bytes,
-  { format: wanted, resumes, isLocal, tempFolder = tmpdir() }: ParseOptions,
+  { format: wanted, resumes, isLocal, tempFolder = tmpdir(), onProgress }: ParseOptions,
   sink: Sink,
 ): Promise<string> {
   const resumed = LINE_FORMATS.find(({ name }) => name === resumes);
   let stream = resumed && new RecordStream(resumed, sink);
-  const held = new Scratch<string>(tempFolder);
-  const [glance, lines] = [new Detection(wanted), new LineSplitter(Math.min(GLANCE_BYTES, LIMITS.recordBytes))];
+  const text = new Scratch<string>(tempFolder);
+  const detection = new FormatDetection(wanted);
+  const lines = new LineSplitter(Math.min(DETECTION_LINE_BYTES, LIMITS.recordBytes));
+  let charsRead = 0;
   try {
     for await (const chunk of decodeText(body, isLocal)) {
+      charsRead += chunk.length;
+      onProgress?.(charsRead);
       if (stream) stream.write(chunk);
       else {
-        held.push(chunk, chunk.length);
-        for (const line of lines.write(chunk)) glance.see(line);
-        if (glance.lineFormat) stream = await new RecordStream(glance.lineFormat, sink).writeAll(held);
+        text.push(chunk, chunk.length);
+        for (const line of lines.write(chunk)) detection.inspect(line);
+        if (detection.lineFormat) stream = await new RecordStream(detection.lineFormat, sink).writeAll(text);
       }
       await yieldToEventLoop();
     }
     if (stream) return stream.end();
-    glance.see(lines.end());
-    if (glance.lineFormat) return (await new RecordStream(glance.lineFormat, sink).writeAll(held)).end();
-    const read = (): Promise<string> => readHeld(held, glance, wanted, sink);
-    return await (held.isLong ? longBodies.add(read) : read());
+    detection.inspect(lines.end());
+    if (detection.lineFormat) return (await new RecordStream(detection.lineFormat, sink).writeAll(text)).end();
+    const read = (): Promise<string> => readBuffered(text, detection, wanted, sink);
+    return await (text.isLong ? longBodies.add(read) : read());
   } finally {
-    held.discard();
+    text.discard();
   }
 }

@@ -30,7 +30,7 @@ function folderUnder(parent: string, slug: string): string | undefined {
   return undefined;
 }
 
-/** What a transcript's place says about it, for formats whose content does not. */
+/** What a transcript's path says about its session, for formats whose content does not. */
 export function factsFromPath(path: string): SessionFacts {
   const slashed = path.replaceAll('\\', '/');
   const cursor = /\/projects\/([^/]+)\/agent-transcripts\/(.+)\.jsonl$/.exec(slashed);
@@ -42,9 +42,10 @@ export function factsFromPath(path: string): SessionFacts {
       hasNoPerson: rest.includes('subagents/'),
     };
   }
-  const gemini = /^(.*)\/chats\//.exec(slashed)?.[1];
-  const cwd = gemini
-    ? readText(join(gemini, '.project_root'))?.trim()
-    : basename(path).startsWith('.aider') && dirname(path);
-  return cwd ? { cwd } : {};
+  const geminiFolder = /^(.*)\/chats\//.exec(slashed)?.[1];
+  if (geminiFolder) {
+    const cwd = readText(join(geminiFolder, '.project_root'))?.trim();
+    return cwd ? { cwd } : {};
+  }
+  return basename(path).startsWith('.aider') ? { cwd: dirname(path) } : {};
 }

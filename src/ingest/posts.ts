@@ -1,8 +1,8 @@
-import PQueue from 'p-queue';
+import { KeyedQueue } from '../util/keyed-queue.js';
 
-/** Puts the posts and the erasure of a session in order. A post stores in many steps, and no erasure falls between them. */
+/** Runs the posts and the erasure of a session one at a time, so that no erasure falls between two batches of a post. */
 export class Posts {
-  private readonly queues = new Map<string, PQueue>();
+  private readonly queue = new KeyedQueue();
   /** For each post that is under way, the sessions that were erased since it began. */
   private readonly underWay = new Set<Set<string>>();
 
@@ -17,16 +17,14 @@ export class Posts {
     }
   }
 
-  inTurn<Result>(session: string, work: () => Promise<Result>): Promise<Result> {
-    const queue =
-      this.queues.get(session) ?? new PQueue({ concurrency: 1 }).on('idle', () => this.queues.delete(session));
-    this.queues.set(session, queue);
-    return queue.add(work);
+  /** Runs `work` once the session's earlier posts and erasures are done. */
+  exclusively<Result>(session: string, work: () => Promise<Result>): Promise<Result> {
+    return this.queue.run(session, work);
   }
 
   /** Runs `erase` once the session's posts have stored. Those that are still being read will store nothing. */
   erasing<Result>(session: string, erase: () => Promise<Result>): Promise<Result> {
-    return this.inTurn(session, async () => {
+    return this.exclusively(session, async () => {
       const result = await erase();
       for (const erased of this.underWay) erased.add(session);
       return result;

@@ -8,7 +8,7 @@ import { newId } from '../util/ids.js';
 const CHARS_IN_MEMORY = 1.5 * 2 ** 20;
 
 /**
- * A list that outgrows memory: past a megabyte or two, its items wait in a temporary file. They are not redacted, and
+ * A list that may be larger than memory: past a megabyte or two, its items wait in a temporary file. They are not redacted, and
  * may be erased meanwhile, so the file is encrypted under a key that is never stored.
  */
 export class Scratch<Item> implements Iterable<Item> {
@@ -37,7 +37,7 @@ export class Scratch<Item> implements Iterable<Item> {
     }
     if (!this.file) makeFolder(this.folder);
     this.file ??= { path: join(this.folder, newId('post-')), key: randomBytes(32) };
-    const bytes = flip(serialize(item), this.file.key, this.ends.length);
+    const bytes = applyCipher(serialize(item), this.file.key, this.ends.length);
     appendFileSync(this.file.path, bytes, { mode: 0o600 });
     this.ends.push((this.ends.at(-1) ?? 0) + bytes.length);
   }
@@ -45,7 +45,8 @@ export class Scratch<Item> implements Iterable<Item> {
   at(index: number): Item {
     const nth = index - this.inMemory.length;
     if (!this.file || nth < 0) return this.inMemory[index] as Item;
-    return deserialize(flip(bytesAt(this.file.path, this.ends[nth - 1] ?? 0, this.ends[nth] ?? 0), this.file.key, nth));
+    const encrypted = bytesAt(this.file.path, this.ends[nth - 1] ?? 0, this.ends[nth] ?? 0);
+    return deserialize(applyCipher(encrypted, this.file.key, nth));
   }
 
   *[Symbol.iterator](): Iterator<Item> {
@@ -58,7 +59,7 @@ export class Scratch<Item> implements Iterable<Item> {
 }
 
 /** Encrypts or decrypts the nth item, which in counter mode is the same step. */
-function flip(bytes: Buffer, key: Buffer, nth: number): Buffer {
+function applyCipher(bytes: Buffer, key: Buffer, nth: number): Buffer {
   const counter = Buffer.alloc(16);
   counter.writeUInt32BE(nth);
   return createCipheriv('aes-256-ctr', key, counter).update(bytes);

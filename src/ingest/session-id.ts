@@ -6,7 +6,7 @@ import { firstMessageIds } from '../storage/messages.js';
 import { findSession } from '../storage/sessions.js';
 import { redactAsV1 } from '../text/redaction/v1.js';
 import { digest } from '../util/ids.js';
-import type { Identities, PostedMessage } from './identity.js';
+import type { MessageMatcher, PostedMessage } from './identity.js';
 
 const OPENING_MESSAGES = 20;
 
@@ -24,8 +24,11 @@ function* openingOf(post: Iterable<PostedMessage>): Iterable<PostedMessage> {
   }
 }
 
-/** By the first version's redaction, which never changes, so that the same transcript always gets the same id. */
-function baseOf(project: string | null, post: Iterable<PostedMessage>): string {
+/**
+ * A hash of the project and the first typed message, or else the first message. The text is redacted as the first
+ * version did, which never changes, so that the same transcript always gets the same id.
+ */
+function baseIdOf(project: string | null, post: Iterable<PostedMessage>): string {
   let first: string | undefined;
   for (const { origin, original, text } of openingOf(post)) {
     if (first !== undefined && origin !== 'human') continue;
@@ -37,26 +40,29 @@ function baseOf(project: string | null, post: Iterable<PostedMessage>): string {
   return `s${digest(`${project}\n${first}`, 16)}`;
 }
 
-/** A transcript with no id belongs to the session that opens as it does, so that a longer version finds it again. */
+/**
+ * Names a transcript that has no session id. It belongs to the stored session with the same first messages, so that a
+ * longer version of it finds that session again. Other conversations with the same base id get a numbered one.
+ */
 export function deriveSessionId(
   db: Database,
   catalog: Catalog,
   project: string | null,
   post: Iterable<PostedMessage>,
-  identities: Identities,
+  matcher: MessageMatcher,
 ): SessionName {
-  const base = baseOf(project, post);
+  const base = baseIdOf(project, post);
   const variant = (nth: number): string => (nth ? `${base}-${nth}` : base);
   const aliases: string[] = [];
-  for (let id = base; findSession(db, id) || catalog.files.has(sessionTombstone(id)); id = variant(aliases.length))
-    aliases.push(id);
+  const isTaken = (id: string): boolean => Boolean(findSession(db, id)) || catalog.files.has(sessionTombstone(id));
+  while (isTaken(variant(aliases.length))) aliases.push(variant(aliases.length));
 
-  const marks = marksOfSessions(catalog, aliases);
+  const erased = marksOfSessions(catalog, aliases);
   const opening = Array.from(openingOf(post), (message) => ({
     id: message.id,
-    isErased: !marks.isEmpty && identities.matches(message, (hash) => marks.has(messageMark(hash, message.id))),
+    isErased: !erased.isEmpty && matcher.matches(message, (hash) => erased.has(messageMark(hash, message.id))),
   }));
-  const opensAlike = (id: string): boolean => {
+  const hasSameOpening = (id: string): boolean => {
     const stored = firstMessageIds(db, id, opening.length);
     if (stored.length === 0) return false;
     // A session that went on after its erasure lacks the erased messages.
@@ -64,6 +70,6 @@ export function deriveSessionId(
     const expected = lacksOpening ? opening.filter(({ isErased }) => !isErased) : opening;
     return stored.slice(0, expected.length).every((storedId, at) => storedId === expected[at]?.id);
   };
-  const isFree = (id: string): boolean => !findSession(db, id)?.total;
-  return { id: aliases.find(opensAlike) ?? aliases.find(isFree) ?? variant(aliases.length), aliases };
+  const isEmpty = (id: string): boolean => !findSession(db, id)?.total;
+  return { id: aliases.find(hasSameOpening) ?? aliases.find(isEmpty) ?? variant(aliases.length), aliases };
 }

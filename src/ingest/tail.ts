@@ -1,5 +1,5 @@
 import { createReadStream, statSync } from 'node:fs';
-import { saveSource, sourceOf } from '../storage/sources.js';
+import { type Source, saveSource, sourceOf } from '../storage/sources.js';
 import { DreamdError } from '../util/errors.js';
 import { bytesAt } from '../util/files.js';
 import { digest } from '../util/ids.js';
@@ -11,7 +11,7 @@ import { factsFromPath } from './paths.js';
 export { sourceOf } from '../storage/sources.js'; // MOVED
 
 /**
- * Formats that can be read on from the middle: from the line after the last newline, or from the last line that
+ * Formats whose reading can resume in the middle of a file: from the line after the last newline, or from the last line that
  * holds `marker`. `header` says that the file's first line has to be read again with it.
  */
 const RESUMABLE: Record<string, { marker?: string; header: boolean }> = {
@@ -21,7 +21,7 @@ const RESUMABLE: Record<string, { marker?: string; header: boolean }> = {
 };
 
 const ANCHOR_BYTES = 256;
-const GLANCE_BYTES = 32 * 1024;
+const FIRST_READ_BYTES = 32 * 1024;
 const WINDOW_BYTES = 1024 * 1024;
 
 const FILE_FAULTS = new Set([
@@ -35,7 +35,7 @@ const FILE_FAULTS = new Set([
   'too_large',
 ]);
 
-/** Whether it is a fault of the file itself, which will be the same until the file changes. */
+/** Whether the error is caused by the file's content, so that reading it again is useless until it changes. */
 export const isFileFault = (error: unknown): error is DreamdError =>
   error instanceof DreamdError && FILE_FAULTS.has(error.code);
 
@@ -62,7 +62,7 @@ function lastIndexIn(path: string, needle: string, from: number, to: number): nu
 
 /** The first line, if the file is plain JSON Lines. */
 function headerOf(path: string, size: number): Buffer | undefined {
-  const start = bytesAt(path, 0, Math.min(size, GLANCE_BYTES));
+  const start = bytesAt(path, 0, Math.min(size, FIRST_READ_BYTES));
   const head = start.includes('\n') ? start : bytesAt(path, 0, Math.min(size, WINDOW_BYTES));
   const line = head.subarray(0, head.indexOf('\n') + 1);
   return /^\uFEFF?\{.*\}\s*$/s.test(line.toString()) ? line : undefined;
@@ -73,6 +73,12 @@ function resumePoint(path: string, format: string, from: number, size: number): 
   if (!resumable || (from === 0 && !headerOf(path, size))) return 0;
   const end = resumable.marker ? lastIndexIn(path, resumable.marker, from, size) : size;
   return Math.max(from, lastIndexIn(path, '\n', from, end) + 1);
+}
+
+/** The format in which to resume, if the file has only been appended to since it was last read. */
+function resumableFormat({ path, format, offset, anchor }: Source, size: number): string | undefined {
+  if (!format || offset === 0 || offset > size) return undefined;
+  return anchorAt(path, offset) === anchor ? format : undefined;
 }
 
 async function* bytesFrom(path: string, header: Buffer | undefined, start: number, size: number): Bytes {
@@ -86,25 +92,22 @@ async function* bytesFrom(path: string, header: Buffer | undefined, start: numbe
  * rewritten, cut short or compressed is simply read from its start. `again` forces that.
  */
 export async function readOn(
-  parts: IngestParts,
+  dependencies: IngestParts,
   path: string,
   given: SessionFacts,
   options: IngestOptions & { again?: boolean } = {},
 ): Promise<IngestResult | undefined> {
   const stats = statSync(path);
   const stamp = stampOf(stats);
-  const known = options.again ? undefined : sourceOf(parts.db, path);
+  const known = options.again ? undefined : sourceOf(dependencies.db, path);
   if (known?.stamp === stamp || !stats.isFile()) return undefined;
-  const resumes =
-    known?.format && known.offset > 0 && known.offset <= stats.size && anchorAt(path, known.offset) === known.anchor
-      ? known.format
-      : undefined;
+  const resumes = known && resumableFormat(known, stats.size);
   const from = known && resumes ? known.offset : 0;
   const header = resumes && RESUMABLE[resumes]?.header ? headerOf(path, stats.size) : undefined;
 
   const save = (format: string | null, session: string | null, error: string | null): void => {
     const offset = format ? resumePoint(path, format, from, stats.size) : 0;
-    saveSource(parts.db, { path, stamp, format, session, offset, anchor: anchorAt(path, offset), error });
+    saveSource(dependencies.db, { path, stamp, format, session, offset, anchor: anchorAt(path, offset), error });
   };
   try {
     const facts = {
@@ -113,7 +116,7 @@ export async function readOn(
       ...(given.cwd && { cwd: given.cwd }),
       ...(given.session && { session: given.session }),
     };
-    const result = await ingest(parts, bytesFrom(path, header, from, stats.size), facts, {
+    const result = await ingest(dependencies, bytesFrom(path, header, from, stats.size), facts, {
       ...options,
       isLocal: true,
       resumes,
@@ -122,7 +125,10 @@ export async function readOn(
     return result;
   } catch (error) {
     if (!isFileFault(error)) throw error;
-    if (resumes && error.code === 'no_messages') return void save(resumes, known?.session ?? null, null);
+    if (resumes && error.code === 'no_messages') {
+      save(resumes, known?.session ?? null, null);
+      return undefined;
+    }
     save(null, null, error.message);
     throw error;
   }

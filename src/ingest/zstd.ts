@@ -8,7 +8,8 @@ import { yieldToEventLoop } from '../util/time.js';
 
 const FRAME = 0xfd2fb528;
 const SKIPPABLE_FRAME = 0x184d2a50;
-const [RUN_BLOCK, COMPRESSED_BLOCK] = [1, 2];
+const RUN_BLOCK = 1;
+const COMPRESSED_BLOCK = 2;
 /** Twice what the largest transcript needs with the 8 MiB window of "zstd -19". */
 const MAX_SHIFTED_BYTES = 32 * 2 ** 30;
 /** Making a frame's tables, or calling the decoder for an empty block, is not free either. */
@@ -17,7 +18,7 @@ const MIN_BLOCK_COST = 64 * 1024;
 interface Block {
   end: number;
   window: number;
-  /** How many bytes it is known to stand for. */
+  /** A lower bound of its decompressed size. */
   atLeast: number;
 }
 
@@ -53,7 +54,8 @@ function* blocksOf(packed: Buffer): Iterable<Block> {
     for (let isLast = false; !isLast; ) {
       need(3);
       const header = packed.readUIntLE(at, 3);
-      const [type, size] = [(header >> 1) & 3, header >> 3];
+      const type = (header >> 1) & 3;
+      const size = header >> 3;
       isLast = Boolean(header & 1);
       at += 3 + (type === RUN_BLOCK ? 1 : size) + (isLast && hasChecksum ? 4 : 0);
       yield { end: at, window, atLeast: type === COMPRESSED_BLOCK ? 0 : size };
@@ -63,7 +65,8 @@ function* blocksOf(packed: Buffer): Iterable<Block> {
 }
 
 function assertAffordable(packed: Buffer): void {
-  let [size, shifted] = [0, 0];
+  let size = 0;
+  let shifted = 0;
   for (const { window, atLeast } of blocksOf(packed)) {
     size += atLeast;
     shifted += Math.max(window, MIN_BLOCK_COST);
@@ -84,7 +87,7 @@ export async function* unzstd(packed: Buffer): AsyncIterable<Uint8Array> {
   const decoder = new Decompress((chunk) => output.push(chunk.slice()));
   let start = 0;
   for (const { end } of blocksOf(packed)) {
-    // A copy, since the decoder takes the slices of a Buffer for copies.
+    // A copy, since the decoder assumes that `slice` copies, which a Buffer's does not.
     decoder.push(new Uint8Array(packed.subarray(start, end)), end === packed.length);
     start = end;
     yield* output.splice(0);

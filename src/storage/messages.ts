@@ -6,7 +6,7 @@ import type { Session } from './sessions.js';
 export const findMessage = (db: Database, session: string, id: string): Message | undefined =>
   db.get('SELECT m.* FROM messages m JOIN sessions s ON s.pk = m.session WHERE s.id = ? AND m.id = ?', session, id);
 
-/** Fewer than `limit` if they are very long. */
+/** The messages after a pk, in order. There are fewer than `limit` if they are very long. */
 export const messagesAfter = (db: Database, session: Session, after: number, limit: number): Message[] =>
   takeMessages(
     db.iterate<Message>(
@@ -38,7 +38,9 @@ export const spokenBefore = (db: Database, session: Session, limit: number): Mes
     .all<Message>(
       `SELECT * FROM messages WHERE session = ? AND pk <= ? AND origin IN ('human', 'assistant') AND ${IS_SMALL}
        ORDER BY pk DESC LIMIT ?`,
-      ...[session.pk, session.watermark, limit],
+      session.pk,
+      session.watermark,
+      limit,
     )
     .reverse();
 

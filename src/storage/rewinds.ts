@@ -28,12 +28,16 @@ function firstTakenBack(
 /** Marks what a message that was just stored as `pk` takes back. Call it inside the same transaction. */
 export function applyRewind(db: Database, session: number, pk: number, message: IncomingMessage): void {
   const from = firstTakenBack(db, session, message);
-  // By time too, since a file that an earlier version stored gets its rewinds only now, after all that followed them.
+  // The time is compared too: in a session that an earlier version stored, a rewind is added after the messages that
+  // followed it, and must not take those back.
   if (from !== undefined)
     db.run(
       `UPDATE messages SET rewound = 1 WHERE session = ? AND pk >= ? AND pk < ? AND timestamp <= ?
          AND role = 'user' AND origin IN ('human', 'assistant')`,
-      ...[session, from, pk, message.timestamp ?? '~'],
+      session,
+      from,
+      pk,
+      message.timestamp ?? '~',
     );
   for (const parent of message.parents ?? [])
     db.run('INSERT OR REPLACE INTO prompt_parents VALUES (?, ?, ?)', session, parent, pk);

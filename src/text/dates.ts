@@ -45,8 +45,13 @@ function numberOf(text: string): number {
 const WEEKDAYS = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'];
 const weekdayOf = (name: string): number =>
   /^[a-z]/.test(name) ? WEEKDAYS.indexOf(name) : Math.min(6, '一二三四五六日天'.indexOf(name));
-const stepOf = (word: string): number =>
-  word === '下下' ? 2 : /next|下|明/.test(word) ? 1 : /last|上|去/.test(word) ? -1 : 0;
+
+/** How many weeks, months or years a word such as "next" moves from the present one. */
+function stepOf(word: string): number {
+  if (word === '下下') return 2;
+  if (/next|下|明/.test(word)) return 1;
+  return /last|上|去/.test(word) ? -1 : 0;
+}
 
 const DAY_WORDS: Record<string, number> = {
   'the day after tomorrow': 2,

@@ -52,7 +52,7 @@ const DELIMITED: Enclosure = {
     // "<file-1>" may be closed by "</file>".
     return Array.from(tag, (_, cut) => `</${tag.slice(0, tag.length - cut)}>`);
   },
-  reachOf: (mark) => (mark.startsWith('</') ? 20_000 : 5000),
+  reachOf: (delimiter) => (delimiter.startsWith('</') ? 20_000 : 5000),
 };
 const QUOTATION =
   /"[^"]{1,2000}"|“[^”]{1,2000}”|「[^」]{1,2000}」|『[^』]{1,2000}』|(?<!\w)'(?:[^'\n]|'(?=\w)){1,300}'(?!\w)|`[^`\n]{1,500}`/g;
@@ -75,16 +75,16 @@ const MACHINE_LINE = new RegExp(
 const DOCUMENT_START =
   /(?:^|\n)(?:#{1,6} \S[^\n]*\n|(?:from|subject): |(?:hi|hello|hey|dear) (?:team|all|everyone|folks)\b|-+ ?(?:forwarded|original) message)/;
 
-function paint(text: string, start: number, end: number): string {
+function mask(text: string, start: number, end: number): string {
   return text.slice(0, start) + PASTED.repeat(end - start) + text.slice(end);
 }
 
-function paintToResumption(text: string, start: number): string {
+function maskUntilPersonResumes(text: string, start: number): string {
   const resumes = text.slice(start).search(RESUMES);
-  return paint(text, start, resumes === -1 ? text.length : start + resumes);
+  return mask(text, start, resumes === -1 ? text.length : start + resumes);
 }
 
-function paintAnnounced(text: string): string {
+function maskAnnounced(text: string): string {
   for (const { 0: words, index } of text.matchAll(ANNOUNCEMENT)) {
     const end = index + words.length;
     const lead =
@@ -94,15 +94,15 @@ function paintAnnounced(text: string): string {
         .at(-1) ?? '';
     // What is fenced or quoted after the colon has an end of its own.
     const isDelimited = [PASTED, '"', '“', '「', '>'].includes(text.slice(end, end + 20).trimStart()[0] ?? '');
-    if (!isDelimited && !OWN_RULES.test(lead)) return paintToResumption(text, end);
+    if (!isDelimited && !OWN_RULES.test(lead)) return maskUntilPersonResumes(text, end);
   }
   return text;
 }
 
 /**
- * The folded text with all that the person did not write themselves painted over: code, logs, quotations, and
+ * The folded text with all that the person did not write themselves masked: code, logs, quotations, and
  * whatever they announce as someone else's. Offsets stay as they were. A short quoted name becomes filler
- * letters, so that it can be part of a sentence but never supply its wording.
+ * letters, so that its sentence stays whole, but no pattern matches a word inside the quotes.
  */
 export const ownWords = lastResult((original: string): string => {
   let text = replaceEnclosed(fold(original), DELIMITED, (block) => PASTED.repeat(block.length));
@@ -110,9 +110,9 @@ export const ownWords = lastResult((original: string): string => {
     const isName = quoted.startsWith('`') || (quoted.length <= MAX_QUOTED_NAME && !quoted.includes('\n'));
     return isName ? `"${'q'.repeat(quoted.length - 2)}"` : PASTED.repeat(quoted.length);
   });
-  text = paintAnnounced(text);
+  text = maskAnnounced(text);
   const documentAt = text.search(DOCUMENT_START);
-  if (documentAt !== -1) text = paintToResumption(text, documentAt);
+  if (documentAt !== -1) text = maskUntilPersonResumes(text, documentAt);
   return text.replace(/^.+$/gm, (line) => (MACHINE_LINE.test(line) ? PASTED.repeat(line.length) : line));
 });
 

@@ -1,7 +1,7 @@
 import { withEveryDate } from './dates.js';
 import { fold } from './fold.js';
 
-/** In milliseconds since the epoch. `to` is the first moment after it. */
+/** In milliseconds since the epoch. `to` is exclusive. */
 export interface Period {
   from: number;
   to: number;
@@ -13,7 +13,7 @@ const MONTH = `(?<month>${MONTHS.map((name) => `${name}|${name.slice(0, 3)}`).jo
 const DAY = '(?<day>\\d\\d?)(?:st|nd|rd|th)?\\b';
 const YEAR = '(?<year>(?:19|20)\\d\\d)(?!\\d)';
 
-// The most exact come first, and each takes its words away from those after it.
+// The most exact forms come first. What one matches is removed before the next is tried.
 const FORMS = [
   `(?<week>week of )?\\b${YEAR}[-/](?<month>\\d\\d?)(?:[-/](?<day>\\d\\d?))?(?!\\d)(?<weekAfter> 那周)?`,
   `\\b(?<day>\\d\\d?)\\.(?<month>\\d\\d?)\\.${YEAR}`,

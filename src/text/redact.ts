@@ -9,10 +9,11 @@ export const REDACTED = '[REDACTED]';
 const byStart = (a: Span, b: Span): number => a.start - b.start;
 const PIECES_PER_JOIN = 4096;
 
-/** The spans come in the order of their starts, and may overlap. */
+/** Replaces each span with `REDACTED`. The spans must be sorted by their starts, and may overlap. */
 export function blank(text: string, spans: Iterable<Span>): string {
   const pieces: string[] = [];
-  let [result, done] = ['', 0];
+  let result = '';
+  let done = 0;
   for (const { start, end } of spans) {
     if (start >= done) pieces.push(text.slice(done, start), REDACTED);
     done = Math.max(done, end);
@@ -24,13 +25,14 @@ export function blank(text: string, spans: Iterable<Span>): string {
 
 const BASE64_DATA =
   /data:[\w/+.-]{1,64};base64,[\w+/=-]{64,}|(?<![\w+/])(?=[\w+/]{0,200}\d)[A-Za-z0-9+/]{2048}[A-Za-z0-9+/]*={0,2}/g;
-const BASE64_CUE = runOf(/[A-Za-z0-9+/]/, 2048);
+const BASE64_PREFILTER = runOf(/[A-Za-z0-9+/]/, 2048);
 
 const dropBinary = (text: string): string =>
-  text.includes(';base64,') || BASE64_CUE(text, 0) !== -1 ? text.replace(BASE64_DATA, '[binary data]') : text;
+  text.includes(';base64,') || BASE64_PREFILTER(text, 0) !== -1 ? text.replace(BASE64_DATA, '[binary data]') : text;
 
 const MAX_SEEN = 1000;
-const [SECTION_CHARS, OVERLAP_CHARS] = [512 * 1024, 32 * 1024];
+const SECTION_CHARS = 512 * 1024;
+const OVERLAP_CHARS = 32 * 1024;
 
 /**
  * Removes secrets, `<private>` text and inline binary data, and repairs lone surrogates. Secrets that could not be
@@ -60,20 +62,20 @@ function* secretsIn(text: string, seen: Set<string> | undefined): Iterable<Span>
   }
 }
 
-/** For a caller whose text was stored with less in it than it gave. */
+/** Tells a caller that redaction changed the text that it sent. */
 export const REDACTION_NOTICE = `The text was changed: what looked like a secret or was marked private is left out, or reads ${REDACTED}.`;
 
 const LONG_SECRET_CHARS = 10;
 const isAlphanumeric = (character = ''): boolean => /[A-Za-z\d]/.test(character);
 
-/** Whether a secret's characters are the secret here, and not by chance a part of a word, a number or a hash. */
+/** Whether an occurrence of a secret is delimited, and not by chance a part of a longer word, number or hash. */
 export function standsApart(text: string, { start, end }: Span): boolean {
   const opens = !isAlphanumeric(text[start - 1]) || /^(?:-\w|\\[nt])$/.test(text.slice(Math.max(0, start - 2), start));
   const closes = !isAlphanumeric(text[end]);
   return end - start < LONG_SECRET_CHARS ? opens && closes : opens || closes;
 }
 
-/** A password that was named as one in one message may stand bare in another. */
+/** Blanks secrets that `redact` found elsewhere: a password that one message names may appear alone in another. */
 export function redactSeen(text: string, seen: ReadonlySet<string>): string {
   const spans: Span[] = [];
   for (const secret of seen) {

@@ -11,13 +11,13 @@ const MAX_TERM_CHARS = 64;
 const MAX_CACHED = 50_000;
 
 /** Keeps a function word apart from a stem that is spelled the same, such as "us" from "use". */
-const FUNCTION_MARK = '_';
+const FUNCTION_PREFIX = '_';
 
-export const isFunctionTerm = (term: string): boolean => term.startsWith(FUNCTION_MARK);
+export const isFunctionTerm = (term: string): boolean => term.startsWith(FUNCTION_PREFIX);
 
 function termOf(word: string): string {
   const folded = fold(word).slice(0, MAX_TERM_CHARS).toWellFormed();
-  if (FUNCTION_WORDS.has(folded)) return FUNCTION_MARK + folded;
+  if (FUNCTION_WORDS.has(folded)) return FUNCTION_PREFIX + folded;
   return /^[a-z]+$/.test(folded) ? stemmer(PLAIN_FORMS.get(folded) ?? folded) : stemByScript(folded);
 }
 
@@ -25,7 +25,7 @@ function termOf(word: string): string {
 function characterTerms(run: string): string[] {
   const characters = [...fold(run)];
   return characters.flatMap((character, at) => {
-    const single = FUNCTION_WORDS.has(character) ? FUNCTION_MARK + character : character;
+    const single = FUNCTION_WORDS.has(character) ? FUNCTION_PREFIX + character : character;
     return at + 1 < characters.length ? [single, character + characters[at + 1]] : [single];
   });
 }
@@ -40,7 +40,7 @@ function spellingsOf(written: string): string[] {
   const word = written
     .replace(/['’].*/, '')
     .normalize('NFKD')
-    // This letter is no accented one to those who write it, and the endings that a stemmer knows have it.
+    // Russian й is a letter of its own and not an accented и, and the stemmer's endings contain it.
     .replace(/и\u0306/gi, (letter) => letter.normalize('NFC'))
     .replace(/[\u0300-\u036f]/g, '')
     .replaceAll('ß', 'ss')
@@ -133,14 +133,19 @@ const MAX_REPEATS = 8;
 
 /** Function words go last and once, so that they do not come between the words that they join. */
 export function indexedTerms(text: string): { terms: string[]; length: number } {
-  const [terms, functionTerms]: [string[], string[]] = [[], []];
+  const terms: string[] = [];
+  const functionTerms: string[] = [];
   const thisText = ++textsCounted;
   let length = 0;
   for (const term of termsIn(text)) {
     term.count = term.countedIn === thisText ? term.count + 1 : 1;
     term.countedIn = thisText;
-    if (!term.isFunction) length++;
-    if (term.count <= (term.isFunction ? 1 : MAX_REPEATS)) (term.isFunction ? functionTerms : terms).push(term.text);
+    if (term.isFunction) {
+      if (term.count === 1) functionTerms.push(term.text);
+    } else {
+      length++;
+      if (term.count <= MAX_REPEATS) terms.push(term.text);
+    }
   }
   return { terms: terms.concat(functionTerms), length };
 }

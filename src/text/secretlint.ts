@@ -21,7 +21,7 @@ export const RULE_CUES: Record<string, string> = {
   linear: 'lin_api_',
   '1password': 'ops_ey',
 };
-const CUE = new RegExp(anyOf(...new Set(Object.values(RULE_CUES))));
+const PREFILTER = new RegExp(anyOf(...new Set(Object.values(RULE_CUES))));
 
 // secretlint's rules are called directly: its runner is asynchronous, keeps a performance mark for every call, and
 // obeys "secretlint-disable" comments, which a transcript must not be able to use.
@@ -41,7 +41,7 @@ function loadScanners() {
 let scanners: ReturnType<typeof loadScanners> | undefined;
 
 export function secretlintSpans(content: string): Span[] {
-  if (!CUE.test(content)) return [];
+  if (!PREFILTER.test(content)) return [];
   scanners ??= loadScanners();
   reported = [];
   const source = { content, ext: '.txt', filePath: 'transcript.txt', contentType: 'text' } as SecretLintSourceCode;

@@ -1,7 +1,7 @@
 import { fold } from './fold.js';
 import { sentencesOf } from './sentences.js';
 
-/** A sentence without its marks, its case, and the date that a context puts before it. */
+/** A sentence without its punctuation, its case, and the date that a context puts before it. */
 const plain = (sentence: string): string =>
   fold(sentence)
     .replace(/^\\?\[\d{4}-\d\d-\d\d\]/, '')

@@ -12,7 +12,12 @@ export const WORD = new RegExp(
 
 export const isUnspaced = (term: string): boolean => STARTS_UNSPACED.test(term);
 
-const [LETTER, DIGIT, JOINER, SPACING, OTHER] = [0, 1, 2, 3, 4];
+// The kinds of character, each of which is the index of its pattern below. An underscore counts as a digit.
+const LETTER = 0;
+const DIGIT = 1;
+const JOINER = 2;
+const SPACING = 3;
+const OTHER = 4;
 const KINDS = Uint8Array.from({ length: 128 }, (_, code) =>
   [/[a-zA-Z]/, /\w/, /[./-]/, /[^'+#]/, /./].findIndex((kind) => kind.test(String.fromCharCode(code))),
 );

@@ -60,7 +60,7 @@ describe('a password that was named once', () => {
     expect(await hits(PASSWORD)).not.toContain('why does');
   });
 
-  test('is let go with the key, and the message that held it is still known', async () => {
+  test('is forgotten when the key is lost, and the message that held it is still not stored twice', async () => {
     const first = await daemon();
     await first.type(NAMED);
     await postFile(first, claudeFile('s', [BARE]));

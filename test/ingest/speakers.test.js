@@ -21,11 +21,11 @@ const tree = (rows) =>
       parentUuid: parent === null ? null : `s-${parent}`,
     })),
   );
-const note = { type: 'system', content: 'turn ended' };
+const notice = { type: 'system', content: 'turn ended' };
 const claude = tree([
   [KEPT, null],
   [reply, 0],
-  [note, 1],
+  [notice, 1],
   [TAKEN_BACK, 2],
   [reply, 3],
   [RETYPED, 2],
@@ -52,10 +52,10 @@ describe('a prompt that was taken back', () => {
         tree([
           [KEPT, null],
           [reply, 0],
-          [note, 1],
+          [notice, 1],
           [TAKEN_BACK, 2],
           [reply, 3],
-          [note, 1],
+          [notice, 1],
           [RETYPED, 5],
         ]),
       ),
@@ -112,7 +112,7 @@ describe('a prompt that was taken back', () => {
     expect(await d.context({ project: 'shop', recent: 1, goal: 'deploy with yarn' })).not.toContain('yarn');
   });
 
-  test('is unlearned when the file is read on, and the rule that it replaced returns', async () => {
+  test('is unlearned when the rest of the file is read, and the rule that it replaced returns', async () => {
     const d = await daemon();
     await d.teach([{ role: 'user', content: 'Always deploy with pnpm', timestamp: '2026-02-01T00:00:00Z' }]);
     const path = d.path('..', 'sessions', 's.jsonl');
@@ -142,7 +142,7 @@ describe('a prompt that was taken back', () => {
       [
         [KEPT, null],
         [reply, 0],
-        [{ ...note, subtype: 'compact_boundary' }, null],
+        [{ ...notice, subtype: 'compact_boundary' }, null],
         [{ content: 'So far', isCompactSummary: true }, 2],
         [RETYPED, 3],
       ],

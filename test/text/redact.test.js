@@ -1,11 +1,25 @@
 import { expect, test } from 'vitest';
-import { isHandled, readSamples, sampleOf, TABLES } from '../../bench/redaction/samples.js';
+import { isHandled, readSamples, SEEDS, sampleOf, TABLES } from '../../bench/redaction/samples.js';
 import { redact, redactSeen } from '../../src/text/redact.js';
 
-test.each(TABLES)('at most one in twenty of the table "%s" is wrong', (table) => {
-  const samples = [1, 2, 3].flatMap((seed) => readSamples(table, seed));
+/** The share that may be wrong, in percent: about one form more than `npm run bench:redaction` measures. */
+const MAX_WRONG = {
+  secrets: 1,
+  ordinary: 1,
+  'second-secrets': 1,
+  'second-ordinary': 1.7,
+  'third-secrets': 4.5,
+  'third-ordinary': 4,
+  'documented-secrets': 2,
+  'documented-ordinary': 2,
+  'held-out-secrets': 2,
+  'held-out-ordinary': 3.8,
+};
+
+test.each(TABLES)('few samples of the table "%s" are wrong', (table) => {
+  const samples = SEEDS.flatMap((seed) => readSamples(table, seed));
   const wrong = samples.filter((sample) => !isHandled(sample, redact(sample.text))).map(({ text }) => text);
-  expect(wrong.length / samples.length, wrong.join('\n')).toBeLessThanOrEqual(0.05);
+  expect((100 * wrong.length) / samples.length, wrong.join('\n')).toBeLessThanOrEqual(MAX_WRONG[table]);
 });
 
 test('redacting a second time changes nothing, since sync refuses a note that would change', () => {

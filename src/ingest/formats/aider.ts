@@ -21,6 +21,11 @@ interface Block {
   timestamp: string | undefined;
 }
 
+function roleByPrefix(line: string): Role {
+  if (/^####(?: |$)/.test(line)) return 'user';
+  return /^>(?: |$)/.test(line) ? 'tool' : 'assistant';
+}
+
 function blocksOf(lines: string[]): Block[] {
   // Typed lines end in two spaces and the assistant's headings do not, unless an editor has trimmed them all.
   const keepsSpaces = lines.some((line) => /^(?:####|>) .* {2}$/.test(line));
@@ -32,10 +37,10 @@ function blocksOf(lines: string[]): Block[] {
     const header = HEADER.exec(line);
     // The header's time is local.
     if (header) timestamp = readTime(Date.parse(`${header[1]}T${header[2]}`));
-    const isMarked: boolean = keepsSpaces ? line.endsWith('  ') : !inFence;
-    const role: Role =
-      isMarked && /^####(?: |$)/.test(line) ? 'user' : isMarked && /^>(?: |$)/.test(line) ? 'tool' : 'assistant';
-    inFence = !header && role === 'assistant' && line.startsWith('```') !== inFence;
+    const mayHavePrefix: boolean = keepsSpaces ? line.endsWith('  ') : !inFence;
+    const role: Role = mayHavePrefix ? roleByPrefix(line) : 'assistant';
+    if (header || role !== 'assistant') inFence = false;
+    else if (line.startsWith('```')) inFence = !inFence;
     if (header || (role === 'assistant' && !line.trim() && current?.role !== 'assistant')) {
       current = undefined;
       continue;

@@ -5,7 +5,7 @@ import type { Sink } from './format.js';
 // An agent that asks a question gets the answer as a tool's result, though a person gave it.
 
 /** Codex puts this before what the person typed beside an option. */
-const TYPED_MARK = /^user_note: /;
+const TYPED_PREFIX = /^user_note: /;
 const CODEX_OTHER_OPTION = 'None of the above';
 
 /** The options that an answer names, and the rest, which was typed. Several choices come joined by commas. */
@@ -19,7 +19,7 @@ function splitAnswer(question: JsonObject, answer: string): { picked: JsonObject
       const name = asText(label);
       return name && (rest === name || (allowsSeveral && rest.startsWith(`${name}, `)));
     });
-    if (!option) return { picked, typed: rest === CODEX_OTHER_OPTION ? '' : rest.replace(TYPED_MARK, '') };
+    if (!option) return { picked, typed: rest === CODEX_OTHER_OPTION ? '' : rest.replace(TYPED_PREFIX, '') };
     picked.push(option);
     rest = rest.slice(`${option.label}, `.length);
   }

@@ -47,9 +47,11 @@ function placeIn(tree: Tree, record: JsonObject, parts: Part[] | undefined): str
   // A compaction starts a new tree too, but takes nothing back.
   const isFirst = record.parentUuid === null && record.type !== 'system' && !record.isCompactSummary;
   const parent = isFirst ? null : asText(record.parentUuid);
-  if (record.type !== 'assistant' && (parts ?? []).every(({ origin }) => origin === 'harness'))
-    return void tree.addAside(id, parent);
-  const parents = tree.addTurn(id, parent);
+  if (record.type !== 'assistant' && (parts ?? []).every(({ origin }) => origin === 'harness')) {
+    tree.addBookkeeping(id, parent);
+    return undefined;
+  }
+  const parents = tree.addMessage(id, parent);
   // What is typed into a refusal, or queued during a turn, shares its parent with tool results.
   return record.type === 'user' && !parts?.some(({ origin }) => origin === 'tool') ? parents : undefined;
 }
@@ -62,7 +64,8 @@ function open(sink: Sink): RecordReader {
     read(record, line) {
       const parts = conversationOf(record);
       // What a resumed file repeats of an earlier session is a tree of its own.
-      if (record.sessionId && record.sessionId !== sink.facts.session && parts && sink.facts.session) tree = new Tree();
+      const changesSession = record.sessionId && sink.facts.session && record.sessionId !== sink.facts.session;
+      if (parts && changesSession) tree = new Tree();
       const parents = placeIn(tree, record, parts);
       if (!parts && !BOOKKEEPING.has(label(record.type))) sink.countUnknown(record.type);
       if (!parts) return;

@@ -16,6 +16,8 @@ const BOOKKEEPING = new Set(
 const COPY_WINDOW_MS = 1000;
 const WHOLLY_TAGGED = /^\s*<(\w+[_ -][\w -]+)>[\s\S]*<\/\1>\s*$/;
 
+type Channel = 'item' | 'event';
+
 interface Entry {
   role: Role;
   parts: Part[];
@@ -27,7 +29,8 @@ interface Entry {
 const isLegacyHeader = (record: JsonObject): boolean =>
   typeof record.id === 'string' && 'timestamp' in record && 'instructions' in record;
 
-const spoken = (parts: Part[]): string =>
+/** What the person and the agent said, without white space, to compare an item with an event. */
+const speechKeyOf = (parts: Part[]): string =>
   parts
     .flatMap((part) => (part.origin === 'human' || part.origin === 'assistant' ? part.text.replace(/\s+/g, '') : []))
     .join('');
@@ -43,14 +46,16 @@ function timeOfId(id: unknown): number | undefined {
  * item waits for the next record before it counts as typed.
  */
 class CodexReader implements RecordReader {
-  private identified = false;
+  private hasHeader = false;
   private isSubagent = false;
   private fork: { createdAt: number | undefined; startedAt: number; turnIsOlder?: boolean } | undefined;
   /** Legacy items have no time of their own, only the header's. */
   private legacyTime: string | undefined;
   private hasPromptEvents = false;
+  /** User items whose event has not come yet. */
   private waiting: Entry[] = [];
-  private twin: { channel: string; text: string } | undefined;
+  /** The last prompt or reply, whose duplicate may still come on the other channel. */
+  private lastEmitted: { channel: Channel; text: string } | undefined;
   /** What the agent asked the person, by the id of its call. */
   private readonly questions = new Map<unknown, unknown>();
   private readonly occurrences = new Map<string, number>();
@@ -69,7 +74,7 @@ class CodexReader implements RecordReader {
       timestamp,
       copied: this.isCopied(timestamp),
     });
-    if (record.type === 'session_meta' || isLegacyHeader(record)) this.identify(payload, timestamp);
+    if (record.type === 'session_meta' || isLegacyHeader(record)) this.readHeader(payload, timestamp);
     else if (record.type === 'turn_context') this.sink.facts.cwd ??= asText(payload.cwd);
     else if (record.type === 'event_msg') this.readEvent(payload, entry);
     else if (/^message$|_call(?:_output)?$/.test(label(payload.type))) this.readItem(payload, entry);
@@ -82,9 +87,9 @@ class CodexReader implements RecordReader {
     for (const entry of this.waiting.splice(0)) this.emit(entry);
   }
 
-  private identify(meta: JsonObject, timestamp: string | undefined): void {
-    if (this.identified) return;
-    this.identified = true;
+  private readHeader(meta: JsonObject, timestamp: string | undefined): void {
+    if (this.hasHeader) return;
+    this.hasHeader = true;
     this.isSubagent = 'subagent' in asObject(meta.source);
     if (meta.forked_from_id) this.fork = { createdAt: timeOfId(meta.id), startedAt: Date.parse(timestamp ?? '') };
     this.legacyTime = isLegacyHeader(meta) ? timestamp : undefined;
@@ -110,7 +115,7 @@ class CodexReader implements RecordReader {
       const turnAt = timeOfId(event.turn_id);
       if (turnAt) this.fork.turnIsOlder = turnAt < this.fork.createdAt;
     } else if (event.type === 'thread_rolled_back' && Number.isSafeInteger(event.num_turns)) {
-      this.settleWaiting();
+      this.flushWaiting();
       const { line, timestamp } = entry('system', []);
       addRewind(
         this.sink,
@@ -118,17 +123,18 @@ class CodexReader implements RecordReader {
         { turns: Math.max(0, Number(event.num_turns)) },
       );
     } else if (event.type === 'agent_message' || item.type === 'AgentMessage') {
-      this.settleWaiting();
+      this.flushWaiting();
       this.emitOnce('event', entry('assistant', partsOf('assistant', event.message ?? item.content)));
     } else if (event.type === 'user_message' || item.type === 'UserMessage') {
       const parts = partsOf('user', event.message ?? item.content);
       const prompt = entry('user', (event.kind ?? 'plain') === 'plain' ? parts : withoutHuman(parts));
       const last = this.waiting.at(-1);
-      const match = last && spoken(last.parts).includes(spoken(parts)) ? this.waiting.pop() : undefined;
+      const match = last && speechKeyOf(last.parts).includes(speechKeyOf(parts)) ? this.waiting.pop() : undefined;
       this.hasPromptEvents = true;
-      this.settleWaiting();
+      this.flushWaiting();
       if (!match) this.emitOnce('event', prompt);
-      else this.emit(spoken(match.parts) === spoken(prompt.parts) ? match : { ...match, parts: prompt.parts });
+      else
+        this.emit(speechKeyOf(match.parts) === speechKeyOf(prompt.parts) ? match : { ...match, parts: prompt.parts });
     }
   }
 
@@ -144,10 +150,10 @@ class CodexReader implements RecordReader {
         const isInjected = /^(?!user\.)\w+\./.test(label(kinds[at])) || WHOLLY_TAGGED.test(textOf(block));
         return isInjected ? withoutHuman(blockParts) : blockParts;
       });
-      if (!this.isTwin('item', parts)) this.waiting.push(entry('user', parts));
+      if (!this.isDuplicate('item', parts)) this.waiting.push(entry('user', parts));
       return;
     }
-    this.settleWaiting();
+    this.flushWaiting();
     if (type.endsWith('_output')) this.readOutput(item, entry('tool', [toolResult(item.output, item.call_id)]));
     else if (type !== 'message') {
       const input = item.arguments ?? item.input ?? item.action;
@@ -168,21 +174,22 @@ class CodexReader implements RecordReader {
     );
   }
 
-  private settleWaiting(): void {
+  private flushWaiting(): void {
     for (const entry of this.waiting.splice(0)) {
       this.emit(this.hasPromptEvents ? { ...entry, parts: withoutHuman(entry.parts) } : entry);
     }
   }
 
-  private isTwin(channel: string, parts: Part[]): boolean {
-    if (!this.twin || this.twin.channel === channel || this.twin.text !== spoken(parts)) return false;
-    this.twin = undefined;
+  private isDuplicate(channel: Channel, parts: Part[]): boolean {
+    if (!this.lastEmitted || this.lastEmitted.channel === channel || this.lastEmitted.text !== speechKeyOf(parts))
+      return false;
+    this.lastEmitted = undefined;
     return true;
   }
 
-  private emitOnce(channel: string, entry: Entry): void {
-    if (this.isTwin(channel, entry.parts)) return;
-    this.twin = { channel, text: spoken(entry.parts) };
+  private emitOnce(channel: Channel, entry: Entry): void {
+    if (this.isDuplicate(channel, entry.parts)) return;
+    this.lastEmitted = { channel, text: speechKeyOf(entry.parts) };
     this.emit(entry);
   }
 

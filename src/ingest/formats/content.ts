@@ -11,7 +11,7 @@ const REFUSAL_FEEDBACK = 'the user said:\n';
 const REFUSAL_FOOTER = /\n\nNote: The user's next message[\s\S]*$/;
 const MAIN_ORIGIN_FIRST: Origin[] = ['human', 'assistant', 'tool', 'harness'];
 
-/** A field that names a kind. `String` would throw on an object such as `{"toString": 1}`. */
+/** The text of a field, or '' if it is no string. `String` would throw on an object such as `{"toString": 1}`. */
 export const label = (value: unknown): string => asText(value) ?? '';
 
 const isTextBlock = (block: JsonObject): boolean => typeof block.text === 'string' || /text$/i.test(label(block.type));
@@ -54,10 +54,10 @@ export function toolCall(name: unknown, input: unknown, id?: unknown): Part {
   };
 }
 
-/** Heads what a hook recalls after a tool call. */
+/** The heading of the notes that a hook serves after a tool call. */
 export const STEP_HEADING = 'Recalled for this step; it may be out of date.';
 
-/** Some agents store that text as the end of the tool's result. Read as such, a lesson would seem to be met again. */
+/** Some agents append those notes to the tool's result. Left there, a served lesson would look like a new occurrence. */
 function withoutRecalled(result: string): string {
   const start = result.lastIndexOf(`\n${STEP_HEADING}\n`);
   const opening = /(?:<hook_context>)?(?:<|&lt;)dreamd-memory(?:>|&gt;)$/.exec(

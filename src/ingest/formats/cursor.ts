@@ -5,13 +5,15 @@ import { splitUserText } from '../origin.js';
 import { addParts, derivedId, partsOf, textOf } from './content.js';
 import type { LineFormat, RecordReader, Sink } from './format.js';
 
-const [OPENING, CLOSING] = ['<user_query>', '</user_query>'];
+const OPENING = '<user_query>';
+const CLOSING = '</user_query>';
 const FILLER = /(?:^|(?<!\n)\n+)\[REDACTED\]\s*$/;
 
-/** Outside the tag stand attached files, rules and skills, which may hold the tag themselves: the last one counts. */
+/** Attached files, rules and skills surround the tag, and may contain it themselves. So the last one counts. */
 function userParts(text: string): Part[] {
   const end = text.lastIndexOf(CLOSING);
-  const start = Math.max(text.lastIndexOf(`\n${OPENING}`, end) + 1, 0) || text.indexOf(OPENING);
+  const lineBreak = text.lastIndexOf(`\n${OPENING}`, end);
+  const start = lineBreak === -1 ? text.indexOf(OPENING) : lineBreak + 1;
   if (start === -1 || end < start) return splitUserText(text);
   const around = text.slice(0, start) + text.slice(end + CLOSING.length);
   return [{ origin: 'harness', text: around.trim() }, ...splitUserText(text.slice(start + OPENING.length, end).trim())];

@@ -19,7 +19,7 @@ export interface SessionFacts {
   parent?: string | undefined;
   /** What sent the prompts, if it was not a person at the agent's own keyboard. */
   drivenBy?: 'script' | 'sdk' | undefined;
-  /** A sub-agent's thread, in a format that only shows this by the file's place. */
+  /** A sub-agent's thread, in a format that only shows this by the file's path. */
   hasNoPerson?: boolean;
 }
 

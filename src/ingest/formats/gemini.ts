@@ -22,7 +22,8 @@ const textsOf = (content: unknown): string[] =>
 
 function userParts(content: unknown): Part[] {
   const text = textsOf(content).join('\n');
-  const [start, end] = [text.indexOf(FILES_START), text.lastIndexOf(FILES_END)];
+  const start = text.indexOf(FILES_START);
+  const end = text.lastIndexOf(FILES_END);
   if (start === -1) return textsOf(content).flatMap(splitUserText);
   const after = end > start ? end + FILES_END.length : text.length;
   return [
@@ -59,7 +60,8 @@ function open(sink: Sink, before = 0): RecordReader {
         addParts(sink, { id: `${id}#call${index}`, role: 'assistant', line, timestamp }, [
           toolCall(call.name, call.args, call.id),
         ]);
-        const [result, output] = [{ id: `${id}#result${index}`, line, timestamp }, resultOf(call)];
+        const result = { id: `${id}#result${index}`, line, timestamp };
+        const output = resultOf(call);
         addParts(sink, { ...result, role: 'tool' }, [toolResult(output, call.id, call.status === 'error')]);
         if (call.name !== 'ask_user' || isSubagent) continue;
         const answers = asObject(asObject(unpacked(output)).answers);

@@ -7,7 +7,7 @@ import { unpacked } from './content.js';
 /** Builds other than the release add their channel to the name. */
 export const isOpencodeDatabase = (path: string): boolean => /(?:^|[/\\])opencode[\w.-]*\.db$/.test(path);
 
-function explained(path: string, error: unknown): unknown {
+function asUserError(path: string, error: unknown): unknown {
   const code = systemCode(error) ?? '';
   // A lock is temporary, so the error stays one that is retried.
   if (!code.startsWith('SQLITE') || code.startsWith('SQLITE_BUSY')) return error;
@@ -25,7 +25,7 @@ export function sessionsIn(path: string): string[] {
     db = new OpencodeDatabase(path);
     return db.sessionIds();
   } catch (error) {
-    throw explained(path, error);
+    throw asUserError(path, error);
   } finally {
     db?.close();
   }
@@ -60,7 +60,7 @@ export async function* exportSession(path: string, id = ''): Bytes {
     db = new OpencodeDatabase(path);
     for (const text of exportedText(db, id)) yield Buffer.from(text);
   } catch (error) {
-    throw explained(path, error);
+    throw asUserError(path, error);
   } finally {
     db?.close();
   }

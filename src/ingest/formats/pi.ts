@@ -56,7 +56,7 @@ function open(sink: Sink): RecordReader {
     read(record, line) {
       const timestamp = readTime(record.timestamp);
       const parent = record.parentId === null ? null : asText(record.parentId);
-      if (record.type !== 'message') tree.addAside(label(record.id), parent);
+      if (record.type !== 'message') tree.addBookkeeping(label(record.id), parent);
       if (record.type === 'session') {
         Object.assign(sink.facts, { session: asText(record.id), cwd: asText(record.cwd) });
         forkedAt = record.parentSession || record.branchedFrom ? timestamp : undefined;
@@ -71,7 +71,7 @@ function open(sink: Sink): RecordReader {
             role,
             line,
             timestamp,
-            parents: tree.addTurn(label(record.id), parent),
+            parents: tree.addMessage(label(record.id), parent),
             copied: Boolean(forkedAt && timestamp && timestamp < forkedAt),
           },
           parts,

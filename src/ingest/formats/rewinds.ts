@@ -12,26 +12,26 @@ type Parent = string | null | undefined;
  */
 export class Tree {
   /** The parent of each record since the last one that belongs to the conversation. */
-  private readonly between = new Map<string, string | undefined>();
+  private readonly bookkeeping = new Map<string, string | undefined>();
   /** Stands for the parent of every root. */
   private root: string | undefined;
   private lastWasRoot = false;
 
   /** For bookkeeping, and for text that the agent program injected. */
-  addAside(id: string, parent: Parent): void {
-    this.between.set(id, this.nameOf(id, parent));
-    if (this.between.size > MAX_PARENTS) this.between.delete(this.between.keys().next().value ?? '');
+  addBookkeeping(id: string, parent: Parent): void {
+    this.bookkeeping.set(id, this.nameOf(id, parent));
+    if (this.bookkeeping.size > MAX_PARENTS) this.bookkeeping.delete(this.bookkeeping.keys().next().value ?? '');
   }
 
   /** For a prompt, a reply or a tool's result. Returns its parents, nearest first. */
-  addTurn(id: string, parent: Parent): string[] {
+  addMessage(id: string, parent: Parent): string[] {
     // Some tools write no parents at all, so two roots in a row show no rewind.
     if (parent === null && this.lastWasRoot) this.root = undefined;
     this.lastWasRoot = parent === null;
     const parents: string[] = [];
-    for (let next = this.nameOf(id, parent); next && parents.length < MAX_PARENTS; next = this.between.get(next))
+    for (let next = this.nameOf(id, parent); next && parents.length < MAX_PARENTS; next = this.bookkeeping.get(next))
       parents.push(next);
-    this.between.clear();
+    this.bookkeeping.clear();
     return parents;
   }
 

@@ -27,27 +27,31 @@ function nextTurn(db: Database, session: number, isTool: boolean): number {
   const first = firstTurn(session, isTool);
   const last = db.value<number>(
     'SELECT turn FROM turns WHERE turn BETWEEN ? AND ? ORDER BY turn DESC LIMIT 1',
-    ...[first, lastTurn(session, isTool)],
+    first,
+    lastTurn(session, isTool),
   );
   return last === undefined ? first : last + 1;
 }
 
 const SECTION_CHARS = 256 * 1024;
 
+/** A section ends after its last space, or else after its last line break. */
+const sectionLength = (text: string): number => text.lastIndexOf(' ') + 1 || text.lastIndexOf('\n') + 1 || text.length;
+
 /** The entries of a long text take many times its size, so they are made in sections and kept outside the heap. */
-function entriesFor(text: string, ending: string): { entries: string | Buffer; length: number } {
+function entriesFor(text: string, suffix: string): { entries: string | Buffer; length: number } {
   if (text.length <= SECTION_CHARS) {
     const { terms, length } = indexedTerms(text);
-    return { entries: terms.length > 0 ? `${terms.join(`${ending} `)}${ending} ` : '', length };
+    return { entries: terms.length > 0 ? `${terms.join(`${suffix} `)}${suffix} ` : '', length };
   }
   const sections: Buffer[] = [];
   let length = 0;
-  for (let [start, end] = [0, 0]; start < text.length; start = end) {
-    const most = text.slice(start, start + SECTION_CHARS);
-    end = start + (most.lastIndexOf(' ') + 1 || most.lastIndexOf('\n') + 1 || most.length);
-    const section = entriesFor(text.slice(start, end), ending);
+  for (let start = 0; start < text.length; ) {
+    const end = start + sectionLength(text.slice(start, start + SECTION_CHARS));
+    const section = entriesFor(text.slice(start, end), suffix);
     sections.push(Buffer.from(section.entries));
     length += section.length;
+    start = end;
   }
   return { entries: Buffer.concat(sections), length };
 }
@@ -55,27 +59,32 @@ function entriesFor(text: string, ending: string): { entries: string | Buffer; l
 /** Indexes messages of one project as the turns from `first` on. */
 export function addTurns(db: Database, messages: Indexable[], first: number): void {
   const scope = scopeMark(messages[0]?.project ?? null);
-  const [ending] = entriesOf('', scope);
+  const suffix = `|${scope}`;
   const turns = messages.map((message, nth) => {
     const speaker = message.speaker ?? '';
-    return {
-      message,
-      speaker,
-      turn: first + nth,
-      ...entriesFor(speaker ? `${speaker}: ${message.text}` : message.text, ending),
-    };
+    const { entries, length } = entriesFor(speaker ? `${speaker}: ${message.text}` : message.text, suffix);
+    return { message, speaker, turn: first + nth, entries, length };
   });
   for (const { message, speaker, turn, length } of turns)
     db.run(
       'INSERT INTO turns (turn, message, scope, saidAt, speaker, byPerson, length, traits) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
-      ...[turn, message.pk, scope, Date.parse(message.timestamp), speaker, Number(message.origin === 'human'), length],
+      turn,
+      message.pk,
+      scope,
+      Date.parse(message.timestamp),
+      speaker,
+      Number(message.origin === 'human'),
+      length,
       traitsOf(message.text),
     );
   for (const [speaker, own] of groupBy(turns, (turn) => turn.speaker))
     db.run(
       `INSERT INTO speakers (scope, speaker, turns, length) VALUES (?, ?, ?, ?)
        ON CONFLICT DO UPDATE SET turns = turns + excluded.turns, length = length + excluded.length`,
-      ...[scope, speaker, own.length, own.reduce((total, { length }) => total + length, 0)],
+      scope,
+      speaker,
+      own.length,
+      own.reduce((total, { length }) => total + length, 0),
     );
   for (const { turn, entries, length } of turns)
     db.run('INSERT OR REPLACE INTO search (rowid, entries) VALUES (?, CAST(? AS TEXT))', keyOf(turn, length), entries);
@@ -94,13 +103,15 @@ export function removeFromIndex(db: Database, first: number, last: number): void
   // Numbers are bound as reals, by which FTS5 does not seek.
   db.run(
     'DELETE FROM search WHERE rowid >= CAST(? AS INTEGER) AND rowid < CAST(? AS INTEGER)',
-    ...[keyOf(first, 0), keyOf(last + 1, 0)],
+    keyOf(first, 0),
+    keyOf(last + 1, 0),
   );
   db.run(
     `UPDATE speakers SET turns = speakers.turns - gone.turns, length = speakers.length - gone.length
      FROM (SELECT scope, speaker, count(*) AS turns, sum(length) AS length FROM turns WHERE turn BETWEEN ? AND ? GROUP BY 1, 2) gone
      WHERE speakers.scope = gone.scope AND speakers.speaker = gone.speaker`,
-    ...[first, last],
+    first,
+    last,
   );
   db.run('DELETE FROM turns WHERE turn BETWEEN ? AND ?', first, last);
   db.run('DELETE FROM speakers WHERE turns <= 0');

@@ -1,6 +1,6 @@
 import { anyOf, type Span } from '../strings.js';
 import { isCommit, isCommitAt } from './commits.js';
-import { type Kind, kindOf, NAME_CUE } from './names.js';
+import { kindOf, NAME_PREFILTER, type SecretKind } from './names.js';
 import { isExpression, isGenerated, isLabel, isPlaceholder, isSecretLike, isWords, mayBePassword } from './values.js';
 
 // Finds a value that is given to a secret's name, in any language: first the name, then what links it to a value.
@@ -52,8 +52,9 @@ function trimBare(word: string, before: string): string {
   // Parameters of a URL or a connection string follow each other with no space.
   if (before === '?' || before === '&') value = value.replace(/[&#].*/, '');
   value = value.replace(/[;&,][A-Za-z][\w.-]{2,40}=.*/, '').replace(/(?<![.,;\\])[.,;\\]{1,2}$/, '');
-  for (const [opening, closing] of ['()', '{}', '[]', '()'] as const)
-    if (closing && value.endsWith(closing) && !value.includes(opening ?? '')) value = value.replace(/[)}\]]{1,4}$/, '');
+  // Closing brackets that the value did not open.
+  for (const pair of ['()', '{}', '[]', '()'])
+    if (value.endsWith(pair.charAt(1)) && !value.includes(pair.charAt(0))) value = value.replace(/[)}\]]{1,4}$/, '');
   return value;
 }
 
@@ -71,7 +72,7 @@ const SPEAKS_OF_SECRET =
 /** The quote that seemed to open the value closed a string, as in `"password=" + value + "`. */
 const BETWEEN_STRINGS = /^[\s,;)\]}]|^[+.] ?[\w$]|\$\{|\{\{/;
 
-interface Place {
+interface Surroundings {
   name: string;
   /** The link, and what follows the value on its line. */
   link: string;
@@ -81,10 +82,10 @@ interface Place {
   opensLine: boolean;
 }
 
-function isPassword({ text, isQuoted }: Value, { name, link, after, isLoose, opensLine }: Place): boolean {
+function isPassword({ text, isQuoted }: Value, { name, link, after, isLoose, opensLine }: Surroundings): boolean {
   if (!mayBePassword(text) || /errors?\.|messages?\./i.test(name)) return false;
   const isFlag = name.startsWith('--') && /^[ =]$/.test(link);
-  // To pin is also to fix a version.
+  // "Pin" also means to fix a version, so only digits count.
   if (/pin$/i.test(name)) return /^\d{4,8}$/.test(text) && !isLoose;
   if (isQuoted) {
     if (BETWEEN_STRINGS.test(text) || /\P{ASCII}{3}|^(?:required|nullable|sometimes)\|/u.test(text)) return false;
@@ -94,7 +95,7 @@ function isPassword({ text, isQuoted }: Value, { name, link, after, isLoose, ope
     return isSecretLike(text) || /^(?:PASSWORD |set\w+\()$/.test(name + link);
   }
   const isVariable = link === '=' && name === name.toUpperCase();
-  // No shell has a call there, but Python has.
+  // In a shell the value cannot be a function call, but in Python it can.
   if (isVariable || (isFlag && link === '=')) return !isExpression(text) || !/[.()[\]]$|^\w+\.\w+$|\.env\./.test(text);
   if (isExpression(text)) return false;
   if (/^\d+$/.test(text)) return !isLoose && text.length >= 6;
@@ -121,7 +122,7 @@ const isLooseValue = (text: string, name: string): boolean =>
       !/^[([{#]|^[\w.-]+[=:]|[*:]$/.test(text) &&
       (/pass|pw|psk|masterauth/i.test(name) || !isLabel(text));
 
-function isToken({ text, isQuoted }: Value, { name, link, isLoose }: Place): boolean {
+function isToken({ text, isQuoted }: Value, { name, link, isLoose }: Surroundings): boolean {
   if (isPlaceholder(text) || /\s/.test(text) || BETWEEN_STRINGS.test(text)) return false;
   if (isLoose) return isSecretLike(text) && isLooseValue(text, name) && (name.startsWith('--') || isGenerated(text));
   const isVariable = link === '=' && name === name.toUpperCase();
@@ -129,7 +130,7 @@ function isToken({ text, isQuoted }: Value, { name, link, isLoose }: Place): boo
   return isSecretLike(text) && (isQuoted || (text.length >= 8 && !/^[a-z]+(?:Token|Key)\d$/.test(text)));
 }
 
-function isKey({ text }: Value, { name, link, isLoose }: Place): boolean {
+function isKey({ text }: Value, { name, link, isLoose }: Surroundings): boolean {
   // A publishable key, the key of a stored file, or a cache key, which is words and then a hash.
   if (/^pk[_-]|\/.*\.[a-z]{2,7}$|^(?:[A-Za-z]{3,12}\d{0,2}-){2,}[\da-f]{32,}$/.test(text)) return false;
   if (/_(?:AUTH|COOKIE|SALT)$/.test(name) && /[=:,]/.test(link))
@@ -146,7 +147,7 @@ function isKey({ text }: Value, { name, link, isLoose }: Place): boolean {
   return name.toLowerCase() !== 'key' || !/^[\da-f]{8}-[\da-f]{4}-/i.test(text);
 }
 
-const IS_SECRET: Record<Kind, (value: Value, place: Place) => boolean> = {
+const IS_SECRET: Record<SecretKind, (value: Value, surroundings: Surroundings) => boolean> = {
   password: isPassword,
   token: isToken,
   key: isKey,
@@ -175,19 +176,20 @@ function secretAfter(text: string, { start, end }: Span): Value | undefined {
   const value = valueAt(text, LINK.lastIndex, text[start - 1] ?? '');
   if (!value || (/^(?:OLD)?PWD$/.test(name) && value.text.startsWith('/'))) return undefined;
   if (/^(?:token|password)$/.test(name) && link[0] === ': ' && isCommitAt(text, value)) return undefined;
-  const place = {
+  const surroundings = {
     name,
     link: link[0],
     after: text.slice(value.end, value.end + 40).split(/\n|\\n/)[0] ?? '',
     isLoose: LINKS.some(({ isLoose }, at) => isLoose && link[at + 1] !== undefined),
     opensLine: LINE_OPENING.test(text.slice(Math.max(0, start - 24), start)),
   };
-  return IS_SECRET[kind](value, place) ? value : undefined;
+  return IS_SECRET[kind](value, surroundings) ? value : undefined;
 }
 
 /** The whole name around a position. */
 function nameAround(text: string, at: number): Span {
-  let [start, end] = [at, at];
+  let start = at;
+  let end = at;
   while (at - start < MAX_NAME_CHARS && NAME_CHARACTER.test(text[start - 1] ?? '')) start--;
   while (end - at < MAX_NAME_CHARS && NAME_CHARACTER.test(text[end] ?? '')) end++;
   // The "n" of a line end in JSON.
@@ -195,11 +197,11 @@ function nameAround(text: string, at: number): Span {
 }
 
 export function findAssigned(text: string, spans: Span[]): void {
-  NAME_CUE.lastIndex = 0;
-  for (let cue = NAME_CUE.exec(text); cue; cue = NAME_CUE.exec(text)) {
-    const name = nameAround(text, cue.index);
+  let at = NAME_PREFILTER(text, 0);
+  while (at !== -1) {
+    const name = nameAround(text, at);
     const value = text[name.end - 1] === '.' ? undefined : secretAfter(text, name);
     if (value) spans.push({ start: value.start, end: value.end });
-    NAME_CUE.lastIndex = value?.end ?? name.end;
+    at = NAME_PREFILTER(text, value?.end ?? name.end);
   }
 }

@@ -81,7 +81,7 @@ const PROGRAM = new RegExp(
   ),
 );
 /** A flag, or one of the programs that need none. */
-const CUE = matchOf(
+const PREFILTER = matchOf(
   / -[-a-zA-Z]|passw|vault |sqlplus|pdp |rman t|net use|wpa_p|mc [ac]|SETUSER|snmp-s| \/p[: ]|SecureS|add_user|secret [pcs]|poetry c|> ?\S{0,100}(?:pass|secret|token)/g,
 );
 
@@ -94,7 +94,7 @@ const BESIDE_USER: SecretPattern = {
 const NAMES_USER = / (?:-[uU] ?\w|--user(?:name)?\b|\/[uf][: ])|\blogin\b/;
 
 export function findInCommands(text: string, spans: Span[]): void {
-  forLinesWith(CUE, text, (line, start) => {
+  forLinesWith(PREFILTER, text, (line, start) => {
     if (PROGRAM.test(line)) scan(PATTERNS, line, start, spans);
     // To MySQL, a word after `-p` and a space is the database.
     if (NAMES_USER.test(line) && !/\b(?:mysql|mariadb)/.test(line)) scan([BESIDE_USER], line, start, spans);

@@ -1,32 +1,34 @@
 import { wordSet } from '../strings.js';
+import { matchOfKeywords } from './keyword-prefilter.js';
 
 /**
  * What a name says of its value. A person chooses a `password`, so it may look like anything. A `token` is no plain
  * word. A `key` is as often the key of a table or a cache, and counts only if its value was generated.
  */
-export type Kind = 'password' | 'token' | 'key';
+export type SecretKind = 'password' | 'token' | 'key';
 
-/** Every name that has a kind holds one of these. */
-export const NAME_CUE =
-  /pass|pw|secret|token|key|cred|auth|psk|salt|pepper|cookie|mnemonic|_pat\b|\bpin\b|_pin\b|sig=|signature=/gi;
+/** Every name for which `kindOf` returns a kind contains one of these. */
+export const NAME_PREFILTER = matchOfKeywords(
+  /pass|pw|secret|token|key|cred|auth|psk|salt|pepper|cookie|mnemonic|_pat\b|\bpin\b|_pin\b|sig=|signature=/i,
+);
 
 const PASSWORD =
   /(?:passw(?:or)?d|passphrase|passcode|secret|mnemonic)$|^(?:db|my|user|admin|root|ssh|smtp|ftp|key|store|require|new|old|bind|sudo|mail|auth|proxy|ldap|wifi|sql|mysql|pg)?(?:pass|pwd?)$|^(?:psk|masterauth|pin)$/;
 const TOKEN = /(?:token|apikey|secretkey|accesskey|authkey)$|^(?:credentials?|creds|pat)$/;
 const KEY = /key$|^(?:auth|authorization|salt|pepper|cookie|sig|signature|keys|tokens|secrets|passwords)$/;
 
-/** Before "key", they make it a credential. */
+/** Words before "key" that make it a credential. */
 const OF_SECRET_KEY = wordSet(
   'api access secret private auth signing encryption license master account deploy app subscription shared admin service',
 );
-/** Before "key", they make it none. */
+/** Words before "key" that show it is no credential. */
 const OF_OTHER_KEY = wordSet(
   `public pub publishable host primary foreign partition sort range hash cache idempotency routing object row storage s3
    dedupe dedup lookup index query gpg site translation message group project issue lock unique shard file item`,
 );
-/** Before "token", they make it a position or a piece of text. */
+/** Words before "token" that make it a position or a piece of text. */
 const OF_OTHER_TOKEN = wordSet('page next continuation pagination sync cancellation eos bos pad unk sep mask design');
-/** After the secret's word, they name something about the secret, and not the secret. */
+/** Words after the secret's word that name a property of the secret, and not the secret itself. */
 const ABOUT = wordSet(
   `file files path dir url uri endpoint host name names id ids arn ref type kind format header prefix suffix field label
    length len size count min max limit ttl expiry expires expiration lifetime timeout age at date time version policy
@@ -37,7 +39,7 @@ const ABOUT = wordSet(
 
 const WORDS = /[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g;
 
-function kindOfWord(word: string, before: string): Kind | undefined {
+function kindOfWord(word: string, before: string): SecretKind | undefined {
   if (PASSWORD.test(word)) return 'password';
   if (TOKEN.test(word)) return OF_OTHER_TOKEN.has(before) ? undefined : 'token';
   if (word === 'keys' && before !== 'api') return undefined;
@@ -48,7 +50,7 @@ function kindOfWord(word: string, before: string): Kind | undefined {
 }
 
 /** For a name in any style: `DB_PASSWORD_PROD`, `clientSecret`, `--target-token`. */
-export function kindOf(name: string): Kind | undefined {
+export function kindOf(name: string): SecretKind | undefined {
   const words = (name.match(WORDS) ?? []).map((word) => word.toLowerCase());
   if (words.join(' ').includes('public key')) return undefined;
   // Vault's name for an AppRole's password. Elsewhere it is a secret's name, which is not generated.

@@ -26,11 +26,12 @@ export function runOf(characters: RegExp, length: number): Prefilter {
   };
 }
 
-/** Visits each line that has the cue, with the position at which the line starts. */
-export function forLinesWith(cue: Prefilter, text: string, visit: (line: string, start: number) => void): void {
-  for (let at = cue(text, 0); at !== -1; ) {
-    const [start, end] = [text.lastIndexOf('\n', at) + 1, text.indexOf('\n', at)];
+/** Visits each line that the prefilter matches, with the position at which the line starts. */
+export function forLinesWith(prefilter: Prefilter, text: string, visit: (line: string, start: number) => void): void {
+  for (let at = prefilter(text, 0); at !== -1; ) {
+    const start = text.lastIndexOf('\n', at) + 1;
+    const end = text.indexOf('\n', at);
     visit(text.slice(start, end === -1 ? text.length : end), start);
-    at = end === -1 ? -1 : cue(text, end + 1);
+    at = end === -1 ? -1 : prefilter(text, end + 1);
   }
 }

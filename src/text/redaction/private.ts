@@ -13,8 +13,9 @@ function hidesTheRest(text: string, { start, end }: Span): boolean {
   return opensLine && /^\s(?!(?:is|means|in|appears|shows|tags?)\b)/.test(next);
 }
 
-/** Drops what stands between `<private>` tags. Where an opening tag hides the rest of the text, `mark` says so. */
-export function dropPrivate(text: string, mark: string): string {
+/** Drops what stands between `<private>` tags. Where an opening tag hides the rest of the text, `placeholder` replaces it. */
+export function dropPrivate(text: string, placeholder: string): string {
+  if (text.search(TAG) === -1) return text;
   const open: Span[] = [];
   const closed: Span[] = [];
   for (const { 0: tag, index: start } of text.matchAll(TAG)) {
@@ -29,8 +30,13 @@ export function dropPrivate(text: string, mark: string): string {
     }
   }
   const last = open.find((tag) => hidesTheRest(text, tag))?.start ?? text.length;
-  let [result, done] = ['', 0];
-  for (const { start, end } of closed) if (start < last) [result, done] = [result + text.slice(done, start), end];
+  let result = '';
+  let done = 0;
+  for (const { start, end } of closed) {
+    if (start >= last) continue;
+    result += text.slice(done, start);
+    done = end;
+  }
   result += text.slice(done, last);
-  return last < text.length && /\S/.test(result) ? result + mark : result;
+  return last < text.length && /\S/.test(result) ? result + placeholder : result;
 }

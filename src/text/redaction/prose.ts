@@ -1,16 +1,16 @@
 import { anyOf, type Span } from '../strings.js';
 import { isCommit, isCommitAt } from './commits.js';
+import { matchOfKeywords } from './keyword-prefilter.js';
 import { type SecretPattern, scan } from './patterns.js';
-import { forLinesWith, matchOf } from './prefilter.js';
+import { forLinesWith } from './prefilter.js';
 import { isGenerated, isLabel, isSecretLike, looksLikePassword, mayBePassword } from './values.js';
 
 // Secrets that a sentence gives away.
 
 const PASSWORD = `(?<![A-Za-z])${anyOf('pass ?(?:word|phrase|code)', 'passwd', 'pwd?', 'passwort', 'kennwort', 'contraseña', 'senha', 'mot de passe', 'wachtwoord', 'пароль')}`;
 const TOKEN = `(?<![A-Za-z])${anyOf('secret', 'token', '(?:api|access|secret|private|auth|signing|encryption|license|master)[ _-]?key')}`;
-const CJK_NAME = anyOf(
-  '密码|密碼|密钥|密鑰|秘钥|金鑰|口令|令牌|パスワード|トークン|シークレット|APIキー|비밀번호|토큰',
-);
+const CJK_NAMES = '密码|密碼|密钥|密鑰|秘钥|金鑰|口令|令牌|パスワード|トークン|シークレット|APIキー|비밀번호|토큰';
+const CJK_NAME = anyOf(CJK_NAMES);
 
 /** It ends before the punctuation of its sentence. */
 const VALUE = '[*"\'`“「]{0,2}([^\\s"\'`“”\\u3000-\\uffff]{3,255}[^\\s"\'`“”.,;:?)*\\u3000-\\uffff])';
@@ -95,12 +95,14 @@ const PATTERNS: SecretPattern[] = [
   },
 ];
 
-const CUE = matchOf(
+/** What follows the word shows that it is not part of an identifier, a path or a call. */
+const ENDS_NAME = '(?![\\w"(,=/-])';
+const PREFILTER = matchOfKeywords(
   new RegExp(
-    `pass(?: ?[wpc]| is)|user(?:name)?:? \\S{1,40} (?:and )?pass|\\bpwd?\\b|(?:secret|token|key)(?![\\w"(,=/-])|\\bcred|\\bpin |auth \\w{1,30}:|log ?in |sign in|kennwort|contraseña|senha|de passe|wachtwoord|пароль|${CJK_NAME}`,
-    'gi',
+    `pass(?: ?[wpc]| is)|user(?:name)?:? \\S{1,40} (?:and )?pass|\\bpwd?\\b|secret${ENDS_NAME}|token${ENDS_NAME}|key${ENDS_NAME}|\\bcred|\\bpin |auth \\w{1,30}:|log ?in |sign in|kennwort|contraseña|senha|de passe|wachtwoord|пароль|${CJK_NAMES}`,
+    'i',
   ),
 );
 
 export const findInProse = (text: string, spans: Span[]): void =>
-  forLinesWith(CUE, text, (line, start) => scan(PATTERNS, line, start, spans));
+  forLinesWith(PREFILTER, text, (line, start) => scan(PATTERNS, line, start, spans));

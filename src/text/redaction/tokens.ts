@@ -56,13 +56,13 @@ const PATTERNS: SecretPattern[] = [
     accept: (value) => !isPlaceholder(value),
   },
 ];
-const CUE = runOf(/[\w+-]/, 20);
+const TOKEN_PREFILTER = runOf(/[\w+-]/, 20);
 
 const BASE64: SecretPattern = {
   pattern: /(?<![\w+/.-])([A-Za-z\d+/]{40,128}={0,2})(?![\w+/.-])/dg,
   accept: (value, match) => value.length % 4 === 0 && isBareSecret(value, match),
 };
-const BASE64_CUE = runOf(/[A-Za-z\d+/]/, 40);
+const BASE64_PREFILTER = runOf(/[A-Za-z\d+/]/, 40);
 
 /** A word with both cases, a digit and a symbol is a password wherever it stands. */
 const STRONG_PASSWORD: SecretPattern = {
@@ -74,14 +74,14 @@ const STRONG_PASSWORD: SecretPattern = {
     /[!@#$%^&*]/.test(value.replace(/\*+$|[*#%^][\d+-]+$|%[\dA-F]{2}|(?<![a-z]\d{2,4})!$/g, '')) &&
     looksLikePassword(value),
 };
-const SYMBOL_CUE = matchOf(/\w[!@#$%^&*]/g);
+const SYMBOL_PREFILTER = matchOf(/\w[!@#$%^&*]/g);
 
 const PUBLIC_PEM =
   /-----BEGIN (?:CERTIFICATE|[A-Z ]{0,8}PUBLIC KEY)[A-Z ]{0,8}-----(?:(?!-----)[\w+/=\s\\→]){0,12000}(?=-----END)/g;
 
 export function findTokens(whole: string, spans: Span[]): void {
   const text = whole.includes('-----END') ? whole.replace(PUBLIC_PEM, (block) => ' '.repeat(block.length)) : whole;
-  forLinesWith(CUE, text, (line, start) => scan(PATTERNS, line, start, spans));
-  forLinesWith(SYMBOL_CUE, text, (line, start) => scan([STRONG_PASSWORD], line, start, spans));
-  forLinesWith(BASE64_CUE, text, (line, start) => scan([BASE64], line, start, spans));
+  forLinesWith(TOKEN_PREFILTER, text, (line, start) => scan(PATTERNS, line, start, spans));
+  forLinesWith(SYMBOL_PREFILTER, text, (line, start) => scan([STRONG_PASSWORD], line, start, spans));
+  forLinesWith(BASE64_PREFILTER, text, (line, start) => scan([BASE64], line, start, spans));
 }
