@@ -68,6 +68,10 @@ export class Fitter {
     return this.calls.run(request.facts.session, () => this.run(request, active));
   }
 
+  get hasUnwrittenHandOffs(): boolean {
+    return this.awaitingHandOff.size > 0;
+  }
+
   /** Writes the summary of each session that has new messages, for the `recent` part of a context to read. */
   handOff(): void {
     const { db, store, log } = this.dependencies;
