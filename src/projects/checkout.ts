@@ -1,19 +1,17 @@
-import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { join, posix, relative, sep } from 'node:path';
-import { promisify } from 'node:util';
 import type { Env } from '../config/home.js';
 import { redact } from '../text/redact.js';
 import { bothEnds, clip } from '../text/strings.js';
 import { unique } from '../util/collections.js';
 import { systemCode } from '../util/errors.js';
 import { plainLines } from '../util/files.js';
-import { asObject } from '../util/json.js';
 
 const MAX_FILE_BYTES = 512 * 1024;
 const MAX_GREP_FILES = 30;
-const GIT = { timeout: 20_000, maxBuffer: 64 * 1024 * 1024 };
+const GREP_FOUND_NOTHING = 1;
+const GIT_LIMITS = { timeout: 20_000, maxBuffer: 64 * 1024 * 1024 };
 /** Files that hold little but secrets, in shapes that redaction may not know. */
 const CREDENTIALS =
   /(?:^|\/)(?:\.env(?:\.(?!example$|sample$)[\w.-]+)?|\.npmrc|\.netrc|id_(?:rsa|ecdsa|ed25519)|[^/]*\.(?:pem|key|p12))$/i;
@@ -29,8 +27,10 @@ const INSTRUCTION_FILES = [
 /** What was asked for cannot or may not be read. Its message says why. */
 export class Unreadable extends Error {}
 
-const nothingIfUnreadable = (error: unknown): string | Promise<never> =>
-  error instanceof Unreadable ? '' : Promise.reject(error);
+function nothingIfUnreadable(error: unknown): string {
+  if (error instanceof Unreadable) return '';
+  throw error;
+}
 
 /** The tracked files of a project's repository: read-only, redacted, and nothing outside them. */
 export class Checkout {
@@ -55,7 +55,8 @@ export class Checkout {
   }
 
   async read(path: string): Promise<string> {
-    const [tracked, name] = [await this.files(), posix.normalize(path)];
+    const tracked = await this.files();
+    const name = posix.normalize(path);
     const unreadable = new Unreadable('That is not a tracked text file of the repository.');
     if (!this.folder || !tracked.has(name)) throw unreadable;
     try {
@@ -85,7 +86,7 @@ export class Checkout {
     return hits.join('\n');
   }
 
-  /** What the project tells every agent anyway. One file is often a link to another, and is then given once. */
+  /** The text of the project's instruction files. One is often a link to another, and is then included once. */
   async instructions(maxChars: number): Promise<string> {
     if (!this.exists) return '';
     const texts = await Promise.all(INSTRUCTION_FILES.map((path) => this.read(path).catch(nothingIfUnreadable)));
@@ -94,21 +95,21 @@ export class Checkout {
 
   private async git(...args: string[]): Promise<string[]> {
     if (!this.folder) throw new Unreadable('This project has no repository on this machine.');
-    const options = {
-      ...GIT,
+    const { execa } = await import('execa');
+    this.signal.throwIfAborted();
+    // A repository's own settings could otherwise name a program to run.
+    const { failed, exitCode, stdout } = await execa('git', ['-c', 'core.fsmonitor=false', ...args], {
+      ...GIT_LIMITS,
       cwd: this.folder,
       env: { PATH: this.env.PATH, HOME: this.env.HOME },
-      signal: this.signal,
-    };
-    try {
-      // A repository's own settings could otherwise name a program to run.
-      const { stdout } = await promisify(execFile)('git', ['-c', 'core.fsmonitor=false', ...args], options);
-      return stdout.split('\0').filter(Boolean);
-    } catch (error) {
-      this.signal.throwIfAborted();
-      // This is how grep says that nothing matches.
-      if (asObject(error).code === 1) return [];
-      throw new Unreadable('Git cannot read the repository.');
-    }
+      extendEnv: false,
+      stdin: 'ignore',
+      cancelSignal: this.signal,
+      reject: false,
+    });
+    this.signal.throwIfAborted();
+    if (exitCode === GREP_FOUND_NOTHING) return [];
+    if (failed) throw new Unreadable('Git cannot read the repository.');
+    return stdout.split('\0').filter(Boolean);
   }
 }

@@ -5,7 +5,7 @@ import { readText } from '../util/files.js';
 export interface Location {
   /** The folder that stands for the project: a repository's main checkout, else the folder itself. */
   root: string;
-  /** The checkout that holds the folder, which is another than `root` in a worktree. */
+  /** The checkout that holds the folder, which differs from `root` in a worktree. */
   checkout: string;
   /** As host/path, `origin` first. */
   remotes: string[];
@@ -25,7 +25,7 @@ export function normalizeRemote(url: string): string {
   return name.replace(/(?:\/?\.git)?\/*$/, '');
 }
 
-/** A folder that cannot be read is like one that is not there: its path still names a project. */
+/** A folder that cannot be read is treated as missing. Its path still names a project. */
 function attempt<Result>(read: () => Result): Result | undefined {
   try {
     return read();
@@ -42,6 +42,7 @@ function remotesOf(commonDir: string): string[] {
     .map(([, , url = '']) => normalizeRemote(url.startsWith('.') ? resolve(commonDir, '..', url) : url));
 }
 
+/** The git folder that a checkout shares with its worktrees. Undefined if the folder is no checkout. */
 function commonDirOf(checkout: string): string | undefined {
   const dotGit = join(checkout, '.git');
   const stats = attempt(() => statSync(dotGit));
@@ -49,7 +50,7 @@ function commonDirOf(checkout: string): string | undefined {
   const pointer = /^gitdir:\s*(.+?)\s*$/m.exec(attempt(() => readText(dotGit)) ?? '')?.[1];
   if (!pointer) return undefined;
   const gitDir = resolve(checkout, pointer);
-  // A worktree may outlive its repository, and with it the file that names that.
+  // If the main repository has been deleted, its `commondir` file is gone too, so the usual layout is assumed.
   const fallback = basename(dirname(gitDir)) === 'worktrees' ? '../..' : '.';
   return resolve(gitDir, attempt(() => readText(join(gitDir, 'commondir')))?.trim() ?? fallback);
 }
@@ -60,37 +61,46 @@ function fingerprintOf(folder: string): string | undefined {
   return stats?.ino && stats.birthtimeNs ? `${stats.ino}-${stats.birthtimeNs}` : undefined;
 }
 
-const real = (path: string): string => attempt(() => realpathSync(path)) ?? path;
+const realPathOf = (path: string): string => attempt(() => realpathSync(path)) ?? path;
+
+/** A Windows path in a transcript that is read on another system. It cannot exist here. */
+function foreignLocation(cwd: string): Location {
+  const folder = posix
+    .normalize(cwd.replaceAll('\\', '/'))
+    .replace(/\/$/, '')
+    .replace(/^[a-z]:/, (drive) => drive.toUpperCase());
+  return { root: folder, checkout: folder, remotes: [], exists: false, isRepository: false };
+}
+
+const SUBMODULE_GIT_DIR = /[/\\]\.git[/\\](?:worktrees[/\\][^/\\]+[/\\])?modules[/\\]/;
+
+function repositoryLocation(checkout: string, commonDir: string): Location {
+  const parent = dirname(checkout);
+  return {
+    root: realPathOf(basename(commonDir) === '.git' ? dirname(commonDir) : commonDir),
+    checkout: realPathOf(checkout),
+    remotes: remotesOf(commonDir),
+    exists: true,
+    isRepository: true,
+    fingerprint: fingerprintOf(commonDir),
+    superproject: SUBMODULE_GIT_DIR.test(commonDir) && parent !== checkout ? parent : undefined,
+  };
+}
 
 /** Reads git's own files, so that it needs no git program and no child process on the read path. */
 export function locate(cwd: string): Location {
-  if (process.platform !== 'win32' && !cwd.startsWith('/')) {
-    const foreign = posix
-      .normalize(cwd.replaceAll('\\', '/'))
-      .replace(/\/$/, '')
-      .replace(/^[a-z]:/, (drive) => drive.toUpperCase());
-    return { root: foreign, checkout: foreign, remotes: [], exists: false, isRepository: false };
-  }
-  const folder = real(resolve(cwd));
+  if (process.platform !== 'win32' && !cwd.startsWith('/')) return foreignLocation(cwd);
+  const folder = realPathOf(resolve(cwd));
   for (let checkout = folder; ; checkout = dirname(checkout)) {
     const commonDir = commonDirOf(checkout);
-    if (commonDir) {
-      const root = real(basename(commonDir) === '.git' ? dirname(commonDir) : commonDir);
-      const superproject =
-        /[/\\]\.git[/\\](?:worktrees[/\\][^/\\]+[/\\])?modules[/\\]/.test(commonDir) && dirname(checkout) !== checkout
-          ? dirname(checkout)
-          : undefined;
-      const [remotes, fingerprint] = [remotesOf(commonDir), fingerprintOf(commonDir)];
-      return { root, checkout: real(checkout), remotes, exists: true, isRepository: true, fingerprint, superproject };
-    }
+    if (commonDir) return repositoryLocation(checkout, commonDir);
     if (dirname(checkout) === checkout) break;
   }
-  const exists = attempt(() => statSync(folder)) !== undefined;
   return {
     root: folder,
     checkout: folder,
     remotes: [],
-    exists,
+    exists: attempt(() => statSync(folder)) !== undefined,
     isRepository: false,
     fingerprint: fingerprintOf(folder),
   };

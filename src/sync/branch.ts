@@ -28,6 +28,7 @@ export interface Signature {
 const FETCHED = 'refs/dreamd/fetched';
 const OUTGOING = 'refs/dreamd/outgoing';
 
+// The syntax of git fast-import.
 const quoted = (path: string): string => `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 const data = (text: string): string => `data ${Buffer.byteLength(text)}\n${text}\n`;
 const identity = (text: string): string => text.replace(/[<>\p{Cc}]/gu, '');
@@ -45,16 +46,16 @@ export class Branch {
 
   /** The commit that the branch is at, or null if the remote has no such branch. */
   async tip(): Promise<string | null> {
-    const lines = await this.reach(['ls-remote', '--', this.address.remote, this.ref]);
+    const lines = await this.runOnRemote(['ls-remote', '--', this.address.remote, this.ref]);
     const line = lines.split('\n').find((text) => text.endsWith(`\t${this.ref}`));
     return line?.split('\t')[0] ?? null;
   }
 
-  /** Fetches the newest commit alone: the history may hold text that has since been erased. */
+  /** A shallow fetch, since the history may hold text that has since been erased. */
   async fetch(): Promise<{ commit: string; entries: TreeEntry[] }> {
     const flags = ['--quiet', '--depth=1', '--no-tags', '--no-recurse-submodules'];
-    await this.reach(['fetch', ...flags, '--', this.address.remote, `+${this.ref}:${FETCHED}`]);
-    const listing = await this.text(['ls-tree', '-r', '-z', '--long', FETCHED]);
+    await this.runOnRemote(['fetch', ...flags, '--', this.address.remote, `+${this.ref}:${FETCHED}`]);
+    const listing = await this.run(['ls-tree', '-r', '-z', '--long', FETCHED]);
     const entries = [...listing.matchAll(/(\d+) \w+ (\w+) +(\S+)\t([^\0]*)\0/g)].map(
       ([, mode = '', object = '', size, path = '']) => ({
         path,
@@ -63,13 +64,14 @@ export class Branch {
         size: Number(size),
       }),
     );
-    return { commit: await this.text(['rev-parse', FETCHED]), entries };
+    return { commit: await this.run(['rev-parse', FETCHED]), entries };
   }
 
   /** The text of these files, by path. */
   async read(files: TreeEntry[]): Promise<Map<string, string>> {
     if (files.length === 0) return new Map();
     const output = await runGit(this.git, ['cat-file', '--batch'], files.map(({ object }) => `${object}\n`).join(''));
+    // Each object is a header line, its bytes and a newline.
     let end = -1;
     return new Map(
       files.map(({ path, size }) => {
@@ -80,7 +82,7 @@ export class Branch {
     );
   }
 
-  /** Returns false if another machine was quicker. It never forces. */
+  /** Commits the writes on top of `parent`. Returns false if another machine pushed first. It never forces the push. */
   async push(parent: string | null, writes: Writes, { name, email, at }: Signature): Promise<boolean> {
     const stream = [
       `commit ${OUTGOING}\ncommitter ${identity(name)} <${identity(email)}> ${Math.floor(at / 1000)} +0000\n`,
@@ -106,13 +108,13 @@ export class Branch {
     return true;
   }
 
-  private async text(args: string[]): Promise<string> {
+  private async run(args: string[]): Promise<string> {
     return (await runGit(this.git, args)).toString().trimEnd();
   }
 
-  private async reach(args: string[]): Promise<string> {
+  private async runOnRemote(args: string[]): Promise<string> {
     try {
-      return await this.text(args);
+      return await this.run(args);
     } catch (error) {
       if (!(error instanceof GitError)) throw error;
       throw new DreamdError(
@@ -123,6 +125,7 @@ export class Branch {
     }
   }
 
+  /** git's message, shortened and without credentials. */
   private causeOf({ message }: GitError): string {
     const { remote } = this.address;
     const cause = credentialsIn(remote)

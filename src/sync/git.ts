@@ -1,11 +1,12 @@
-import { execFile, spawn } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { devNull } from 'node:os';
 import type { Env } from '../config/home.js';
 import { DreamdError, systemCode } from '../util/errors.js';
 import { LIMITS, tooLarge } from '../util/limits.js';
 
 const MAX_OUTPUT_BYTES = LIMITS.transcriptBytes;
-const MAX_ERROR_CHARS = 8000;
+const MAX_ERROR_BYTES = 64 * 1024;
+const IS_WINDOWS = process.platform === 'win32';
 
 /** git ran, and failed or took too long. The message is git's own, and may hold the remote's URL. */
 export class GitError extends Error {}
@@ -18,9 +19,9 @@ export interface GitOptions {
   signal: AbortSignal;
 }
 
-const OPTIONS = [`core.hooksPath=${devNull}`, 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false'];
+const CONFIG = [`core.hooksPath=${devNull}`, 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false'];
 
-/** The person's way to reach a remote stays. What points git at a repository, or makes it trace, goes. */
+/** Of git's variables, only those for reaching a remote are kept. Others could select another repository, or turn on tracing. */
 const isKept = (name: string): boolean =>
   !name.startsWith('GIT_') || /^GIT_(?:SSH|SSL|PROXY|HTTP|CONFIG_|EXEC_PATH)/.test(name);
 
@@ -35,65 +36,64 @@ const environmentFor = ({ env, folder }: GitOptions): Env => ({
   LC_ALL: 'C',
 });
 
-export function runGit(options: GitOptions, args: string[], input = ''): Promise<Buffer> {
+/** Also ends the helpers that git started, such as ssh. */
+async function killTree(child: Pick<ChildProcess, 'pid' | 'kill'>): Promise<void> {
+  if (!child.pid) return;
+  if (IS_WINDOWS) {
+    // Windows has no process groups, and there git.exe is only a launcher for the real one.
+    const { execa } = await import('execa');
+    await execa('taskkill', ['/pid', String(child.pid), '/t', '/f'], { reject: false });
+    child.kill();
+    return;
+  }
+  try {
+    process.kill(-child.pid, 'SIGKILL');
+  } catch (error) {
+    if (systemCode(error) !== 'ESRCH' && systemCode(error) !== 'EPERM') throw error;
+  }
+}
+
+const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+
+/** Returns what git printed. */
+export async function runGit(options: GitOptions, args: string[], input = ''): Promise<Buffer> {
+  const { execa } = await import('execa');
   const { folder, timeout, signal } = options;
   signal.throwIfAborted();
-  // A session of its own has no terminal for ssh to prompt on, and can be ended with all that it started.
-  const detached = process.platform !== 'win32';
-  const child = spawn('git', [...OPTIONS.flatMap((option) => ['-c', option]), ...args], {
+  const child = execa('git', [...CONFIG.flatMap((setting) => ['-c', setting]), ...args], {
     cwd: folder,
     env: environmentFor(options),
-    detached,
-    windowsHide: true,
+    extendEnv: false,
+    // In a session of its own, ssh has no terminal to prompt on, and git can be killed with all that it started.
+    detached: !IS_WINDOWS,
+    input,
+    encoding: 'buffer',
+    stripFinalNewline: false,
+    maxBuffer: MAX_OUTPUT_BYTES,
+    reject: false,
   });
-  const output: Buffer[] = [];
-  let bytes = 0;
-  let errors = '';
-  let failure: unknown;
-
-  const end = (reason: unknown): void => {
-    failure ??= reason;
+  // execa's own `timeout` and `cancelSignal` would end git alone, and then wait for its helpers.
+  const deadline = AbortSignal.timeout(timeout);
+  const stop = AbortSignal.any([signal, deadline]);
+  const kill = (): void => {
     // A helper that left the group, such as an ssh master, may still hold the pipes.
-    for (const stream of [child.stdout, child.stderr]) stream.destroy();
-    if (!child.pid) return;
-    // Windows has no process groups, and there git.exe is only a launcher for the real one.
-    if (!detached)
-      return void execFile('taskkill', ['/pid', String(child.pid), '/t', '/f'], { windowsHide: true }, () =>
-        child.kill(),
-      );
-    try {
-      process.kill(-child.pid, 'SIGKILL');
-    } catch (error) {
-      if (!/^(?:ESRCH|EPERM)$/.test(systemCode(error) ?? '')) throw error;
-    }
+    child.stdout.destroy();
+    child.stderr.destroy();
+    void killTree(child);
   };
-  const onAbort = (): void => end(signal.reason);
-  const timer = setTimeout(() => end(new GitError(`no answer within ${timeout / 1000} s (sync.timeout)`)), timeout);
-  signal.addEventListener('abort', onAbort);
+  stop.addEventListener('abort', kill);
+  const result = await child.finally(() => stop.removeEventListener('abort', kill));
 
-  child.stdout.on('data', (chunk: Buffer) => {
-    output.push(chunk);
-    bytes += chunk.length;
-    if (bytes > MAX_OUTPUT_BYTES) end(tooLarge("The remote's branch", MAX_OUTPUT_BYTES));
-  });
-  child.stderr.on('data', (chunk: Buffer) => {
-    if (errors.length < MAX_ERROR_CHARS) errors += chunk;
-  });
-  // If git stops reading, its exit code says why.
-  child.stdin.on('error', () => undefined).end(input);
-  child.on('error', (error) => {
-    failure ??= new DreamdError(
-      'sync_failed',
-      `git cannot be run (${systemCode(error)}).`,
-      "Install git, and put it on the daemon's PATH.",
-    );
-  });
-  return new Promise((resolve, reject) => {
-    child.on('close', (code) => {
-      clearTimeout(timer);
-      signal.removeEventListener('abort', onAbort);
-      if (failure || code !== 0) reject(failure ?? new GitError(errors || `git ${args[0]} ended with ${code}`));
-      else resolve(Buffer.concat(output));
-    });
-  });
+  signal.throwIfAborted();
+  if (child.pid === undefined) {
+    const hint = "Install git, and put it on the daemon's PATH.";
+    throw new DreamdError('sync_failed', `git cannot be run (${result.code}).`, hint);
+  }
+  if (result.isMaxBuffer) throw tooLarge("The remote's branch", MAX_OUTPUT_BYTES);
+  if (deadline.aborted) throw new GitError(`no answer within ${timeout / 1000} s (sync.timeout)`);
+  if (result.exitCode !== 0) {
+    const message = asBuffer(result.stderr).toString('utf8', 0, MAX_ERROR_BYTES);
+    throw new GitError(message || `git ${args[0]} ended with ${result.exitCode ?? result.signal}`);
+  }
+  return asBuffer(result.stdout);
 }

@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { escapeList } from '../text/markdown-escape.js';
@@ -22,7 +21,7 @@ interface Marker {
   line: number;
 }
 
-/** Markers in a code fence are an example. A fence inside the block is a note's, and may never close. */
+/** A marker inside a code fence is only an example. Fences inside the block are ignored: a note may leave one open. */
 function markersIn(lines: string[]): { markers: Marker[]; endsInFence: boolean } {
   const markers: Marker[] = [];
   let fence = '';
@@ -36,8 +35,11 @@ function markersIn(lines: string[]): { markers: Marker[]; endsInFence: boolean }
   return { markers, endsInFence: fence !== '' };
 }
 
-/** The wrapper is dreamd's own, and no note can hold it. The rest may be a teammate's or an agent's words. */
-const inertContext = (text: string): string =>
+/**
+ * Escapes markers and Markdown, since the text may be a teammate's or an agent's. The <dreamd-memory> lines stay as they
+ * are: dreamd wrote them, and no note can hold one.
+ */
+const escapeForBlock = (text: string): string =>
   escapeList(plainLines(text).replace(/<(?=!--\s*dreamd:)/gi, '‹')).replace(/^\\(?=<\/?dreamd-memory>$)/gm, '');
 
 /** The lines between the markers: first those of `context --write`, and from `PROMOTED` on those of `promote`. */
@@ -46,39 +48,55 @@ interface Block {
   promoted: string[];
 }
 
+function parseBlock(lines: string[]): Block {
+  const bare = lines.map((line) => line.replace(/\r?\n$/, ''));
+  const at = bare.findIndex((line) => /^\s*<!--\s*dreamd:promoted\b/.test(line));
+  return at === -1 ? { context: bare, promoted: [] } : { context: bare.slice(0, at), promoted: bare.slice(at) };
+}
+
+/** The newlines that leave one blank line between a file's content and a new block. */
+function gapAfter(content: string, newline: string): string {
+  if (content === '' || /\n\r?\n$/.test(content)) return '';
+  return newline.repeat(content.endsWith('\n') ? 1 : 2);
+}
+
 /** The file with its block changed. The markers are added at its end if it has none. */
 function withBlock(path: string, original: string, change: (block: Block) => Block): string {
-  const mark = original.startsWith('\uFEFF') ? '\uFEFF' : '';
-  const content = original.slice(mark.length);
+  const byteOrderMark = original.startsWith('\uFEFF') ? '\uFEFF' : '';
+  const content = original.slice(byteOrderMark.length);
   const lines = content.split(/(?<=\n)/);
   const { markers, endsInFence } = markersIn(lines);
   const [begin, end] = markers;
   const newline = /\r?\n/.exec(lines[begin?.line ?? 0] ?? '')?.[0] ?? '\n';
-  const old = begin ? lines.slice(begin.line + 1, end?.line).map((line) => line.replace(/\r?\n$/, '')) : [];
-  const at = old.findIndex((line) => /^\s*<!--\s*dreamd:promoted\b/.test(line));
-  const { context, promoted } = change(
-    at === -1 ? { context: old, promoted: [] } : { context: old.slice(0, at), promoted: old.slice(at) },
-  );
+  const { context, promoted } = change(parseBlock(begin ? lines.slice(begin.line + 1, end?.line) : []));
   const inside = `${[...context, ...promoted].join('\n')}\n`.replaceAll('\n', newline);
   if (!begin) {
     if (endsInFence) throw refusal(path, 'has a code fence that is never closed', 'Close it, then run this again.');
-    const gap = content === '' || /\n\r?\n$/.test(content) ? '' : newline.repeat(content.endsWith('\n') ? 1 : 2);
-    return original + gap + BEGIN + newline + inside + END + newline;
+    return original + gapAfter(content, newline) + BEGIN + newline + inside + END + newline;
   }
   if (markers.length !== 2 || begin.kind !== 'begin' || end?.kind !== 'end') {
     const found = markers.map(({ kind, line }) => `"${kind}" at line ${line + 1}`).join(', ');
     throw refusal(path, `has damaged markers: ${found}`, `Leave one ${BEGIN} and one ${END} after it, or neither.`);
   }
-  return mark + lines.slice(0, begin.line + 1).join('') + inside + lines.slice(end.line).join('');
+  return byteOrderMark + lines.slice(0, begin.line + 1).join('') + inside + lines.slice(end.line).join('');
+}
+
+/** Strict, and it keeps a byte order mark, since the text is written back. */
+function decodeUtf8(bytes: Buffer): string | undefined {
+  try {
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
+  } catch {
+    return undefined;
+  }
 }
 
 /** A file's text, which is empty if it does not exist yet. */
 export function readTarget(path: string): string {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (stats && !stats.isFile()) throw refusal(path, 'is not a file', 'Name a Markdown file, such as AGENTS.md.');
-  const bytes = stats ? readFileSync(path) : Buffer.alloc(0);
-  if (!isUtf8(bytes) || bytes.includes(0)) throw refusal(path, 'is not UTF-8 text', 'Save it as UTF-8.');
-  return bytes.toString();
+  const text = decodeUtf8(stats ? readFileSync(path) : Buffer.alloc(0));
+  if (text === undefined || text.includes('\0')) throw refusal(path, 'is not UTF-8 text', 'Save it as UTF-8.');
+  return text;
 }
 
 export function writeTarget(path: string, text: string): void {
@@ -90,9 +108,10 @@ export function writeTarget(path: string, text: string): void {
 
 /** Keeps the context in a file's marked block current, and every other byte as it is. Returns whether it had to write. */
 export function writeBlock(path: string, text: string): boolean {
-  const [original, inert] = [readTarget(path), inertContext(text)];
+  const original = readTarget(path);
+  const escaped = escapeForBlock(text);
   const updated = withBlock(path, original, ({ promoted }) => ({
-    context: [NOTICE, ...(inert ? [inert] : [])],
+    context: escaped ? [NOTICE, escaped] : [NOTICE],
     promoted,
   }));
   if (updated !== original) writeTarget(path, updated);
@@ -103,5 +122,5 @@ export function writeBlock(path: string, text: string): boolean {
 export const withPromotedRule = (path: string, original: string, rule: string): string =>
   withBlock(path, original, ({ context, promoted }) => ({
     context,
-    promoted: [...(promoted.length > 0 ? promoted : [PROMOTED]), inertContext(`- ${rule.replace(/\n+/g, '\n  ')}`)],
+    promoted: [...(promoted.length > 0 ? promoted : [PROMOTED]), escapeForBlock(`- ${rule.replace(/\n+/g, '\n  ')}`)],
   }));

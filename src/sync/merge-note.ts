@@ -16,55 +16,70 @@ export const noteFileOf = (id: string, path: string, content: string, now: strin
   content,
 });
 
-const WORDS = ['body', 'name', 'description'] as const;
+const WORDING_FIELDS = ['body', 'name', 'description'] as const;
 
-/** Keys of the front matter that only `other` changed, dreamd's own or not, set in `lead`'s file. */
-function withKeysOf(other: NoteFile, lead: NoteFile, base: NoteFile | undefined): string {
-  const fieldsOf = (file: NoteFile | undefined) => readFrontMatter(file?.content ?? '').fields;
-  const [theirs, ours, old] = [fieldsOf(other), fieldsOf(lead), fieldsOf(base)];
-  const changed = Object.keys({ ...old, ...theirs }).filter(
-    (key) => equal(ours[key], old[key]) && !equal(theirs[key], old[key]),
+/** The winner's file, with those keys of the front matter that only the other side changed, a person's own keys too. */
+function mergeFrontMatter(winner: NoteFile, other: NoteFile, base: NoteFile | undefined): string {
+  const winnerFields = readFrontMatter(winner.content).fields;
+  const otherFields = readFrontMatter(other.content).fields;
+  const baseFields = readFrontMatter(base?.content ?? '').fields;
+  const changed = Object.keys({ ...baseFields, ...otherFields }).filter(
+    (key) => equal(winnerFields[key], baseFields[key]) && !equal(otherFields[key], baseFields[key]),
   );
-  return writeFrontMatter(Object.fromEntries(changed.map((key) => [key, theirs[key]])), '', lead.content);
+  return writeFrontMatter(Object.fromEntries(changed.map((key) => [key, otherFields[key]])), '', winner.content);
+}
+
+const REWORDED = { nothing: 0, labels: 1, body: 2 };
+
+function rewordingOf(note: Note, base: Note | undefined): number {
+  if (!base || note.body !== base.body) return REWORDED.body;
+  return sameWords(note, base) ? REWORDED.nothing : REWORDED.labels;
+}
+
+/** Whether both sides changed the same part of the wording, and differently. */
+const wordingsConflict = (a: Note, b: Note, base: Note | undefined): boolean =>
+  WORDING_FIELDS.some((key) => a[key] !== b[key] && (!base || (a[key] !== base[key] && b[key] !== base[key])));
+
+/** A quote that only one side has is dropped if the other side removed it, or if its session was erased. */
+function mergeEvidence(a: Note, b: Note, base: Note | undefined, isErased: (item: Evidence) => boolean): Evidence[] {
+  const has = (note: Note | undefined, { session, quote }: Evidence): boolean =>
+    note?.evidence.some((item) => item.session === session && item.quote === quote) ?? false;
+  return joinEvidence(a.evidence, b.evidence).filter((item) => {
+    if (has(a, item) && has(b, item)) return true;
+    return !has(base, item) && !isErased(item);
+  });
 }
 
 /**
- * Joins two versions of a note, field by field. If both were reworded, the later wording stays and the other is
- * `setAside`. `isErased` tells the quotes that must not come back.
+ * A three-way merge of a note, field by field. Where both sides changed a field, the winner's value stays: that of the
+ * side that reworded more, or else of the later one. If their wordings conflict, the other side is returned as `loser`.
  */
 export function mergeNote(
-  versions: [NoteFile, NoteFile],
-  ancestor: NoteFile | undefined,
+  files: [NoteFile, NoteFile],
+  baseFile: NoteFile | undefined,
   isErased: (item: Evidence) => boolean,
-): { merged: NoteFile; setAside: NoteFile | undefined } {
-  const base = ancestor?.note;
-  const rewording = ({ note }: NoteFile): number =>
-    !base || note.body !== base.body ? 2 : Number(!sameWords(note, base));
-  const [first, second] = versions.toSorted(
-    (a, b) => rewording(b) - rewording(a) || compare(b.note.updatedAt, a.note.updatedAt),
-  ) as typeof versions;
-  const [lead, other] = [first.note, second.note];
+): { merged: NoteFile; loser: NoteFile | undefined } {
+  const base = baseFile?.note;
+  const [winnerFile, otherFile] = files.toSorted(
+    ({ note: a }, { note: b }) => rewordingOf(b, base) - rewordingOf(a, base) || compare(b.updatedAt, a.updatedAt),
+  ) as typeof files;
+  const winner = winnerFile.note;
+  const other = otherFile.note;
   const pick = <Key extends keyof Note>(key: Key): Note[Key] =>
-    base && equal(lead[key], base[key]) ? other[key] : lead[key];
-  const clashes = WORDS.some(
-    (key) => lead[key] !== other[key] && (!base || (lead[key] !== base[key] && other[key] !== base[key])),
-  );
-  const takesWords = !clashes && rewording(second) > 0 && !sameWords(lead, other);
+    base && equal(winner[key], base[key]) ? other[key] : winner[key];
 
-  const quotes = (note: Note | undefined, { session, quote }: Evidence): boolean =>
-    note?.evidence.some((item) => item.session === session && item.quote === quote) ?? false;
-  const evidence = joinEvidence(lead.evidence, other.evidence).filter(
-    (item) => (quotes(lead, item) && quotes(other, item)) || !(quotes(base, item) || isErased(item)),
-  );
-  // A review holds for the words that were reviewed.
-  const pending = sameWords(lead, other)
-    ? lead.pending && other.pending
-    : lead.pending || (takesWords && other.pending);
+  const hasConflict = wordingsConflict(winner, other, base);
+  const takesOtherLabels = !hasConflict && rewordingOf(other, base) !== REWORDED.nothing && !sameWords(winner, other);
+  // A review on one side counts only for the words that were reviewed there.
+  const pending = sameWords(winner, other)
+    ? winner.pending && other.pending
+    : winner.pending || (takesOtherLabels && other.pending);
+  const oneSideKeptCues = base && (equal(winner.cues, base.cues) || equal(other.cues, base.cues));
   const path = pick('path');
   const note: Note = {
-    ...lead,
-    ...(takesWords && { name: pick('name'), description: pick('description') }),
-    ...scopeOf(placeOf(path) ?? lead),
+    ...winner,
+    ...(takesOtherLabels && { name: pick('name'), description: pick('description') }),
+    ...scopeOf(placeOf(path) ?? winner),
     path,
     type: pick('type'),
     when: pick('when'),
@@ -75,20 +90,17 @@ export function mergeNote(
     mayReplace: pick('mayReplace'),
     distinctFrom: pick('distinctFrom'),
     reviewedAt: pick('reviewedAt'),
-    pinned: base ? pick('pinned') : lead.pinned || other.pinned,
-    shared: base ? pick('shared') : lead.shared && other.shared,
-    cues:
-      base && [lead, other].some(({ cues }) => equal(cues, base.cues))
-        ? pick('cues')
-        : unique([...lead.cues, ...other.cues]),
-    evidence,
+    pinned: base ? pick('pinned') : winner.pinned || other.pinned,
+    shared: base ? pick('shared') : winner.shared && other.shared,
+    cues: oneSideKeptCues ? pick('cues') : unique([...winner.cues, ...other.cues]),
+    evidence: mergeEvidence(winner, other, base, isErased),
     pending: pending || undefined,
-    conflictsWith: pending ? lead.conflictsWith : undefined,
-    saidAt: latest([lead.saidAt, other.saidAt]),
-    updatedAt: latest([lead.updatedAt, other.updatedAt]),
+    conflictsWith: pending ? winner.conflictsWith : undefined,
+    saidAt: latest([winner.saidAt, other.saidAt]),
+    updatedAt: latest([winner.updatedAt, other.updatedAt]),
   };
   return {
-    merged: { note, content: renderNote(note, withKeysOf(second, first, ancestor)) },
-    setAside: clashes ? second : undefined,
+    merged: { note, content: renderNote(note, mergeFrontMatter(winnerFile, otherFile, baseFile)) },
+    loser: hasConflict ? otherFile : undefined,
   };
 }

@@ -1,77 +1,99 @@
 import { placeOf } from '../notes/layout.js';
 import { linksIn } from '../notes/page.js';
-import type { TreeEntry } from './branch.js';
-import { behindLink, fileHoldsSecret, heldBack, holdsSecret, linkAbove, syncedPlace } from './checks.js';
-import type { Outgoing, Round } from './exchange.js';
-import { Incoming } from './incoming.js';
-import { LEDGER, readLedger, renderLedger } from './ledger.js';
-import { LocalItems } from './local-items.js';
-import { agreeOnProjects, gatherMoved } from './projects.js';
-import type { Sides } from './resolve.js';
-import { type Copy, covers, portable, sameContent, sameVersion } from './versions.js';
+import type { TreeEntry, Writes } from './branch.js';
+import { behindLinkWarning, linkAbove } from './checks.js';
+import type { Outgoing } from './fetch-merge-push.js';
+import { LocalVersions } from './local-versions.js';
+import { MANIFEST_PATH, readPersonalBranch, renderManifest } from './manifest.js';
+import type { Sides } from './merge.js';
+import { PersonalPull } from './personal-pull.js';
+import { mergeProjectIds, moveFromFormerIds } from './project-ids.js';
+import { syncedPlace } from './remote-files.js';
+import { fileHoldsSecret, holdsSecret, secretWarning } from './secrets.js';
+import type { SyncRun } from './sync-run.js';
+import { descendsFrom, type Replica, sameContent, sameVersion, withoutLocalKeys } from './versions.js';
 
-/** This machine's copies that are ahead of the remote's, and may leave. */
-async function sendable(round: Round, { local, remote }: Sides): Promise<Map<string, Copy>> {
-  const ahead = new Map<string, Copy>();
-  const held = new Set<string>();
-  for (const key of local.keys()) {
-    await round.pace();
-    const [ours, theirs] = [local.get(key), remote.get(key)];
-    if (!ours || sameVersion(ours, theirs) || (theirs && !covers(ours, theirs))) continue;
+/** The warning for a file that may hold something private, and so stays on this machine. */
+function privacyWarning(
+  { store, local, remote }: Sides,
+  key: string,
+  path: string,
+  content: string,
+): string | undefined {
+  const { note, page } = local.fileOf(key) ?? {};
+  // A link may lead to a folder of other Markdown, which its owner never meant to send.
+  const isNewAndHandWritten = !remote.has(key) && (note ?? page)?.handWritten;
+  const link = isNewAndHandWritten && linkAbove(store, path);
+  if (link) return behindLinkWarning(link);
+  const place = placeOf(path);
+  if (!place || place.kind === 'tombstone') return undefined;
+  return holdsSecret(place.name) || fileHoldsSecret(content, note) ? secretWarning(path) : undefined;
+}
+
+const isPageLinkingTo = (paths: Set<string>, key: string, { content }: Replica): boolean =>
+  placeOf(key)?.kind === 'page' &&
+  linksIn(content ?? '', key).some(({ targets }) => targets.some((target) => paths.has(target)));
+
+/** Our versions that are ahead of the remote's and may be sent, by key. */
+async function replicasToPush(run: SyncRun, sides: Sides): Promise<Map<string, Replica>> {
+  const ahead = new Map<string, Replica>();
+  const privatePaths = new Set<string>();
+  for (const key of sides.local.keys()) {
+    await run.yieldIfDue();
+    const ours = sides.local.get(key);
+    const theirs = sides.remote.get(key);
+    if (!ours || sameVersion(ours, theirs) || (theirs && !descendsFrom(ours, theirs))) continue;
     const { path, content } = ours;
     if (path !== null && content !== null) {
-      const place = syncedPlace(path);
-      if (!place) {
-        round.warn(`memory/${path} was not sent: its path would not be safe on another machine. Rename it.`);
+      if (!syncedPlace(path)) {
+        run.warn(`memory/${path} was not sent: its path would not be safe on another machine. Rename it.`);
         continue;
       }
-      // A link may lead to a folder of other Markdown, which its owner never meant to send.
-      const { note, page } = local.fileOf(key) ?? {};
-      const link = !theirs && (note ?? page)?.handWritten && linkAbove(round.parts.store, path);
-      if (link) {
-        round.warn(behindLink(link));
-        held.add(path);
-        continue;
-      }
-      if (place.kind !== 'tombstone' && (holdsSecret(place.name) || fileHoldsSecret(content, note))) {
-        round.warn(heldBack(path));
-        held.add(path);
+      const warning = privacyWarning(sides, key, path, content);
+      if (warning) {
+        run.warn(warning);
+        privatePaths.add(path);
         continue;
       }
     }
     ahead.set(key, ours);
   }
-  // A page repeats the start of each note, and a secret that is cut short is no longer recognised.
-  for (const [key, { content }] of held.size > 0 ? ahead : []) {
-    const links = placeOf(key)?.kind === 'page' ? linksIn(content ?? '', key) : [];
-    if (links.some(({ targets }) => targets.some((target) => held.has(target)))) ahead.delete(key);
-  }
-  return ahead;
+  if (privatePaths.size === 0) return ahead;
+  // A page repeats the start of each note that it links to, and a secret that is cut short would not be recognised.
+  return new Map([...ahead].filter(([key, replica]) => !isPageLinkingTo(privatePaths, key, replica)));
 }
 
-/** Carries notes, pages and tombstones between one person's machines. */
-export async function mergePersonal(round: Round, entries: TreeEntry[]): Promise<Outgoing> {
-  const { store } = round.parts;
-  const ledger = await readLedger(round, entries);
-  const sides = { store, local: new LocalItems(store), remote: ledger.items };
-  await new Incoming(round, sides).run();
-  const projects = agreeOnProjects(round.parts, ledger.projects);
-  await gatherMoved(round);
-
-  const ahead = await sendable(round, sides);
-  store.db.transaction(() => sides.local.save());
-  const removals: [string, null][] = [];
-  const files: [string, string][] = [];
+/** The writes that put our versions in place of the remote's. */
+function writesFor(ahead: Map<string, Replica>, remote: Map<string, Replica>): Outgoing {
+  const writes: Writes = new Map();
+  const files = new Map<string, string>();
   let count = 0;
   for (const [key, ours] of ahead) {
-    const theirs = ledger.items.get(key);
-    ledger.items.set(key, ours);
-    if (theirs ? sameContent(ours, theirs) : ours.path === null) continue;
-    if (theirs?.path) removals.push([theirs.path, null]);
-    if (ours.path !== null) files.push([ours.path, portable(ours.content ?? '')]);
+    const theirs = remote.get(key);
+    const changesOnlyManifest = theirs ? sameContent(ours, theirs) : ours.path === null;
+    if (changesOnlyManifest) continue;
+    if (theirs?.path) writes.set(theirs.path, null);
+    if (ours.path !== null) files.set(ours.path, withoutLocalKeys(ours.content ?? ''));
     if (placeOf(key)?.kind !== 'tombstone') count++;
   }
-  const text = renderLedger(projects, ledger.items);
-  if (text !== ledger.text) files.push([LEDGER, text]);
-  return { writes: new Map<string, string | null>([...removals, ...files]), count };
+  // After all the deletions, since one file may take the former path of another.
+  for (const [path, content] of files) writes.set(path, content);
+  return { writes, count };
+}
+
+/** Syncs notes, pages and tombstones between one person's machines. */
+export async function mergePersonal(run: SyncRun, entries: TreeEntry[]): Promise<Outgoing> {
+  const { store } = run.deps;
+  const branch = await readPersonalBranch(run, entries);
+  const sides = { store, local: new LocalVersions(store), remote: branch.replicas };
+  await new PersonalPull(run, sides).pull();
+  const projects = mergeProjectIds(run.deps, branch.projects);
+  await moveFromFormerIds(run);
+
+  const ahead = await replicasToPush(run, sides);
+  store.db.transaction(() => sides.local.save());
+  const outgoing = writesFor(ahead, branch.replicas);
+  const manifestText = renderManifest(projects, new Map([...branch.replicas, ...ahead]));
+  if (manifestText !== branch.manifestText) outgoing.writes.set(MANIFEST_PATH, manifestText);
+  return outgoing;
 }

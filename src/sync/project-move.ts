@@ -11,12 +11,16 @@ import { hasSessionsIn } from '../storage/sessions/of-project.js';
 import { makeFolder } from '../util/files.js';
 import { digest } from '../util/ids.js';
 import { isObstructed } from './checks.js';
-import { besidePage, mergeTombstone } from './resolve.js';
+import { conflictPathOf, mergeTombstone } from './merge.js';
 
-// The steps by which all that one project has goes to another, for sync and for a merge.
+// The steps that move all of a project's data to another id. Sync and `projects merge` both use them.
 
 const REINDEX_KEY = 'sync reindex';
 
+/**
+ * If the other project has a different file of that name, a note or hand-written page gets a new name, a tombstone is
+ * merged, and a generated page is dropped.
+ */
 export function moveFile(
   store: MemoryStore,
   draft: Draft,
@@ -25,13 +29,14 @@ export function moveFile(
 ): void {
   let target = path.replace(/^projects\/[^/]+/, () => scopeFolder({ project, subagent: null }));
   const existing = draft.content(target);
-  const clashes = existing !== null && existing !== content;
-  if (clashes && note) target = target.replace(/(?=\.\w+$)/, `-${digest(content, 6)}`);
-  if (clashes && page?.handWritten) target = besidePage(target, content);
+  const collides = existing !== null && existing !== content;
+  if (collides && note) target = target.replace(/(?=\.\w+$)/, `-${digest(content, 6)}`);
+  if (collides && page?.handWritten) target = conflictPathOf(target, content);
   if (isObstructed(store, path) || isObstructed(store, target)) return;
   const details = note && { memory: note.id, ...(existing !== content && { op: 'move' as const }) };
   draft.write(path, null, path, details);
-  if (!note && !page) draft.write(target, mergeTombstone([existing, content]), path);
+  const isTombstone = !note && !page;
+  if (isTombstone) draft.write(target, mergeTombstone([existing, content]), path);
   else if (draft.content(target) === null) draft.write(target, content, path, details);
 }
 
@@ -40,7 +45,8 @@ export { sessionsIn } from '../storage/sessions/of-project.js'; // MOVED
 /** Does nothing for a summary that has moved already. */
 export function moveSummaries({ root }: MemoryStore, sessions: string[], from: string, to: string): void {
   for (const session of sessions) {
-    const [source = '', target = ''] = [from, to].map((project) => join(root, summaryPath(project, session)));
+    const source = join(root, summaryPath(from, session));
+    const target = join(root, summaryPath(to, session));
     if (!existsSync(source)) continue;
     makeFolder(dirname(target));
     renameSync(source, target);
@@ -55,7 +61,7 @@ export function moveRows(db: Database, from: string, to: string): void {
 
 export const markForReindex = (db: Database): void => db.setState(REINDEX_KEY, 'due');
 
-/** The search index files each message under its project. */
+/** The search index stores each message's project, so sessions that have moved are indexed again. */
 export async function reindexIfDue(db: Database): Promise<void> {
   if (db.state(REINDEX_KEY) !== 'due') return;
   await reindexMoved(db);

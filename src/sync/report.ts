@@ -3,10 +3,10 @@ import { isSuggestion } from '../notes/note.js';
 import { normalizeRemote } from '../projects/git.js';
 import { plural } from '../text/strings.js';
 import type { ErrorCode } from '../util/errors.js';
-import type { Tally } from './exchange.js';
+import type { SyncTotals } from './sync-run.js';
 
 /** How a sync with one remote went. */
-export interface Report extends Tally {
+export interface Report extends SyncTotals {
   /** The team's project, or null for personal sync. */
   project: string | null;
   /** Without credentials. */
@@ -23,7 +23,7 @@ export const warningsIn = (report: Report): string[] => [
   ...report.warnings.map((warning) => `Sync: ${warning}`),
 ];
 
-/** A team that can read its own branch can read the personal one beside it. */
+/** Warns of a team that uses the same repository as personal sync, since it can read the personal branch too. */
 export function exposureWarnings(channels: Pick<Report, 'project' | 'remote'>[]): string[] {
   const personal = channels.find(({ project }) => project === null);
   return channels

@@ -10,12 +10,12 @@ export const ADOPTED = { author: 'person', shared: false, sharedBy: undefined } 
 export const CHOICES = ['this', 'other', 'both'] as const;
 export type Choice = (typeof CHOICES)[number];
 
-/** What a note says, and what goes with its wording when one version is chosen over another. */
+/** The fields that move with the wording when one version is chosen over another. */
 function wordingOf({ body, name, description, learned, handWritten, awaits }: Note): Partial<Note> {
   return { body, name, description, learned, handWritten, awaits };
 }
 
-/** A teammate's new wording that waits, and their accepted note that it is for. `note` may be either. */
+/** Finds a teammate's edit that waits for review, and the accepted note that it would change. `note` may be either. */
 export function teamEditOf({ catalog }: MemoryStore, note: Note): { edit: Note; accepted: Note } | undefined {
   if (note.author !== 'team') return undefined;
   const edit = note.pending
@@ -31,16 +31,17 @@ export interface Settled {
   change: string | null;
 }
 
-/** Gives `other` the words of `note`, which goes. The first id stays, since links and the team know the note by it. */
+/** Gives `other` the wording of `note`, and deletes `note`. The id of `other` stays, since links and the team use it. */
 export function takeWording(draft: Draft, note: Note, other: Note): Note {
   const { type, evidence, saidAt } = note;
-  const owner = other.author === 'team' && (note.author === 'team' ? { sharedBy: note.sharedBy } : ADOPTED);
+  const newOwner = note.author === 'team' ? { sharedBy: note.sharedBy } : ADOPTED;
+  const owner = other.author === 'team' && newOwner;
   const chosen = draft.put({ ...other, ...wordingOf(note), type, evidence, saidAt, ...ACCEPTED, ...owner }, note.id);
   draft.merge(note, chosen, note.id);
   return chosen;
 }
 
-/** Settles a teammate's note, or a version that sync set aside. */
+/** Applies the person's choice on a teammate's note, or on the losing version of a sync conflict. */
 export function settleSynced(store: MemoryStore, note: Note, keep: Choice): Settled {
   const draft = store.draft();
   const other = store.catalog.note(note.conflictsWith ?? '');

@@ -2,11 +2,10 @@ import { ContextText, entryOf, type Room } from '../context/context-text.js';
 import { rankOf, SECTIONS } from '../context/ranking.js';
 import type { Catalog } from '../notes/catalog.js';
 import { isForTeam } from '../notes/note.js';
+import { redact } from '../text/redact.js';
 import { compare } from '../util/collections.js';
 
 const ORDER = Object.keys(SECTIONS);
-
-import { redact } from '../text/redact.js';
 
 /** A context of a project's shared notes, for a file that gets committed. Teammates with the same notes get the same text. */
 export function sharedContext(
@@ -14,7 +13,7 @@ export function sharedContext(
   project: string,
   room: Room,
 ): { text: string; included: string[]; omittedCount: number } {
-  // Pins and doubts are one machine's.
+  // Pins and stale flags are ignored, since they differ between machines.
   const entries = catalog
     .notes([{ project, subagent: null }])
     .filter(isForTeam)

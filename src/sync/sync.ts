@@ -1,37 +1,37 @@
 import { rm } from 'node:fs/promises';
 import { isAbsolute, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import PQueue from 'p-queue';
 import type { Logger } from 'pino';
 import { type Env, expandTilde, type Home } from '../config/home.js';
 import { type Settings, saveSetting } from '../config/settings.js';
 import { ABSENCE_MS, type HandEdits } from '../notes/hand-edits.js';
-import type { MemoryStore } from '../notes/store.js';
-import type { Projects } from '../projects/projects.js';
 import { newestChangeKey } from '../storage/journal/for-sync.js';
 import { listTeams } from '../storage/sync-teams.js';
+import type { BulkWork } from '../util/bulk-work.js';
 import { DreamdError, explain } from '../util/errors.js';
 import { digest, newId } from '../util/ids.js';
 import { Recurring } from '../util/recurring.js';
 import { isLocalPath, withoutCredentials } from '../util/remote-url.js';
-import { type Clock, iso } from '../util/time.js';
+import { iso } from '../util/time.js';
 import { type Address, Branch } from './branch.js';
-import { exchange, type Merge, Round, type Tally } from './exchange.js';
+import { fetchMergePush, type Merge } from './fetch-merge-push.js';
 import { mergePersonal } from './personal.js';
 import { exposureWarnings, type Report, reviewWarnings, warningsIn } from './report.js';
 import { prepareRepository } from './repository.js';
+import { SyncRun, type SyncRunDependencies, type SyncTotals } from './sync-run.js';
 import { mergeTeam } from './team.js';
 
-export interface SyncParts {
+export interface SyncDependencies extends SyncRunDependencies {
   home: Home;
-  store: MemoryStore;
-  projects: Projects;
-  handEdits: HandEdits;
-  settings: Settings;
-  clock: Clock;
+  handEdits: Pick<HandEdits, 'sweep' | 'isWaiting'>;
+  bulkWork: Pick<BulkWork, 'run'>;
+  settings: Pick<Settings, 'sync.remote' | 'sync.schedule' | 'sync.timeout' | 'sync.author'>;
   log: Logger;
   env: Env;
 }
 
+/** One branch that this machine syncs with. */
 export interface Channel extends Address {
   /** The team's project, or null for personal sync. */
   project: string | null;
@@ -42,41 +42,41 @@ export const PERSONAL_BRANCH = 'dreamd';
 const keyOf = ({ project, remote, branch }: Channel): string =>
   `sync ${digest(JSON.stringify([project, remote, branch]))}`;
 
-/** Syncs with each remote in turn, one run at a time. A git repository exists in the home only while one runs. */
+/** Syncs with each remote, one at a time. A git repository exists in the home only while a sync runs. */
 export class Sync {
   readonly schedule: Recurring;
   private personal: string | null;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly queue = new PQueue({ concurrency: 1 });
   private running: { controller: AbortController; done: Promise<unknown> } | undefined;
   private isStopped = false;
-  /** By channel: both sides as they were when it last had nothing to do. */
-  private readonly settled = new Map<string, string>();
+  /** By channel: the state of both sides when it was last up to date. While that holds, nothing is fetched. */
+  private readonly upToDateAt = new Map<string, string>();
 
-  constructor(private readonly parts: SyncParts) {
-    this.personal = parts.settings['sync.remote'];
-    this.schedule = new Recurring(parts.store.db, parts.clock, {
-      expression: parts.settings['sync.schedule'],
+  constructor(private readonly deps: SyncDependencies) {
+    this.personal = deps.settings['sync.remote'];
+    this.schedule = new Recurring(deps.store.db, deps.clock, {
+      expression: deps.settings['sync.schedule'],
       key: 'sync due',
       run: () => this.run().then(() => !this.isStopped),
-      onError: (error) => parts.log.error({ err: error }, 'a scheduled sync failed'),
+      onError: (error) => deps.log.error({ err: error }, 'a scheduled sync failed'),
     });
   }
 
   start(): void {
-    // What a crash left behind.
-    this.queue = rm(this.parts.home.sync, { recursive: true, force: true }).catch((error: unknown) =>
-      this.parts.log.warn({ err: error }, 'cannot clear the sync folder'),
-    );
+    // A crash may have left a repository behind.
+    this.queue
+      .add(() => rm(this.deps.home.sync, { recursive: true, force: true }))
+      .catch((error: unknown) => this.deps.log.warn({ err: error }, 'cannot clear the sync folder'));
     this.schedule.start();
   }
 
   async stop(): Promise<void> {
     this.isStopped = true;
     await Promise.all([this.interrupt('dreamd stopped.'), this.schedule.stop()]);
-    await this.queue;
+    await this.queue.onIdle();
   }
 
-  /** Call it after an erasure, so that no copy of the erased text stays in the home. */
+  /** Call it after an erasure. It aborts a running sync, whose repository may hold the erased text. */
   async erased(): Promise<void> {
     await this.interrupt('Text was erased while it ran.');
   }
@@ -84,47 +84,47 @@ export class Sync {
   /** Personal sync comes first, so that a team gets the newest version from any of the person's machines. */
   channels(): Channel[] {
     const personal = this.personal === null ? [] : [{ project: null, remote: this.personal, branch: PERSONAL_BRANCH }];
-    return [...personal, ...listTeams(this.parts.store.db)];
+    return [...personal, ...listTeams(this.deps.store.db)];
   }
 
   setPersonalRemote(remote: string | null): void {
     if (remote === this.personal) return;
-    saveSetting(this.parts.home, this.parts.env, 'sync.remote', remote);
+    saveSetting(this.deps.home, this.deps.env, 'sync.remote', remote);
     this.personal = remote;
   }
 
   lastReport(channel: Channel): Report | null {
-    return JSON.parse(this.parts.store.db.state(keyOf(channel)) ?? 'null');
+    return JSON.parse(this.deps.store.db.state(keyOf(channel)) ?? 'null');
   }
 
   warnings(): string[] {
     const reports = this.channels().flatMap((channel) => this.lastReport(channel) ?? []);
     return [
       ...exposureWarnings(this.channels()),
-      ...reviewWarnings(this.parts.store.catalog),
+      ...reviewWarnings(this.deps.store.catalog),
       ...reports.flatMap(warningsIn),
     ];
   }
 
   /** A remote that fails is in its report, and does not hold up the others. */
   run(): Promise<Report[]> {
-    const run = this.queue.then(async () => {
-      const reports: Report[] = [];
-      const done = new Set<string>();
-      while (!this.isStopped) {
-        // Personal sync may give a team's project another id.
-        const channel = this.channels().find((next) => !done.has(keyOf(next)));
-        if (!channel) break;
-        done.add(keyOf(channel));
-        const controller = new AbortController();
-        const report = this.syncWith(channel, controller.signal);
-        this.running = { controller, done: report.catch(() => undefined) };
-        reports.push(await report);
-      }
-      return reports;
-    });
-    this.queue = run.catch(() => undefined);
-    return run;
+    return this.queue.add(() => this.deps.bulkWork.run(() => this.syncAll()));
+  }
+
+  private async syncAll(): Promise<Report[]> {
+    const reports: Report[] = [];
+    const done = new Set<string>();
+    while (!this.isStopped) {
+      // The channels are listed again each time, since personal sync may give a team's project another id.
+      const channel = this.channels().find((next) => !done.has(keyOf(next)));
+      if (!channel) break;
+      done.add(keyOf(channel));
+      const controller = new AbortController();
+      const report = this.syncWith(channel, controller.signal);
+      this.running = { controller, done: report.catch(() => undefined) };
+      reports.push(await report);
+    }
+    return reports;
   }
 
   private async interrupt(why: string): Promise<void> {
@@ -133,7 +133,7 @@ export class Sync {
   }
 
   private async syncWith(channel: Channel, signal: AbortSignal): Promise<Report> {
-    const { home, store, clock, log } = this.parts;
+    const { home, store, clock, log } = this.deps;
     const report: Report = {
       project: channel.project,
       remote: withoutCredentials(channel.remote),
@@ -145,8 +145,8 @@ export class Sync {
       error: null,
     };
     try {
-      await this.takeInHandEdits();
-      await this.exchangeWith(channel, report, signal);
+      await this.readHandEdits();
+      await this.syncBranch(channel, report, signal);
     } catch (error) {
       const { code, message, hint } = explain(error);
       report.error = { code, message, hint };
@@ -158,9 +158,9 @@ export class Sync {
     return report;
   }
 
-  /** A file that has just vanished may be an editor's save, a forget, or the start of a mass deletion. */
-  private async takeInHandEdits(): Promise<void> {
-    const { handEdits, store } = this.parts;
+  /** A file that has just vanished may be an editor's save, a forget or the start of a mass deletion, so this waits to see. */
+  private async readHandEdits(): Promise<void> {
+    const { handEdits, store } = this.deps;
     await handEdits.sweep();
     if (handEdits.isWaiting && store.paused === null) {
       await sleep(ABSENCE_MS * 1.1);
@@ -169,19 +169,25 @@ export class Sync {
     store.assertWritable();
   }
 
-  private async exchangeWith(channel: Channel, tally: Tally, signal: AbortSignal): Promise<void> {
-    const { home, env, settings, clock, store, projects } = this.parts;
-    const { project, remote } = channel;
+  /** A relative path counts from the home. */
+  private locateRemote(remote: string): string {
+    const { home, env } = this.deps;
+    return isLocalPath(remote) && !isAbsolute(remote) ? resolve(home.root, expandTilde(remote, env)) : remote;
+  }
+
+  private async syncBranch(channel: Channel, totals: SyncTotals, signal: AbortSignal): Promise<void> {
+    const { home, env, settings, clock, store, projects } = this.deps;
+    const { project } = channel;
     const git = { folder: join(home.sync, newId('r')), env, timeout: settings['sync.timeout'], signal };
     const signature = await prepareRepository(git, settings['sync.author'], clock());
-    const path = isLocalPath(remote) && !isAbsolute(remote) && resolve(home.root, expandTilde(remote, env));
-    const branch = new Branch({ ...channel, remote: path || remote }, git);
+    const branch = new Branch({ ...channel, remote: this.locateRemote(channel.remote) }, git);
 
     const tip = await branch.tip();
     const state = JSON.stringify([tip, newestChangeKey(store.db), projects.all()]);
-    if (this.settled.get(keyOf(channel)) === state) return;
-    const round = new Round(this.parts, branch, signature, project === null ? 'personal' : 'team', tally, signal);
-    const merge: Merge = project === null ? mergePersonal : (_, entries) => mergeTeam(round, entries, project);
-    if ((await exchange(round, merge, tip)) && tally.warnings.length === 0) this.settled.set(keyOf(channel), state);
+    if (this.upToDateAt.get(keyOf(channel)) === state) return;
+    const run = new SyncRun(this.deps, branch, signature, project === null ? 'personal' : 'team', totals, signal);
+    const merge: Merge = project === null ? mergePersonal : (_, entries) => mergeTeam(run, entries, project);
+    const isUpToDate = await fetchMergePush(run, merge, tip);
+    if (isUpToDate && totals.warnings.length === 0) this.upToDateAt.set(keyOf(channel), state);
   }
 }

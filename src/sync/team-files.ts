@@ -7,8 +7,8 @@ import { digest } from '../util/ids.js';
 import { LIMITS } from '../util/limits.js';
 import { iso, readTime } from '../util/time.js';
 import type { TreeEntry } from './branch.js';
-import { flawOf, hasConflictMarkers, skipped } from './checks.js';
-import type { Round } from './exchange.js';
+import { hasConflictMarkers, skippedWarning, whyUnreadable } from './remote-files.js';
+import type { SyncRun } from './sync-run.js';
 
 /** All that a team gets of a note, besides its author and dates. */
 export type Words = Pick<Note, 'body' | 'name' | 'description' | 'type'>;
@@ -16,14 +16,14 @@ export type Words = Pick<Note, 'body' | 'name' | 'description' | 'type'>;
 export interface TeamFile extends Words {
   author: string;
   saidAt: string;
-  /** When it was put on the branch, which tells an older file from a change. */
+  /** When it was published. It tells a real change from an old file that a rewound branch brought back. */
   at: string;
 }
 
 export interface TeamBranch {
   /** By name, without the ending. */
   files: Map<string, TeamFile>;
-  /** When each was withdrawn. A file that is merely missing is not. */
+  /** When each note was withdrawn, by name. A file that is just missing does not count as withdrawn. */
   withdrawn: Map<string, string>;
 }
 
@@ -41,7 +41,7 @@ export const wordsOf = ({ body, name, description, type }: Words): Words => ({
 
 export const hashOf = (words: Words): string => digest(JSON.stringify(wordsOf(words)), 16);
 
-/** A name that a person chose may say too much, and may be a teammate's too. */
+/** A note's name on the branch. A hand-made id is hashed, since it may reveal too much or collide with a teammate's. */
 export const teamNameOf = ({ id }: Note, author: string): string =>
   /^m[0-9a-f]{12}$/.test(id) ? id : `n${digest(`${author}\n${id}`, 12)}`;
 
@@ -80,26 +80,26 @@ function parseTeamFile(content: string, now: string): TeamFile {
   };
 }
 
-export async function readTeamBranch(round: Round, entries: TreeEntry[]): Promise<TeamBranch> {
+export async function readTeamBranch(run: SyncRun, entries: TreeEntry[]): Promise<TeamBranch> {
   const nameIn = (path: string): string | undefined =>
     /^(?:notes\/(?=.*\.md$)|withdrawn\/)([\p{L}\p{N}][\p{L}\p{N} _.-]{0,100}?)(?:\.md)?$/u.exec(path)?.[1];
   const readable = entries.filter((entry) => {
     if (!/^(?:notes|withdrawn)(?:\/|$)/.test(entry.path)) return false;
-    const flaw = flawOf(entry) ?? (nameIn(entry.path) ? undefined : 'is no path of a note');
-    if (flaw) round.warn(skipped(entry.path, flaw));
-    return !flaw;
+    const problem = whyUnreadable(entry) ?? (nameIn(entry.path) ? undefined : 'is no path of a note');
+    if (problem) run.warn(skippedWarning(entry.path, problem));
+    return !problem;
   });
   const branch: TeamBranch = { files: new Map(), withdrawn: new Map() };
-  const now = iso(round.parts.clock());
-  for (const [path, content] of await round.branch.read(readable)) {
-    await round.pace();
+  const now = iso(run.deps.clock());
+  for (const [path, content] of await run.branch.read(readable)) {
+    await run.yieldIfDue();
     const name = nameIn(path) ?? '';
     try {
       if (path.startsWith('notes/')) branch.files.set(name, parseTeamFile(content, now));
       else branch.withdrawn.set(name, readTime(content.trim()) ?? now);
     } catch (error) {
       if (!(error instanceof BrokenFile)) throw error;
-      round.warn(skipped(path, error.message));
+      run.warn(skippedWarning(path, error.message));
     }
   }
   for (const name of branch.files.keys()) branch.withdrawn.delete(name);

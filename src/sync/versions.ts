@@ -1,23 +1,26 @@
 import { unique } from '../util/collections.js';
 import { digest } from '../util/ids.js';
 
-// Each file carries the list of versions that it descends from. So which of two copies is newer follows from the
-// copies alone, with no clock and no git history, and a remote that was rewound or emptied merely looks behind.
+// Each synced file carries the ids of its ancestor versions, which do the job of a version vector. Two copies alone
+// show whether one descends from the other or they are concurrent. No clock and no git history is needed, so a remote
+// that was rewound or emptied just looks out of date.
 
-export interface Item {
-  /** Null once it is removed. */
+/** One version of a file. It is stored as JSON, both in sync_items and in the manifest. */
+export interface Version {
+  /** Null if this version is a deletion. */
   path: string | null;
-  /** Its own version first. A version is a fingerprint, then a hash of all that it was made from. */
+  /** Its own id, then those of its ancestors. An id is a fingerprint, followed by a hash of the parents and the content. */
   history: string[];
-  /** On a removed note: its fact went into another note. */
+  /** On a deleted note: it was merged into another note or moved, and not forgotten. */
   absorbed?: true | undefined;
 }
 
-export interface Copy extends Item {
+/** A version with its text, as this machine or the remote holds it. */
+export interface Replica extends Version {
   content: string | null;
 }
 
-/** A copy that is further behind than this looks like a conflict, which loses nothing. */
+/** A replica that is further behind than this looks concurrent. It is then merged, which loses nothing. */
 const MAX_HISTORY = 500;
 const FINGERPRINT_LENGTH = 12;
 const FRONT_MATTER = /^\uFEFF?---\r?\n[\s\S]*?\n---/;
@@ -25,33 +28,44 @@ const FRONT_MATTER = /^\uFEFF?---\r?\n[\s\S]*?\n---/;
 const withoutKeys = (content: string, lines: RegExp): string =>
   content.replace(FRONT_MATTER, (block) => block.replace(lines, ''));
 
-/** Whether a note is stale depends on the checkouts and transcripts of one machine, so that stays there. */
-export const portable = (content: string): string => withoutKeys(content, /^stale: .*\r?\n(?![ \t])/gm);
+/** Whether a note is stale depends on one machine's checkouts and transcripts, so that key is never synced. */
+export const withoutLocalKeys = (content: string): string => withoutKeys(content, /^stale: .*\r?\n(?![ \t])/gm);
 
+/** A hash of a file's path and content, apart from the keys `stale` and `updated`. */
 export const fingerprintOf = (path: string | null, content: string | null): string =>
   digest(`${path}\n${withoutKeys(content ?? '', /^(?:stale|updated): .*\r?\n(?![ \t])/gm)}`, FINGERPRINT_LENGTH);
 
-export const fingerprintIn = (version = ''): string => version.slice(0, FINGERPRINT_LENGTH);
+export const fingerprintIn = (versionId = ''): string => versionId.slice(0, FINGERPRINT_LENGTH);
 
-export const sameContent = (a: Item, b: Item): boolean => fingerprintIn(a.history[0]) === fingerprintIn(b.history[0]);
+export const sameContent = (a: Version, b: Version): boolean =>
+  fingerprintIn(a.history[0]) === fingerprintIn(b.history[0]);
 
-export const sameVersion = (a: Item | undefined, b: Item | undefined): boolean => a?.history[0] === b?.history[0];
+export const sameVersion = (a: Version | undefined, b: Version | undefined): boolean => a?.history[0] === b?.history[0];
 
-/** The version that follows these. Every machine that makes it from the same parts gives it the same name. */
-export function successor(parents: Item[], path: string | null, content: string | null): Item {
-  const sources = [...parents.map(({ history }) => history[0]).sort(), portable(content ?? '')];
-  const own = fingerprintOf(path, content) + digest(sources.join('\n'), 6);
-  const byAge = parents
-    .flatMap(({ history }) => history.map((version, age) => ({ version, age })))
-    .sort((a, b) => a.age - b.age);
-  return { path, history: unique([own, ...byAge.map(({ version }) => version)]).slice(0, MAX_HISTORY) };
+/** Makes a child of these versions. Its id is deterministic, so machines that make the same merge agree on it. */
+export function childOf(parents: Version[], path: string | null, content: string | null): Replica {
+  const parentIds = parents.map(({ history }) => history[0]).sort();
+  const id = fingerprintOf(path, content) + digest([...parentIds, withoutLocalKeys(content ?? '')].join('\n'), 6);
+  const ancestors = parents
+    .flatMap(({ history }) => history.map((ancestor, age) => ({ ancestor, age })))
+    .sort((a, b) => a.age - b.age)
+    .map(({ ancestor }) => ancestor);
+  return { path, history: unique([id, ...ancestors]).slice(0, MAX_HISTORY), content };
 }
 
-/** Whether `a` has seen all that `b` holds. A file with no past, as in a copied folder, is known by its content. */
-export function covers(a: Item, { history: [version = '', ...past] }: Item): boolean {
-  if (a.history.includes(version)) return true;
-  return past.length === 0 && a.history.some((known) => fingerprintIn(known) === fingerprintIn(version));
+/**
+ * Whether `version` is `ancestor` or descends from it. A file with no ancestors of its own, as in a folder that was
+ * copied from another machine, is recognised by its fingerprint.
+ */
+export function descendsFrom(version: Version, ancestor: Version): boolean {
+  const [ancestorId = ''] = ancestor.history;
+  if (version.history.includes(ancestorId)) return true;
+  const isRoot = ancestor.history.length <= 1;
+  return isRoot && version.history.some((id) => fingerprintIn(id) === fingerprintIn(ancestorId));
 }
 
-/** An id that dreamd made, which no other note anywhere has. Such a note is followed by it; any other file by its path. */
+/**
+ * Whether dreamd generated a note's id, which is then unique across machines. Sync tracks each file under a key: such an
+ * id, so that the note can move, or else the file's path.
+ */
 export const isGeneratedId = (name: string): boolean => /^[imt][0-9a-f]{12}$/.test(name);

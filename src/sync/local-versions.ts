@@ -5,14 +5,14 @@ import type { MemoryStore } from '../notes/store.js';
 import { type FileEdit, fileEditsAtPath, fileEditsOfNote } from '../storage/journal/for-sync.js';
 import { listSyncItems, saveSyncItem } from '../storage/sync-items.js';
 import { unique } from '../util/collections.js';
-import { type Copy, fingerprintIn, fingerprintOf, type Item, isGeneratedId, successor } from './versions.js';
+import { childOf, fingerprintIn, fingerprintOf, isGeneratedId, type Replica, type Version } from './versions.js';
 
 const keyOf = ({ path, note }: KnownFile): string =>
   note && isGeneratedId(note.id) && placeOf(path)?.name === note.id ? note.id : path;
 
-/** The versions of this machine's files. A file that differs from its record is that record's successor. */
-export class LocalItems {
-  private readonly records: Map<string, Item>;
+/** The versions of this machine's files, by key. A file that has changed since its record gets a child version when it is read. */
+export class LocalVersions {
+  private readonly records: Map<string, Version>;
   private readonly unsaved = new Set<string>();
 
   constructor(private readonly store: MemoryStore) {
@@ -29,20 +29,18 @@ export class LocalItems {
     return file && keyOf(file) === key ? file : undefined;
   }
 
-  get(key: string): Copy | undefined {
-    const { db } = this.store;
+  get(key: string): Replica | undefined {
     const record = this.records.get(key);
     const { path = null, content = null } = this.fileOf(key) ?? {};
-    // A note may have been forgotten here before its first sync, while a copy lived on elsewhere.
-    if (!record && path === null && !(isGeneratedId(key) && revisionOf(db, key) > 0)) return undefined;
+    if (!record && path === null && !this.onceExisted(key)) return undefined;
     if (record && fingerprintIn(record.history[0]) === fingerprintOf(path, content)) return { ...record, content };
-    const item = successor(record ? [record] : [], path, content);
-    if (path === null && /^(?:merge|move)$/.test(this.journalOf(key)[0]?.op ?? '')) item.absorbed = true;
-    this.set(key, item);
-    return { ...item, content };
+    const changed = childOf(record ? [record] : [], path, content);
+    if (path === null && this.wasAbsorbed(key)) changed.absorbed = true;
+    this.set(key, changed);
+    return changed;
   }
 
-  set(key: string, { path, history, absorbed }: Item): void {
+  set(key: string, { path, history, absorbed }: Version): void {
     this.records.set(key, { path, history, absorbed });
     this.unsaved.add(key);
   }
@@ -53,12 +51,22 @@ export class LocalItems {
     this.unsaved.clear();
   }
 
-  /** The newest version that both descend from, if the journal still has its text. */
-  ancestorOf(key: string, ours: Item, theirs: Item): { path: string; content: string } | undefined {
+  /** The newest common ancestor, if the journal still has its text. */
+  mergeBaseOf(key: string, ours: Version, theirs: Version): { path: string; content: string } | undefined {
     const wanted = fingerprintIn(ours.history.find((version) => theirs.history.includes(version)));
     for (const { path, after } of this.journalOf(key))
       if (after !== null && fingerprintOf(path, after) === wanted) return { path, content: after };
     return undefined;
+  }
+
+  /** A note may have been forgotten here before its first sync, while a copy lived on elsewhere. */
+  private onceExisted(key: string): boolean {
+    return isGeneratedId(key) && revisionOf(this.store.db, key) > 0;
+  }
+
+  private wasAbsorbed(key: string): boolean {
+    const [lastEdit] = this.journalOf(key);
+    return lastEdit?.op === 'merge' || lastEdit?.op === 'move';
   }
 
   /** Newest first. */
