@@ -124,3 +124,12 @@ browserTest('task records and lessons are in the wiki and in their session', asy
   await sees(detailOf(page, 'Lesson').locator('.facts'), 'commit hook hang');
   await expectAccessible(page);
 });
+
+browserTest('an empty list of pages says that they take a model, and one of lessons does not', async () => {
+  const page = await openPage(await daemon());
+  await visit(page, 'Wiki');
+  await sees(page.locator('.empty'), 'That takes a model');
+  await press(page, 'Lessons');
+  await sees(page.locator('.empty'), 'No lessons yet');
+  expect(await page.locator('.empty').textContent()).not.toContain('model');
+});

@@ -2,7 +2,7 @@ import { counted, quoted } from '../format.js';
 import { undo } from '../state/actions.js';
 import { hrefTo } from '../state/route.js';
 import { Action, Badge } from './basics.js';
-import { type Change, type FileEdit, partsOf, placeOf, wordsFor } from './edit-words.js';
+import { type Change, describeEdit, type FileEdit, partsOf, placeOf } from './edit-description.js';
 import { Paged } from './pager.js';
 
 /** The lines of both versions in reading order, each as the element that shows it. */
@@ -35,8 +35,9 @@ interface EditProps {
 
 export function EditCard({ edit, change, isOpen }: EditProps) {
   const { op, memory, path, reverted, purged, successor } = edit;
-  const [before, after] = [partsOf(edit.before), partsOf(edit.after)];
-  const { verb, tone, details } = wordsFor(edit);
+  const before = partsOf(edit.before);
+  const after = partsOf(edit.after);
+  const { verb, tone, details } = describeEdit(edit);
   const successorText = successor?.text ? quoted(successor.text) : 'a memory that was erased since';
   const exists = change && !reverted ? edit.after !== null : edit.before !== null;
   return (

@@ -22,8 +22,9 @@ const marked = new Marked({
 });
 
 function link({ raw, href, tokens }: Tokens.Link, resolve: Resolve): ComponentChildren {
-  const [inside, label] = [resolve(raw), elements(tokens, resolve)];
-  if (inside) return <a href={inside}>{label}</a>;
+  const internal = resolve(raw);
+  const label = elements(tokens, resolve);
+  if (internal) return <a href={internal}>{label}</a>;
   if (!/^(?:https?:\/\/|mailto:)/i.test(href)) return raw;
   return (
     <a href={href} title={href} target="_blank" rel="noopener noreferrer">
@@ -50,18 +51,18 @@ function table({ header, rows }: Tokens.Table, resolve: Resolve): ComponentChild
 const BEFORE_EMPHASIS = /(?:^|[\s("'“‘\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}，。：、（])$/u;
 const AFTER_EMPHASIS = /^(?:[.,;:!?)"'”’]*(?:\s|$)|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}，。：、）])/u;
 
-/** Whether marks are meant as emphasis. To a programmer they may be a glob, a product, `__init__` or `~/a or ~/b`. */
+/** Whether `*`, `_` or `~` is meant as emphasis. It may also be part of a glob, a product, `__init__` or `~/a or ~/b`. */
 function isEmphasis({ raw, text }: Tokens.Strong | Tokens.Em | Tokens.Del, before = '', after = ''): boolean {
   const standsAlone = BEFORE_EMPHASIS.test(before.slice(-2)) && AFTER_EMPHASIS.test(after.slice(0, 10));
   const holdsWords = /^[\p{L}\p{N}`"“[]/u.test(text) && !/[/\\]$/.test(text);
   return standsAlone && holdsWords && (/^(?:\*\*|~~)/.test(raw) || (/^[*_]/.test(raw) && /\s/.test(text)));
 }
 
-/** Marks that are no emphasis stay as they were typed, as do all that are inside them. */
+/** Delimiters that are not meant as emphasis are shown as typed, and so are any nested in them. */
 function asTyped(token: MarkedToken, resolve: Resolve): ComponentChildren {
   if (token.type !== 'strong' && token.type !== 'em' && token.type !== 'del') return element(token, resolve);
-  const mark = token.raw.slice(0, token.type === 'strong' || token.raw.startsWith('~~') ? 2 : 1);
-  return [mark, token.tokens.map((inner) => asTyped(inner as MarkedToken, resolve)), mark];
+  const delimiter = token.raw.slice(0, token.type === 'strong' || token.raw.startsWith('~~') ? 2 : 1);
+  return [delimiter, token.tokens.map((inner) => asTyped(inner as MarkedToken, resolve)), delimiter];
 }
 
 /** Whatever is not listed here, HTML, images and backslashes above all, is shown as the text that it was written as. */
@@ -114,7 +115,7 @@ function element(token: MarkedToken, resolve: Resolve, before?: Token, after?: T
 const elements = (tokens: Token[], resolve: Resolve): ComponentChildren[] =>
   tokens.map((token, at) => element(token as MarkedToken, resolve, tokens[at - 1], tokens[at + 1]));
 
-/** Runs of marks that no writer means, and on which a Markdown parser takes minutes or runs out of stack. */
+/** Long runs of Markdown punctuation, on which a Markdown parser takes minutes or runs out of stack. */
 const isUnparsable = (text: string): boolean =>
   /(?:[>*+-][ \t]*){40}[^-*\s|]/.test(text) ||
   text.split(/\n\s*\n/).some((block) => (block.match(/[*_~[`<]/g)?.length ?? 0) > 1000);

@@ -30,7 +30,7 @@ export const triggersOf = (memory: Memory): [string, string][] =>
     return text ? [[TRIGGERS[name], text]] : [];
   });
 
-export const Marks = ({ memory }: { memory: Preview | Memory }) => (
+export const MemoryMeta = ({ memory }: { memory: Preview | Memory }) => (
   <>
     <span class={`type ${memory.type}`}>{capitalised(memory.type)}</span>
     <span>{scopeName(memory)}</span>
@@ -50,17 +50,17 @@ export const Marks = ({ memory }: { memory: Preview | Memory }) => (
 
 export const MemoryRow = ({ memory, children }: Parent & { memory: Preview }) => (
   <Row href={hrefTo('memories', { id: memory.id })} title={memory.text}>
-    <Marks memory={memory} />
+    <MemoryMeta memory={memory} />
     {children}
   </Row>
 );
 
 interface ListProps {
   ids: string[];
-  remark?(id: string): ComponentChildren;
+  badge?(id: string): ComponentChildren;
 }
 
-function PageOfMemories({ ids, remark }: ListProps) {
+function PageOfMemories({ ids, badge }: ListProps) {
   const load = useLoad('web.memories', { ids });
   return (
     <Loaded load={load}>
@@ -68,10 +68,10 @@ function PageOfMemories({ ids, remark }: ListProps) {
         <ul class="rows boxed">
           {items.map((memory) => (
             <MemoryRow key={memory.id} memory={memory}>
-              {remark?.(memory.id)}
+              {badge?.(memory.id)}
             </MemoryRow>
           ))}
-          {!load.isBehind && items.length < ids.length && (
+          {!load.isStale && items.length < ids.length && (
             <li class="row muted">{ids.length - items.length} since forgotten, merged or replaced.</li>
           )}
         </ul>
@@ -81,8 +81,8 @@ function PageOfMemories({ ids, remark }: ListProps) {
 }
 
 /** Links to the memories with these ids. */
-export const MemoryList = ({ of, ids, remark }: ListProps & { of: string }) => (
+export const MemoryList = ({ of, ids, badge }: ListProps & { of: string }) => (
   <Paged of={of} items={ids} size={10}>
-    {(shown) => <PageOfMemories ids={shown} remark={remark} />}
+    {(shown) => <PageOfMemories ids={shown} badge={badge} />}
   </Paged>
 );

@@ -17,27 +17,28 @@ interface PagerProps {
   offset: number;
   total: number;
   size?: number;
-  onTurn(offset: number): void;
+  onPageChange(offset: number): void;
 }
 
 /** Put it right after its list. */
-export function Pager({ of, offset, total, size = PAGE_SIZE, onTurn }: PagerProps) {
+export function Pager({ of, offset, total, size = PAGE_SIZE, onPageChange }: PagerProps) {
   if (total <= size && offset === 0) return null;
-  const [isFirst, isLast] = [offset === 0, offset + size >= total];
-  const turn = (label: string, text: string, to: number, disabled: boolean) => (
-    <Button kind="quiet" label={`${label} page`} disabled={disabled} onClick={() => onTurn(to)}>
+  const isFirst = offset === 0;
+  const isLast = offset + size >= total;
+  const pageButton = (label: string, text: string, to: number, disabled: boolean) => (
+    <Button kind="quiet" label={`${label} page`} disabled={disabled} onClick={() => onPageChange(to)}>
       {text}
     </Button>
   );
   return (
     <nav class="pager" aria-label={`Pages of ${of}`} onClickCapture={scrollToList}>
-      {turn('First', '«', 0, isFirst)}
-      {turn('Previous', '‹', Math.max(0, offset - size), isFirst)}
+      {pageButton('First', '«', 0, isFirst)}
+      {pageButton('Previous', '‹', Math.max(0, offset - size), isFirst)}
       <span aria-live="polite">
         {number(offset + 1)}–{number(Math.min(total, offset + size))} of {number(total)}
       </span>
-      {turn('Next', '›', offset + size, isLast)}
-      {turn('Last', '»', Math.floor((total - 1) / size) * size, isLast)}
+      {pageButton('Next', '›', offset + size, isLast)}
+      {pageButton('Last', '»', Math.floor((total - 1) / size) * size, isLast)}
     </nav>
   );
 }
@@ -56,35 +57,35 @@ export function Paged<Item>({ of, items, size = 20, children }: PagedProps<Item>
   return (
     <>
       {children(items.slice(offset, offset + size))}
-      <Pager of={of} offset={offset} total={items.length} size={size} onTurn={setOffset} />
+      <Pager of={of} offset={offset} total={items.length} size={size} onPageChange={setOffset} />
     </>
   );
 }
 
 /** For the lists that go by cursor. `pager` takes the `next` of the page that is shown. */
 export function useCursor(of: string) {
-  const [trail, setTrail] = useState<string[]>([]);
+  const [cursors, setCursors] = useState<string[]>([]);
   const pager = (next: string | null) =>
-    (next !== null || trail.length > 0) && (
+    (next !== null || cursors.length > 0) && (
       <nav class="pager" aria-label={`Pages of ${of}`} onClickCapture={scrollToList}>
         <Button
           kind="quiet"
           label="Previous page"
-          disabled={trail.length === 0}
-          onClick={() => setTrail(trail.slice(0, -1))}
+          disabled={cursors.length === 0}
+          onClick={() => setCursors(cursors.slice(0, -1))}
         >
           ‹
         </Button>
-        <span aria-live="polite">Page {trail.length + 1}</span>
+        <span aria-live="polite">Page {cursors.length + 1}</span>
         <Button
           kind="quiet"
           label="Next page"
-          disabled={!next || next === trail.at(-1)}
-          onClick={() => setTrail([...trail, next ?? ''])}
+          disabled={!next || next === cursors.at(-1)}
+          onClick={() => setCursors([...cursors, next ?? ''])}
         >
           ›
         </Button>
       </nav>
     );
-  return { cursor: trail.at(-1), pager };
+  return { cursor: cursors.at(-1), pager };
 }

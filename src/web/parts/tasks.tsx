@@ -4,7 +4,7 @@ import { Time } from './basics.js';
 
 export type Task = OutputOf<'web.tasks'>['items'][number];
 
-export const TaskMarks = ({ task }: { task: Task }) => (
+export const TaskMeta = ({ task }: { task: Task }) => (
   <>
     <span>{scopeName(task)}</span>
     {task.at && <Time at={task.at} />}

@@ -14,7 +14,7 @@ export function Toasts() {
     const expire = () => toast.value === shown && toast.set(null);
     const timer = setTimeout(
       expire,
-      shown.offers?.length || shown.text.length > SHORT_CHARS ? SHOWN_MS.long : SHOWN_MS.short,
+      shown.actions?.length || shown.text.length > SHORT_CHARS ? SHOWN_MS.long : SHOWN_MS.short,
     );
     return () => clearTimeout(timer);
   }, [shown]);
@@ -23,7 +23,7 @@ export function Toasts() {
       {shown && (
         <div class={shown.isError ? 'toast failed' : 'toast'}>
           <span>{shown.text}</span>
-          {shown.offers?.map(({ label, run }, at) => (
+          {shown.actions?.map(({ label, run }, at) => (
             <Action key={at} run={run}>
               {label}
             </Action>

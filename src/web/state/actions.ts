@@ -2,7 +2,7 @@ import { type ApiError, call } from './api.js';
 import { Cell } from './cell.js';
 import { checkForChanges } from './load.js';
 
-interface Offer {
+interface ToastAction {
   label: string;
   run(): Promise<unknown>;
 }
@@ -10,7 +10,7 @@ interface Offer {
 export interface Toast {
   text: string;
   isError?: boolean;
-  offers?: Offer[];
+  actions?: ToastAction[];
 }
 
 export const toast = new Cell<Toast | null>(null);
@@ -33,13 +33,13 @@ export async function undo(id: string, memory?: string): Promise<void> {
   undoable.set(undoable.value.filter((change) => change !== id));
   const revert = await call('changes.revert', { id, memory });
   const redo = async () => announce('Redone.', (await call('changes.revert', { id: revert.id })).id);
-  toast.set({ text: 'Undone.', offers: [{ label: 'Redo', run: redo }] });
+  toast.set({ text: 'Undone.', actions: [{ label: 'Redo', run: redo }] });
 }
 
 /** Says what was done, and offers to undo its changeset. */
-export function announce(text: string, change: string | null, ...offers: Offer[]): void {
+export function announce(text: string, change: string | null, ...actions: ToastAction[]): void {
   if (change) undoable.set([...undoable.value, change]);
-  toast.set({ text, offers: [...offers, ...(change ? [{ label: 'Undo', run: () => undo(change) }] : [])] });
+  toast.set({ text, actions: [...actions, ...(change ? [{ label: 'Undo', run: () => undo(change) }] : [])] });
 }
 
 interface Served {
@@ -52,7 +52,7 @@ interface Served {
 /** As `announce`, for a note that the person now expects agents to get. It says so if they will not. */
 export async function announceServed(text: string, change: string | null, memory: Served): Promise<void> {
   const { id, pinned, seenFrom } = memory;
-  // The write has been done, whatever becomes of this question.
+  // The write has succeeded, so a failure of this request is not shown.
   const outlook = await call('web.outlook', { id, project: seenFrom }).catch(() => undefined);
   if (!outlook || (outlook.fits && !outlook.hasExpired)) return announce(text, change);
   const caveat = outlook.fits

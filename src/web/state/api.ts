@@ -19,9 +19,9 @@ export class ApiError extends Error {
 
 const STORED_KEY = 'dreamd-key';
 
-/** Null while signed out. */
+/** This browser's key to the daemon. Null while signed out. */
 export const key = new Cell(storage.getItem(STORED_KEY));
-/** Why, if not by the person's choice. */
+/** Why the person was signed out. Empty if they chose to be. */
 export const signedOutBecause = new Cell('');
 
 function setKey(value: string | null): void {

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
 
-/** A value outside the component tree. */
+/** A value outside the component tree. A component that reads it with `useCell` renders again when it changes. */
 export class Cell<Value> {
   readonly listeners = new Set<() => void>();
 

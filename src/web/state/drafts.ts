@@ -1,5 +1,5 @@
 import { call, type InputOf, type Memory, type OutputOf } from './api.js';
-import { ifAsShown } from './as-shown.js';
+import { writeIfUnchanged } from './write-if-unchanged.js';
 
 /** A memory as the editor's fields hold it. A list has an item on each line. */
 export interface Fields {
@@ -17,19 +17,19 @@ export interface Draft {
   fields: Fields;
   /** The version that the typing started from. */
   base: Memory | undefined;
-  /** Makes two tries at saving a new memory give one. */
+  /** The idempotency key, so that saving a new memory twice stores it once. */
   key: string;
   /** An earlier try may have been stored, though its answer never came. */
   wasSent: boolean;
 }
 
-/** Unsaved text outlives a visit to another view, and a new sign-in. By `slotOf`. */
+/** Unsaved text by `draftIdOf`. It survives a visit to another view, and a new sign-in. */
 export const drafts = new Map<string, Draft>();
 
 addEventListener('beforeunload', (event) => drafts.size > 0 && event.preventDefault());
 
 /** Each project has its own draft of a new memory. */
-export const slotOf = (memory: Memory | undefined, project: string | null): string =>
+export const draftIdOf = (memory: Memory | undefined, project: string | null): string =>
   memory?.id ?? `new/${project ?? ''}`;
 
 export const fieldsOf = (memory: Memory | undefined, project: string | null = null): Fields => ({
@@ -88,11 +88,11 @@ export const isSavedIn = ({ fields, base }: Draft, memory: Memory): boolean =>
 
 export type Written = OutputOf<'memories.update'>;
 
-/** Sends only what was changed, so that saving over another's edit, `newer`, keeps the rest of it. */
+/** Sends only what was changed, so that saving over someone else's edit (`newer`) keeps their other changes. */
 export async function write({ fields, base, key, wasSent }: Draft, newer?: Memory): Promise<Written> {
   const input = inputOf(fields);
   if (base)
-    return ifAsShown([newer ?? base], (ifRevision) =>
+    return writeIfUnchanged([newer ?? base], (ifRevision) =>
       call('memories.update', { id: base.id, ifRevision, ...difference(input, base) }),
     );
   const created = await call('memories.create', { ...input, project: input.project ?? undefined, idempotencyKey: key });

@@ -4,15 +4,16 @@ import { Cell } from './cell.js';
 
 const POLL_MS = 2000;
 
-/** One for each load that is on the page. */
+/** The reload function of each mounted `useFetch`. */
 const reloads = new Set<{ current(): Promise<void> }>();
 export const daemonState = new Cell<OutputOf<'web.state'> | undefined>(undefined);
 export const pollFailure = new Cell<ApiError | undefined>(undefined);
 
-/** It ends once the page shows what has changed, so that no button acts again on what is gone. */
+/** Reloads the page's data if the daemon's has changed. It resolves only after that, so no button acts on stale data. */
 export async function checkForChanges(hasChanged = false): Promise<void> {
   try {
-    const [state, before] = [await call('web.state', {}), daemonState.value];
+    const state = await call('web.state', {});
+    const before = daemonState.value;
     const isOutdated = hasChanged || pollFailure.value || (before && before.stamp !== state.stamp);
     if (before?.stamp !== state.stamp) daemonState.set(state);
     pollFailure.set(undefined);
@@ -42,27 +43,28 @@ export function usePolling(work: () => Promise<unknown> | undefined, everyMs = P
 }
 
 export interface Load<Data> {
-  /** The last that arrived, which stays while a newer one is on its way or has failed. */
+  /** The latest answer. It stays while a newer request is under way, or has failed. */
   data?: Data | undefined;
   error?: ApiError | undefined;
   /** Whether `data` is for other inputs than the present ones. */
-  isBehind: boolean;
+  isStale: boolean;
   reload(): Promise<void>;
 }
 
 /** Runs `fetch` when `inputs` change, and when anything changes in the daemon. */
 export function useFetch<Data>(fetch: () => Promise<Data>, inputs: unknown): Load<Data> {
   const [result, setResult] = useState<{ data?: Data | undefined; error?: ApiError; asked?: string }>({});
-  const turns = useRef({ started: 0, shown: 0 }).current;
+  // Requests are numbered, so that a late answer never replaces a newer one.
+  const requests = useRef({ started: 0, shown: 0 }).current;
   const asked = JSON.stringify(inputs);
   const reload = async () => {
-    const turn = ++turns.started;
+    const number = ++requests.started;
     const outcome = await fetch().then(
       (data) => ({ data }),
       (error: ApiError) => ({ error }),
     );
-    if (turn < turns.shown) return;
-    turns.shown = turn;
+    if (number < requests.shown) return;
+    requests.shown = number;
     setResult(({ data }) => ({ data, ...outcome, asked }));
   };
   const latest = useRef(reload);
@@ -72,7 +74,7 @@ export function useFetch<Data>(fetch: () => Promise<Data>, inputs: unknown): Loa
     reloads.add(latest);
     return () => void reloads.delete(latest);
   }, []);
-  return { ...result, isBehind: result.asked !== asked, reload };
+  return { ...result, isStale: result.asked !== asked, reload };
 }
 
 export const useLoad = <Name extends PageOperation>(name: Name, params: InputOf<Name>): Load<OutputOf<Name>> =>
@@ -88,11 +90,11 @@ export const useProjects = (): Load<string[]> => useFetch(allProjects, null);
 const TYPING_PAUSE_MS = 180;
 
 /** The value, once it has stopped changing. */
-export function useSettled<Value>(value: Value): Value {
-  const [settled, setSettled] = useState(value);
+export function useDebounced<Value>(value: Value): Value {
+  const [debounced, setDebounced] = useState(value);
   useEffect(() => {
-    const timer = setTimeout(() => setSettled(value), TYPING_PAUSE_MS);
+    const timer = setTimeout(() => setDebounced(value), TYPING_PAUSE_MS);
     return () => clearTimeout(timer);
   }, [value]);
-  return settled;
+  return debounced;
 }

@@ -19,7 +19,8 @@ addEventListener('hashchange', () => signInFromLink().then(() => route.set(read(
 
 /** The scope that the person chose, as operations take it. */
 export function scopeOf({ project, only }: Params): { project?: string; only?: 'user' } {
-  return project ? { project } : only === 'user' ? { only } : {};
+  if (project) return { project };
+  return only === 'user' ? { only } : {};
 }
 
 /** A link to a view, which keeps the chosen scope. */
@@ -37,8 +38,8 @@ export function go(href: string): void {
   route.set(read());
 }
 
-/** For a filter, which should not fill the history. */
-export function amend(params: Params): void {
+/** Changes parameters without adding an entry to the browser's history, as a filter should. */
+export function replaceParams(params: Params): void {
   history.replaceState(null, '', hrefWith(params));
   route.set(read());
 }

@@ -4,14 +4,14 @@ import { Choice, Facts, Loaded, Notice, Time } from '../parts/basics.js';
 import { Heading } from '../parts/layout.js';
 import { Paged } from '../parts/pager.js';
 import { dayLabel, Plot } from '../parts/plot.js';
-import { Remark } from '../parts/remark.js';
+import { Warning } from '../parts/warning.js';
 import type { OutputOf } from '../state/api.js';
 import { useLoad, usePolling } from '../state/load.js';
 import { Repeats } from './repeats.js';
 
 type Day = OutputOf<'web.activity'>['days'][number];
 
-/** A recall or a warning changes nothing that the rest of the page watches. */
+/** Recalls and warnings do not change the stamp that the page polls, so this view polls for them itself. */
 const RECALLS_POLL_MS = 10_000;
 
 const Status = ({ status }: { status: OutputOf<'status.get'> }) => (
@@ -21,7 +21,7 @@ const Status = ({ status }: { status: OutputOf<'status.get'> }) => (
         {(warnings) => (
           <Notice tone="warn">
             {warnings.map((warning) => (
-              <Remark key={warning} text={warning} />
+              <Warning key={warning} text={warning} />
             ))}
           </Notice>
         )}

@@ -5,7 +5,7 @@ import { MemoryList } from '../parts/memory-list.js';
 import { Paged } from '../parts/pager.js';
 import type { OutputOf } from '../state/api.js';
 import { Cell, useCell } from '../state/cell.js';
-import { daemonState, useLoad, useProjects, useSettled } from '../state/load.js';
+import { daemonState, useDebounced, useLoad, useProjects } from '../state/load.js';
 import { hrefTo, type Params, scopeOf } from '../state/route.js';
 
 type Answer = OutputOf<'context.get'>;
@@ -45,7 +45,7 @@ function LeftOut({ omitted, omittedCount }: Answer) {
       <MemoryList
         of="memories left out"
         ids={[...reasons.keys()]}
-        remark={(id) => <Badge tone="warn">{reasons.get(id)}</Badge>}
+        badge={(id) => <Badge tone="warn">{reasons.get(id)}</Badge>}
       />
     </>
   );
@@ -55,9 +55,9 @@ function ContextOf({ params }: { params: Params }) {
   const goal = useCell(typedGoal);
   const budgetText = useCell(typedBudget);
   const configured = useCell(daemonState)?.budget;
-  const settled = Math.floor(Number(useSettled(budgetText)));
-  const budget = settled >= 1 ? settled : undefined;
-  const load = useLoad('context.get', { ...scopeOf(params), goal: useSettled(goal) || undefined, budget });
+  const typed = Math.floor(Number(useDebounced(budgetText)));
+  const budget = typed >= 1 ? typed : undefined;
+  const load = useLoad('context.get', { ...scopeOf(params), goal: useDebounced(goal) || undefined, budget });
   const where = params.project ? `in ${params.project}` : 'outside any project';
   return (
     <div class="page">

@@ -5,7 +5,7 @@ import { Edits, PageEdits } from '../parts/diff.js';
 import { Icon } from '../parts/icons.js';
 import { MemoryList } from '../parts/memory-list.js';
 import { Paged } from '../parts/pager.js';
-import { Remark } from '../parts/remark.js';
+import { Warning } from '../parts/warning.js';
 import { announce, toast } from '../state/actions.js';
 import { call, type OutputOf } from '../state/api.js';
 import { checkForChanges, useLoad, usePolling } from '../state/load.js';
@@ -46,10 +46,17 @@ export function DreamState({ dream }: { dream: Dream }) {
   return <Badge tone={tone}>{label}</Badge>;
 }
 
-export const reachOf = ({ scope }: Dream): string =>
-  !scope ? 'All projects' : scope.project || scope.subagent ? scopeName(scope) : 'Only what applies everywhere';
+export function scopeLabel({ scope }: Dream): string {
+  if (!scope) return 'All projects';
+  return scope.project || scope.subagent ? scopeName(scope) : 'Only what applies everywhere';
+}
 
 const isLive = (dream?: Dream): boolean => dream?.status === 'pending' || dream?.status === 'running';
+
+function unfinishedLabel(dream: Dream, isRunning: boolean): string {
+  if (isRunning) return 'Running…';
+  return isLive(dream) ? 'Waiting' : 'Not run';
+}
 
 const Phases = ({ dream }: { dream: Dream }) => (
   <ol class="phases" aria-label="Phases">
@@ -61,9 +68,7 @@ const Phases = ({ dream }: { dream: Dream }) => (
           <p>
             {done && <Icon name="check" />}
             <strong>{capitalised(name)}</strong>
-            <span class="muted push">
-              {done ? duration(done.ms) : isRunning ? 'Running…' : isLive(dream) ? 'Waiting' : 'Not run'}
-            </span>
+            <span class="muted push">{done ? duration(done.ms) : unfinishedLabel(dream, isRunning)}</span>
           </p>
           <Counts of={done?.counts} otherwise={done ? 'Nothing to do' : about} />
         </li>
@@ -104,12 +109,12 @@ function Decision({ dream }: { dream: Dream }) {
   );
 }
 
-const Remarks = ({ title, remarks }: { title: string; remarks: string[] }) =>
-  remarks.length === 0 ? null : (
+const WarningList = ({ title, warnings }: { title: string; warnings: string[] }) =>
+  warnings.length === 0 ? null : (
     <Notice tone="warn">
       <strong>{title}</strong>
-      {remarks.map((remark, at) => (
-        <Remark key={at} text={remark} />
+      {warnings.map((warning, at) => (
+        <Warning key={at} text={warning} />
       ))}
     </Notice>
   );
@@ -128,15 +133,15 @@ export function DreamDetail({ id }: { id: string }) {
               </h2>
               <p class="meta" aria-live="polite">
                 <DreamState dream={dream} />
-                <span>{reachOf(dream)}</span>
+                <span>{scopeLabel(dream)}</span>
               </p>
             </div>
             <Decision dream={dream} />
           </div>
           <Phases dream={dream} />
           {dream.error && <Failure error={dream.error} />}
-          <Remarks title="The guard held this dream for review." remarks={dream.guard} />
-          <Remarks title="Warnings" remarks={dream.warnings} />
+          <WarningList title="The guard held this dream for review." warnings={dream.guard} />
+          <WarningList title="Warnings" warnings={dream.warnings} />
           {dream.proposal && (
             <Section title="What it would change">
               <Paged of="changed memories" items={dream.proposal.edits}>

@@ -6,7 +6,7 @@ import { useCursor } from '../parts/pager.js';
 import { call } from '../state/api.js';
 import { useLoad } from '../state/load.js';
 import { go, hrefWith, type Params, scopeOf } from '../state/route.js';
-import { DreamDetail, DreamState, reachOf } from './dream.js';
+import { DreamDetail, DreamState, scopeLabel } from './dream.js';
 
 export function Dreams({ params }: { params: Params }) {
   const [review, setReview] = useState(true);
@@ -48,7 +48,7 @@ export function Dreams({ params }: { params: Params }) {
                     title={<Time at={dream.createdAt} withClock />}
                   >
                     <DreamState dream={dream} />
-                    <span>{reachOf(dream)}</span>
+                    <span>{scopeLabel(dream)}</span>
                     <span>{dream.trigger === 'manual' ? 'By hand' : 'Scheduled'}</span>
                   </Row>
                 ))}

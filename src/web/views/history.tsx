@@ -2,7 +2,7 @@ import { useState } from 'preact/hooks';
 import { counted } from '../format.js';
 import { Action, Badge, Empty, Loaded, Time } from '../parts/basics.js';
 import { Edits, PageEdits } from '../parts/diff.js';
-import { actorOf, type Change, partsOf, wordsFor } from '../parts/edit-words.js';
+import { actorOf, type Change, describeEdit, partsOf } from '../parts/edit-description.js';
 import { Heading, Row, Rows, Split } from '../parts/layout.js';
 import { Pager, useCursor } from '../parts/pager.js';
 import { undo } from '../state/actions.js';
@@ -24,14 +24,20 @@ export function ChangeDiff({ id }: { id: string }) {
     <Loaded load={useLoad('changes.get', { id, maxEdits: EDITS_PER_PAGE, skipEdits: offset })}>
       {(change) => {
         const { edits, pages, editCount } = change;
-        // The wiki's lines follow their memory.
+        // Undoing a memory also undoes its lines in the wiki, but not the pages that a dream wrote.
         const isOneFact = editCount === 1 && (pages.length === 0 || change.cause !== 'dream');
         const hasSomeLeft =
           editCount > edits.length || [...edits, ...pages].some((edit) => !edit.reverted && !edit.purged);
         return (
           <>
             {editCount > 0 && <Edits edits={edits} change={id} />}
-            <Pager of="changed memories" offset={offset} total={editCount} size={EDITS_PER_PAGE} onTurn={setOffset} />
+            <Pager
+              of="changed memories"
+              offset={offset}
+              total={editCount}
+              size={EDITS_PER_PAGE}
+              onPageChange={setOffset}
+            />
             <PageEdits diff={change} />
             {hasSomeLeft && !isOneFact && (
               <div class="actions">
@@ -74,15 +80,10 @@ function titleOf({ edits: [edit], pages }: Change): string {
   );
 }
 
-function Verb({
-  change: {
-    edits: [edit],
-  },
-}: {
-  change: Change;
-}) {
+function Verb({ change }: { change: Change }) {
+  const [edit] = change.edits;
   if (!edit) return null;
-  const { verb, tone } = wordsFor(edit);
+  const { verb, tone } = describeEdit(edit);
   return (
     <>
       <Badge tone={tone}>{verb}</Badge>

@@ -2,10 +2,10 @@ import { capitalised, number } from '../format.js';
 import { Choice, Empty, Loaded, SearchBox } from '../parts/basics.js';
 import { Icon } from '../parts/icons.js';
 import { Heading, Row, Split } from '../parts/layout.js';
-import { Marks, type Preview, TYPES } from '../parts/memory-list.js';
+import { MemoryMeta, type Preview, TYPES } from '../parts/memory-list.js';
 import { PAGE_SIZE, Pager } from '../parts/pager.js';
-import { useLoad, useSettled } from '../state/load.js';
-import { amend, go, hrefTo, hrefWith, offsetIn, type Params, scopeOf } from '../state/route.js';
+import { useDebounced, useLoad } from '../state/load.js';
+import { go, hrefTo, hrefWith, offsetIn, type Params, replaceParams, scopeOf } from '../state/route.js';
 import { MemoryDetail } from './memory.js';
 import { MemoryEditor } from './memory-editor.js';
 import { NoMemories, Overview } from './overview.js';
@@ -22,7 +22,7 @@ const NoMatch = ({ q }: { q: string }) => (
 export function Memories({ params }: { params: Params }) {
   const names = Object.keys(TYPES) as Preview['type'][];
   const type = names.find((name) => name === params.type);
-  const q = useSettled(params.q?.trim() ?? '');
+  const q = useDebounced(params.q?.trim() ?? '');
   const load = useLoad('web.memories', {
     ...scopeOf(params),
     q,
@@ -34,7 +34,7 @@ export function Memories({ params }: { params: Params }) {
   const counts = load.data?.types;
   const all = names.reduce((sum, name) => sum + (counts?.[name] ?? 0), 0);
   const open = params.new ? 'new' : params.id && `memory ${params.id}`;
-  const isEmpty = counts && all === 0 && !load.isBehind && !q && !params.q && !open;
+  const isEmpty = counts && all === 0 && !load.isStale && !q && !params.q && !open;
   const option = (name: string, label: string, count = 0): [string, preact.ComponentChildren] => [
     name,
     <>
@@ -62,7 +62,7 @@ export function Memories({ params }: { params: Params }) {
             <SearchBox
               label="Search memories"
               value={params.q ?? ''}
-              onInput={(text) => amend({ q: text, offset: '' })}
+              onInput={(text) => replaceParams({ q: text, offset: '' })}
             />
             <Choice
               label="Type"
@@ -71,7 +71,7 @@ export function Memories({ params }: { params: Params }) {
                 option('', 'All', all),
                 ...names.map((name) => option(name, capitalised(name), counts?.[name])),
               ]}
-              onChange={(name) => amend({ type: name, offset: '' })}
+              onChange={(name) => replaceParams({ type: name, offset: '' })}
             />
           </div>
           <Loaded load={load}>
@@ -86,11 +86,16 @@ export function Memories({ params }: { params: Params }) {
                       isOpen={memory.id === params.id}
                       title={memory.text}
                     >
-                      <Marks memory={memory} />
+                      <MemoryMeta memory={memory} />
                     </Row>
                   ))}
                 </ul>
-                <Pager of="memories" offset={offset} total={total} onTurn={(to) => amend({ offset: String(to) })} />
+                <Pager
+                  of="memories"
+                  offset={offset}
+                  total={total}
+                  onPageChange={(to) => replaceParams({ offset: String(to) })}
+                />
               </div>
             )}
           </Loaded>

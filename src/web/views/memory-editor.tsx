@@ -5,12 +5,12 @@ import { announce, announceServed, perform, toast } from '../state/actions.js';
 import { type ApiError, call, type Memory } from '../state/api.js';
 import {
   type Draft,
+  draftIdOf,
   drafts,
   type Fields,
   isChanged,
   isSavedIn,
   newDraft,
-  slotOf,
   type Written,
   write,
 } from '../state/drafts.js';
@@ -41,8 +41,8 @@ interface EditorProps {
 }
 
 export function MemoryEditor({ memory, project = null, focus = 'text', onClose }: EditorProps) {
-  const slot = slotOf(memory, project);
-  const [draft, setDraft] = useState(() => drafts.get(slot) ?? newDraft(memory, project));
+  const draftId = draftIdOf(memory, project);
+  const [draft, setDraft] = useState(() => drafts.get(draftId) ?? newDraft(memory, project));
   const [error, setError] = useState<ApiError>();
   const [newer, setNewer] = useState<Memory>();
   const isSaving = useRef(false);
@@ -52,12 +52,12 @@ export function MemoryEditor({ memory, project = null, focus = 'text', onClose }
   }, []);
 
   const keep = (changes: Partial<Draft>) => {
-    const next = { ...(drafts.get(slot) ?? draft), ...changes };
-    drafts.set(slot, next);
+    const next = { ...(drafts.get(draftId) ?? draft), ...changes };
+    drafts.set(draftId, next);
     setDraft(next);
   };
   const close = (id?: string) => {
-    drafts.delete(slot);
+    drafts.delete(draftId);
     return onClose(id);
   };
   const isGone = memory !== undefined && draft.base === undefined;
@@ -68,7 +68,7 @@ export function MemoryEditor({ memory, project = null, focus = 'text', onClose }
       await close(saved.id);
     } catch (thrown) {
       const { code } = thrown as ApiError;
-      const latest = code === 'revision_mismatch' ? await call('memories.get', { id: slot }) : undefined;
+      const latest = code === 'revision_mismatch' ? await call('memories.get', { id: draftId }) : undefined;
       if (latest && draft.wasSent && isSavedIn(draft, latest)) {
         toast.set({ text: 'Saved.' });
         return await close(latest.id);
@@ -96,6 +96,7 @@ export function MemoryEditor({ memory, project = null, focus = 'text', onClose }
     return onClose();
   };
 
+  const saveLabel = isGone ? 'Save as a new memory' : 'Save';
   const bound = {
     fields: draft.fields,
     onChange: (fields: Partial<Fields>) => keep({ fields: { ...draft.fields, ...fields } }),
@@ -122,7 +123,7 @@ export function MemoryEditor({ memory, project = null, focus = 'text', onClose }
       {error && <Failure error={error} />}
       <div class="actions">
         <button type="submit" class="button primary">
-          {newer ? 'Save mine over it' : isGone ? 'Save as a new memory' : 'Save'}
+          {newer ? 'Save mine over it' : saveLabel}
         </button>
         <Button onClick={() => close()}>{newer ? 'Drop my edit' : 'Cancel'}</Button>
       </div>

@@ -44,6 +44,7 @@ export const TypeField = ({ fields, onChange, mayGuess }: FieldProps & { mayGues
 export function ScopeField({ fields: { project }, onChange }: FieldProps) {
   const [isNew, setNew] = useState(project === '');
   const projects = new Set([...(useProjects().data ?? []), ...(project && !isNew ? [project] : [])]);
+  const existing = project === null ? 'everywhere' : `project:${project}`;
   const choose = (value: string) => {
     setNew(value === 'new');
     onChange({ project: value === 'everywhere' ? null : (/^project:(.*)/s.exec(value)?.[1] ?? '') });
@@ -52,11 +53,7 @@ export function ScopeField({ fields: { project }, onChange }: FieldProps) {
     <>
       <label>
         <span>Applies in</span>
-        <select
-          name="scope"
-          value={isNew ? 'new' : project === null ? 'everywhere' : `project:${project}`}
-          onChange={(event) => choose(event.currentTarget.value)}
-        >
+        <select name="scope" value={isNew ? 'new' : existing} onChange={(event) => choose(event.currentTarget.value)}>
           <option value="everywhere">Every project</option>
           {[...projects].map((id) => (
             <option key={id} value={`project:${id}`}>

@@ -2,17 +2,17 @@ import { useRef, useState } from 'preact/hooks';
 import { asSentence, counted } from '../format.js';
 import { Action, Button, Empty, Facts, Loaded, Notice, Section, Time } from '../parts/basics.js';
 import { EditCard } from '../parts/diff.js';
-import { actorOf } from '../parts/edit-words.js';
+import { actorOf } from '../parts/edit-description.js';
 import { Markdown } from '../parts/markdown.js';
-import { Marks, ownLabels, triggersOf } from '../parts/memory-list.js';
+import { MemoryMeta, ownLabels, triggersOf } from '../parts/memory-list.js';
 import { useCursor } from '../parts/pager.js';
 import { Quotes } from '../parts/quotes.js';
 import { announce, pin } from '../state/actions.js';
 import { call, type Memory } from '../state/api.js';
-import { ifAsShown } from '../state/as-shown.js';
 import { drafts } from '../state/drafts.js';
 import { useLoad } from '../state/load.js';
 import { go, hrefTo, hrefWith, route } from '../state/route.js';
+import { writeIfUnchanged } from '../state/write-if-unchanged.js';
 import { MemoryEditor } from './memory-editor.js';
 
 const AUTHORS: Record<Memory['author'], string> = { person: 'You', agent: 'An agent', team: 'Your team' };
@@ -57,18 +57,18 @@ function Changes({ id }: { id: string }) {
   );
 }
 
-function Reading({ memory, onEdit }: { memory: Memory; onEdit(): void }) {
+function MemoryView({ memory, onEdit }: { memory: Memory; onEdit(): void }) {
   const { id, pinned, shared } = memory;
   const toggleSharing = () =>
     shared
       ? call('memories.update', { id, shared: false })
-      : ifAsShown([memory], (ifRevision) => call('memories.update', { id, shared: true, ifRevision }));
+      : writeIfUnchanged([memory], (ifRevision) => call('memories.update', { id, shared: true, ifRevision }));
   const togglePin = () =>
     pinned ? call('memories.update', { id, pinned: false }) : pin({ id, pinned, seenFrom: route.value.params.project });
   const forget = async () =>
     announce(
       'Forgotten.',
-      (await ifAsShown([memory], (ifRevision) => call('memories.forget', { id, ifRevision }))).change,
+      (await writeIfUnchanged([memory], (ifRevision) => call('memories.forget', { id, ifRevision }))).change,
     );
   const facts: [string, preact.ComponentChildren][] = [
     ['Author', memory.sharedBy ?? AUTHORS[memory.author]],
@@ -82,7 +82,7 @@ function Reading({ memory, onEdit }: { memory: Memory; onEdit(): void }) {
     <>
       <h2 class="unseen">{memory.name}</h2>
       <p class="meta">
-        <Marks memory={memory} />
+        <MemoryMeta memory={memory} />
       </p>
       <div class={memory.body.length < 300 ? 'statement' : ''}>
         <Markdown text={memory.body} />
@@ -139,9 +139,9 @@ export function MemoryDetail({ id }: { id: string }) {
       ) : (
         <>
           <Loaded load={load} missing={missing}>
-            {(memory) => <Reading memory={memory} onEdit={() => setEditing(true)} />}
+            {(memory) => <MemoryView memory={memory} onEdit={() => setEditing(true)} />}
           </Loaded>
-          {!load.isBehind && <Changes id={id} />}
+          {!load.isStale && <Changes id={id} />}
         </>
       )}
     </article>

@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useRef } from 'preact/hooks';
 import { counted } from '../format.js';
 import { Time } from '../parts/basics.js';
-import { bestSentence, MarkedText, type Span } from '../parts/marked-text.js';
+import { bestSentence, HighlightedText, type Span } from '../parts/highlighted-text.js';
 import { hrefWith } from '../state/route.js';
 import { type Item, Outcome, type Session } from './message-outcome.js';
 
@@ -48,7 +48,7 @@ export function Message({ session, message, sought }: MessageProps) {
         <Time at={timestamp} withClock />
       </p>
       <div class="said" dir="auto">
-        <MarkedText text={text} spans={[...quotesIn(message, sought?.memory), ...(found ? [found] : [])]} />
+        <HighlightedText text={text} spans={[...quotesIn(message, sought?.memory), ...(found ? [found] : [])]} />
       </div>
       {text.length < length && (
         <a href={hrefWith({ message: id, show: '', from: '' })}>Show all {counted(length, 'character')}</a>

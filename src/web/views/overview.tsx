@@ -49,8 +49,13 @@ export const Overview = ({ counts }: { counts: Counts }) => (
   </p>
 );
 
+function whyNoMemories({ toReview, waiting }: Counts): string {
+  if (toReview > 0) return 'Nothing is certain yet';
+  return waiting > 0 ? 'Sessions are waiting to be read' : 'Nothing lasting was found';
+}
+
 export function NoMemories({ counts }: { counts: Counts }) {
-  const { sessions, waiting, toReview, hasModel } = counts;
+  const { sessions, toReview, hasModel } = counts;
   const writeOne = (
     <p>
       Or <a href={hrefWith({ new: '1' })}>write the first memory yourself</a>.
@@ -64,14 +69,8 @@ export function NoMemories({ counts }: { counts: Counts }) {
         {writeOne}
       </Empty>
     );
-  const title =
-    toReview > 0
-      ? 'Nothing is certain yet'
-      : waiting > 0
-        ? 'Sessions are waiting to be read'
-        : 'Nothing lasting was found';
   return (
-    <Empty icon="memories" title={title}>
+    <Empty icon="memories" title={whyNoMemories(counts)}>
       <Overview counts={counts} />
       {toReview > 0 && (
         <a class="button primary" href={hrefTo('review')}>

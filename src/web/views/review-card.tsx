@@ -1,12 +1,12 @@
 import { useState } from 'preact/hooks';
 import { counted, quoted } from '../format.js';
 import { Action, Badge, Button, type Tone } from '../parts/basics.js';
-import { Marks, ownLabels, triggersOf } from '../parts/memory-list.js';
+import { MemoryMeta, ownLabels, triggersOf } from '../parts/memory-list.js';
 import { Quotes } from '../parts/quotes.js';
 import { announce, announceServed } from '../state/actions.js';
 import { call, type InputOf, type Memory, type OutputOf } from '../state/api.js';
-import { ifAsShown } from '../state/as-shown.js';
 import { hrefTo, route } from '../state/route.js';
+import { writeIfUnchanged } from '../state/write-if-unchanged.js';
 import { MemoryEditor } from './memory-editor.js';
 
 export type Item = OutputOf<'review.list'>['items'][number];
@@ -116,7 +116,7 @@ const Version = ({ title, memory }: { title: string; memory: Memory }) => (
       </p>
     ))}
     <p class="meta">
-      <Marks memory={{ ...memory, state: 'active' }} />
+      <MemoryMeta memory={{ ...memory, state: 'active' }} />
       <a href={hrefTo('memories', { id: memory.id })}>Open</a>
     </p>
     {memory.evidence.length > 0 && <Quotes memory={memory} size={2} />}
@@ -124,7 +124,7 @@ const Version = ({ title, memory }: { title: string; memory: Memory }) => (
 );
 
 async function settle({ memory, other }: Item, keep: Keep, done: string): Promise<void> {
-  const { kept, change } = await ifAsShown(other ? [memory, other] : [memory], (ifRevision, ifOtherRevision) =>
+  const { kept, change } = await writeIfUnchanged(other ? [memory, other] : [memory], (ifRevision, ifOtherRevision) =>
     call('memories.settle', { id: memory.id, keep, ifRevision, ifOtherRevision }),
   );
   const id = keep === 'other' ? undefined : kept.at(-1);

@@ -7,7 +7,7 @@ import { undo, undoable } from '../state/actions.js';
 import { useCell } from '../state/cell.js';
 import { isTyping } from '../state/keys.js';
 import { daemonState, useLoad } from '../state/load.js';
-import { amend, hrefTo, offsetIn, type Params, scopeOf } from '../state/route.js';
+import { hrefTo, offsetIn, type Params, replaceParams, scopeOf } from '../state/route.js';
 import { type Item, ReviewCard } from './review-card.js';
 
 const CARDS_PER_PAGE = 20;
@@ -37,7 +37,7 @@ function Inbox({ items, reload }: { items: Item[]; reload(): Promise<void> }) {
   const list = useRef<HTMLUListElement>(null);
   const [chosen, setChosen] = useState(items[0]?.memory.id);
   const place = useRef(0);
-  // The mark stays on its card when others come or go. Once that card is settled, the one that moves up gets it.
+  // The selection stays on its card when others come or go. Once that card is settled, it passes to the next.
   const found = items.findIndex(({ memory }) => memory.id === chosen);
   place.current = found === -1 ? Math.min(place.current, items.length - 1) : found;
   const current = items[place.current]?.memory.id;
@@ -84,7 +84,7 @@ const NothingWaits = ({ elsewhere }: { elsewhere: number }) => (
 export function Review({ params }: { params: Params }) {
   const load = useLoad('review.list', { ...scopeOf(params), limit: CARDS_PER_PAGE, offset: offsetIn(params.offset) });
   const { dreamsToReview = 0, notesToReview = 0 } = useCell(daemonState) ?? {};
-  // Its key undoes only what was decided here.
+  // "Undo the last" covers only the decisions made since this view was opened.
   const [earlier] = useState(undoable.value);
   const last = useCell(undoable).findLast((change) => !earlier.includes(change));
   useEffect(() => {
@@ -119,7 +119,7 @@ export function Review({ params }: { params: Params }) {
                 offset={offset}
                 total={total}
                 size={CARDS_PER_PAGE}
-                onTurn={(to) => amend({ offset: String(to) })}
+                onPageChange={(to) => replaceParams({ offset: String(to) })}
               />
             </>
           )

@@ -21,7 +21,7 @@ function Tasks({ session }: { session: string }) {
           </li>
         ))}
       </ol>
-      <Pager of="task records" offset={data.offset} total={data.total} size={AT_A_TIME} onTurn={setOffset} />
+      <Pager of="task records" offset={data.offset} total={data.total} size={AT_A_TIME} onPageChange={setOffset} />
     </Section>
   );
 }
@@ -36,12 +36,12 @@ function Memories({ title, ...filter }: { title: string } & Pick<InputOf<'web.me
           <MemoryRow key={memory.id} memory={memory} />
         ))}
       </ul>
-      <Pager of={title} offset={data.offset} total={data.total} size={AT_A_TIME} onTurn={setOffset} />
+      <Pager of={title} offset={data.offset} total={data.total} size={AT_A_TIME} onPageChange={setOffset} />
     </Section>
   );
 }
 
-/** What is left of a session besides its transcript. */
+/** The task records and memories that came from a session. */
 export const SessionLearned = ({ session }: { session: string }) => (
   <>
     <Tasks session={session} />

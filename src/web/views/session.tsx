@@ -7,7 +7,7 @@ import { PAGE_SIZE, Paged, Pager } from '../parts/pager.js';
 import { toast } from '../state/actions.js';
 import { call, type OutputOf } from '../state/api.js';
 import { useLoad } from '../state/load.js';
-import { amend, hrefTo, hrefWith, offsetIn, type Params } from '../state/route.js';
+import { hrefTo, hrefWith, offsetIn, type Params, replaceParams } from '../state/route.js';
 import { Message } from './message.js';
 import { SessionLearned } from './session-learned.js';
 
@@ -21,7 +21,7 @@ const UNREAD: Record<Exclude<Session['state'], 'done'>, [label: string, tone: To
   stored: ['Search only', 'plain', 'It was stored for search only, so nothing is learned from it unless you ask.'],
 };
 
-export const SessionMarks = ({ session: { state, agent, project, lastSaidAt } }: { session: Session }) => (
+export const SessionMeta = ({ session: { state, agent, project, lastSaidAt } }: { session: Session }) => (
   <>
     {state !== 'done' && <Badge tone={UNREAD[state][1]}>{UNREAD[state][0]}</Badge>}
     {agent && <span>{agent}</span>}
@@ -111,7 +111,7 @@ export function SessionDetail({ params }: { params: Params }) {
           <div>
             <h2 dir="auto">{session.opening ?? 'Session'}</h2>
             <p class="meta">
-              <SessionMarks session={session} />
+              <SessionMeta session={session} />
               <code>{id}</code>
               {message && <a href={hrefWith({ message: '', memory: '', from: '' })}>What was learned</a>}
               {memory && <a href={hrefTo('memories', { id: memory })}>Back to the memory</a>}
@@ -132,7 +132,7 @@ export function SessionDetail({ params }: { params: Params }) {
             label="Messages to show"
             options={Object.entries(SHOWN)}
             value={show}
-            onChange={(name) => amend({ show: name, from: '' })}
+            onChange={(name) => replaceParams({ show: name, from: '' })}
           />
           {total === 0 && <p class="muted">There are no such messages.</p>}
           <ol class="stack" aria-label="Messages">
@@ -145,7 +145,12 @@ export function SessionDetail({ params }: { params: Params }) {
               />
             ))}
           </ol>
-          <Pager of="messages" offset={offset} total={total} onTurn={(to) => amend({ from: String(to) })} />
+          <Pager
+            of="messages"
+            offset={offset}
+            total={total}
+            onPageChange={(to) => replaceParams({ from: String(to) })}
+          />
         </article>
       )}
     </Loaded>

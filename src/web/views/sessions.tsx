@@ -2,9 +2,9 @@ import { counted, number } from '../format.js';
 import { Empty, Loaded, SearchBox, Time } from '../parts/basics.js';
 import { Heading, Row, Rows, Split } from '../parts/layout.js';
 import { PAGE_SIZE, Pager } from '../parts/pager.js';
-import { useLoad, useSettled } from '../state/load.js';
-import { amend, hrefTo, hrefWith, offsetIn, type Params, scopeOf } from '../state/route.js';
-import { SessionDetail, SessionMarks } from './session.js';
+import { useDebounced, useLoad } from '../state/load.js';
+import { hrefTo, hrefWith, offsetIn, type Params, replaceParams, scopeOf } from '../state/route.js';
+import { SessionDetail, SessionMeta } from './session.js';
 
 const hrefToSession = (id = '', message = ''): string => hrefWith({ id, message, memory: '', show: '', from: '' });
 
@@ -60,17 +60,14 @@ const NoneInScope = () => (
 );
 
 export function Sessions({ params }: { params: Params }) {
-  const q = useSettled(params.q?.trim() ?? '');
+  const q = useDebounced(params.q?.trim() ?? '');
   const load = useLoad('web.sessions', { ...scopeOf(params), limit: PAGE_SIZE, offset: offsetIn(params.offset) });
+  const NothingHere = params.project || params.only ? NoneInScope : NoSessions;
   return (
     <>
       <Heading title="Sessions" about="What was said, what was kept of it, and why the rest was passed over." />
       {load.data?.total === 0 && !params.id ? (
-        params.project || params.only ? (
-          <NoneInScope />
-        ) : (
-          <NoSessions />
-        )
+        <NothingHere />
       ) : (
         <Split
           label="Session"
@@ -79,7 +76,11 @@ export function Sessions({ params }: { params: Params }) {
           hint="Why did it not remember something? Search for what you said, and open the message."
         >
           <div class="filters">
-            <SearchBox label="Search what was said" value={params.q ?? ''} onInput={(text) => amend({ q: text })} />
+            <SearchBox
+              label="Search what was said"
+              value={params.q ?? ''}
+              onInput={(text) => replaceParams({ q: text })}
+            />
           </div>
           {q ? (
             <Hits params={params} q={q} />
@@ -89,7 +90,12 @@ export function Sessions({ params }: { params: Params }) {
                 <Rows
                   label="Sessions"
                   pager={
-                    <Pager of="sessions" offset={offset} total={total} onTurn={(to) => amend({ offset: String(to) })} />
+                    <Pager
+                      of="sessions"
+                      offset={offset}
+                      total={total}
+                      onPageChange={(to) => replaceParams({ offset: String(to) })}
+                    />
                   }
                 >
                   {items.map((session) => (
@@ -99,7 +105,7 @@ export function Sessions({ params }: { params: Params }) {
                       isOpen={session.id === params.id}
                       title={session.opening ?? session.id}
                     >
-                      <SessionMarks session={session} />
+                      <SessionMeta session={session} />
                       <span>
                         {counted(session.total, 'message')}, {number(session.kept)} kept
                         {session.suggested > 0 && `, ${number(session.suggested)} suggested`}

@@ -1,12 +1,12 @@
-import type { ComponentChildren } from 'preact';
+import type { ComponentChildren, ComponentType } from 'preact';
 import { counted, scopeName } from '../format.js';
 import { Choice, Empty, Loaded, type Parent } from '../parts/basics.js';
 import { Heading, Row, Rows, Split } from '../parts/layout.js';
-import { Marks } from '../parts/memory-list.js';
+import { MemoryMeta } from '../parts/memory-list.js';
 import { PAGE_SIZE, Pager, useCursor } from '../parts/pager.js';
-import { TaskMarks, TaskParts } from '../parts/tasks.js';
+import { TaskMeta, TaskParts } from '../parts/tasks.js';
 import { useLoad } from '../state/load.js';
-import { amend, go, hrefTo, hrefWith, offsetIn, type Params, scopeOf } from '../state/route.js';
+import { go, hrefTo, hrefWith, offsetIn, type Params, replaceParams, scopeOf } from '../state/route.js';
 import { MemoryDetail } from './memory.js';
 import { PageDetail } from './wiki-page.js';
 
@@ -18,40 +18,73 @@ const NeedsModel = ({ title, children }: Parent & { title: string }) => (
   </Empty>
 );
 
+interface WikiListProps<Item> {
+  items: Item[];
+  /** The id of the item that is open. */
+  open: string | undefined;
+  /** What to call one item, and the list. */
+  labels: { one: string; many: string };
+  hint: string;
+  pager: ComponentChildren;
+  /** Shown in place of an empty list, unless an item is open. */
+  empty: ComponentChildren;
+  Detail: ComponentType<{ id: string }>;
+  titleOf(item: Item): string;
+  /** The line under an item's title. */
+  children(item: Item): ComponentChildren;
+}
+
+function WikiList<Item extends { id: string }>(props: WikiListProps<Item>) {
+  const { items, open, labels, hint, pager, empty, Detail, titleOf, children } = props;
+  if (items.length === 0 && !open && empty) return <>{empty}</>;
+  return (
+    <Split label={labels.one} open={open} detail={<Detail id={open ?? ''} />} hint={hint}>
+      <Rows label={labels.many} pager={pager}>
+        {items.map((item) => (
+          <Row key={item.id} href={hrefWith({ id: item.id })} isOpen={item.id === open} title={titleOf(item)}>
+            {children(item)}
+          </Row>
+        ))}
+      </Rows>
+    </Split>
+  );
+}
+
+const NoPages = () => (
+  <NeedsModel title="No pages yet">
+    <a href={hrefTo('dreams')}>A dream</a> writes a page for each topic that several memories and past tasks share.
+  </NeedsModel>
+);
+
 function Pages({ params }: { params: Params }) {
   const { cursor, pager } = useCursor('the wiki');
   return (
     <Loaded load={useLoad('pages.list', { ...scopeOf(params), limit: PAGE_SIZE, cursor })}>
-      {({ items, next }) =>
-        items.length === 0 && !params.id && !cursor ? (
-          <NeedsModel title="No pages yet">
-            <a href={hrefTo('dreams')}>A dream</a> writes a page for each topic that several memories and past tasks
-            share.
-          </NeedsModel>
-        ) : (
-          <Split
-            label="Page"
-            open={params.id}
-            detail={<PageDetail id={params.id ?? ''} />}
-            hint="Choose a page to read it."
-          >
-            <Rows label="Pages" pager={pager(next)}>
-              {items.map((page) => (
-                <Row key={page.id} href={hrefWith({ id: page.id })} isOpen={page.id === params.id} title={page.title}>
-                  <span>{scopeName(page)}</span>
-                  <span>{counted(page.memories.length, 'memory', 'memories')}</span>
-                </Row>
-              ))}
-            </Rows>
-          </Split>
-        )
-      }
+      {({ items, next }) => (
+        <WikiList
+          items={items}
+          open={params.id}
+          labels={{ one: 'Page', many: 'Pages' }}
+          hint="Choose a page to read it."
+          pager={pager(next)}
+          empty={!cursor && <NoPages />}
+          Detail={PageDetail}
+          titleOf={(page) => page.title}
+        >
+          {(page) => (
+            <>
+              <span>{scopeName(page)}</span>
+              <span>{counted(page.memories.length, 'memory', 'memories')}</span>
+            </>
+          )}
+        </WikiList>
+      )}
     </Loaded>
   );
 }
 
 const pagerOf = (of: string, { offset, total }: { offset: number; total: number }): ComponentChildren => (
-  <Pager of={of} offset={offset} total={total} onTurn={(to) => amend({ offset: String(to) })} />
+  <Pager of={of} offset={offset} total={total} onPageChange={(to) => replaceParams({ offset: String(to) })} />
 );
 
 const sliceIn = (params: Params) => ({ ...scopeOf(params), limit: PAGE_SIZE, offset: offsetIn(params.offset) });
@@ -64,7 +97,7 @@ const TaskDetail = ({ id }: { id: string }) => (
           <div>
             <h2 dir="auto">{task.title}</h2>
             <p class="meta">
-              <TaskMarks task={task} />
+              <TaskMeta task={task} />
               <a href={hrefTo('sessions', { id: task.session, message: task.message ?? '' })}>Open the session</a>
             </p>
           </div>
@@ -79,60 +112,53 @@ const TaskDetail = ({ id }: { id: string }) => (
   </Loaded>
 );
 
+const NoTasks = () => (
+  <NeedsModel title="No task records yet">
+    Each piece of work in a session gets a few lines on its cause and its outcome.
+  </NeedsModel>
+);
+
 const Tasks = ({ params }: { params: Params }) => (
   <Loaded load={useLoad('web.tasks', sliceIn(params))}>
-    {(slice) =>
-      slice.total === 0 && !params.id ? (
-        <NeedsModel title="No task records yet">
-          Each piece of work in a session gets a few lines on its cause and its outcome.
-        </NeedsModel>
-      ) : (
-        <Split
-          label="Task record"
-          open={params.id}
-          detail={<TaskDetail id={params.id ?? ''} />}
-          hint="Choose a task to see how it was solved."
-        >
-          <Rows label="Task records" pager={pagerOf('task records', slice)}>
-            {slice.items.map((task) => (
-              <Row key={task.id} href={hrefWith({ id: task.id })} isOpen={task.id === params.id} title={task.title}>
-                <TaskMarks task={task} />
-              </Row>
-            ))}
-          </Rows>
-        </Split>
-      )
-    }
+    {(slice) => (
+      <WikiList
+        items={slice.items}
+        open={params.id}
+        labels={{ one: 'Task record', many: 'Task records' }}
+        hint="Choose a task to see how it was solved."
+        pager={pagerOf('task records', slice)}
+        empty={<NoTasks />}
+        Detail={TaskDetail}
+        titleOf={(task) => task.title}
+      >
+        {(task) => <TaskMeta task={task} />}
+      </WikiList>
+    )}
   </Loaded>
+);
+
+const NoLessons = () => (
+  <Empty icon="wiki" title="No lessons yet">
+    <p>What an agent found out the hard way is kept here as its observation.</p>
+  </Empty>
 );
 
 const Lessons = ({ params }: { params: Params }) => (
   <Loaded load={useLoad('web.memories', { ...sliceIn(params), author: 'agent' })}>
-    {(slice) =>
-      slice.total === 0 && !params.id ? (
-        <NeedsModel title="No lessons yet">What an agent found out the hard way is kept as its observation.</NeedsModel>
-      ) : (
-        <Split
-          label="Lesson"
-          open={params.id}
-          detail={<MemoryDetail id={params.id ?? ''} />}
-          hint="Choose a lesson to see where it came from."
-        >
-          <Rows label="Lessons" pager={pagerOf('lessons', slice)}>
-            {slice.items.map((memory) => (
-              <Row
-                key={memory.id}
-                href={hrefWith({ id: memory.id })}
-                isOpen={memory.id === params.id}
-                title={memory.text}
-              >
-                <Marks memory={memory} />
-              </Row>
-            ))}
-          </Rows>
-        </Split>
-      )
-    }
+    {(slice) => (
+      <WikiList
+        items={slice.items}
+        open={params.id}
+        labels={{ one: 'Lesson', many: 'Lessons' }}
+        hint="Choose a lesson to see where it came from."
+        pager={pagerOf('lessons', slice)}
+        empty={<NoLessons />}
+        Detail={MemoryDetail}
+        titleOf={(memory) => memory.text}
+      >
+        {(memory) => <MemoryMeta memory={memory} />}
+      </WikiList>
+    )}
   </Loaded>
 );
 

@@ -1,15 +1,27 @@
 import { quoted } from '../format.js';
 import { ApiError, call, type Memory } from './api.js';
 
-/** What a person decides on. A pin or a new quote raises the revision too, but changes none of these. */
-const SUBSTANCE = [
-  ...(['body', 'name', 'description', 'cues', 'type', 'when', 'paths', 'commands', 'errors'] as const),
-  ...(['project', 'subagent', 'conflictsWith', 'mayReplace'] as const),
-];
+/** The fields that a person decides on. A pin or a new quote raises the revision too, but changes none of these. */
+const CONTENT_FIELDS = [
+  'body',
+  'name',
+  'description',
+  'cues',
+  'type',
+  'when',
+  'paths',
+  'commands',
+  'errors',
+  'project',
+  'subagent',
+  'conflictsWith',
+  'mayReplace',
+] as const;
 
 const ATTEMPTS = 3;
 
-const substanceOf = (memory: Memory | undefined): string => JSON.stringify(SUBSTANCE.map((field) => memory?.[field]));
+const contentOf = (memory: Memory | undefined): string =>
+  JSON.stringify(CONTENT_FIELDS.map((field) => memory?.[field]));
 
 /** Undefined for a memory that is gone. */
 const readAgain = ({ id }: Memory): Promise<Memory | undefined> =>
@@ -26,10 +38,10 @@ function refusal(shown: Memory, latest: Memory | undefined): ApiError {
 }
 
 /**
- * Runs `write` only while the memories say what the page showed, so that no words are shared, accepted or lost unseen.
- * It gets their revisions.
+ * Runs `write` only while the memories still say what the page showed, so that nobody shares, accepts or loses text that
+ * they have not seen. `write` is given their revisions, and is tried again if nothing but a revision has changed.
  */
-export async function ifAsShown<Result>(
+export async function writeIfUnchanged<Result>(
   shown: [Memory, ...Memory[]],
   write: (revision: number | undefined, otherRevision: number | undefined) => Promise<Result>,
 ): Promise<Result> {
@@ -42,7 +54,7 @@ export async function ifAsShown<Result>(
     }
     latest = await Promise.all(shown.map(readAgain));
     for (const [at, memory] of shown.entries())
-      if (substanceOf(memory) !== substanceOf(latest[at])) throw refusal(memory, latest[at]);
+      if (contentOf(memory) !== contentOf(latest[at])) throw refusal(memory, latest[at]);
   }
   throw refusal(shown[0], latest[0]);
 }

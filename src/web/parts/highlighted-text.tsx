@@ -3,7 +3,7 @@ import type { ComponentChildren } from 'preact';
 export interface Span {
   start: number;
   end: number;
-  /** The one that the person came for. */
+  /** Set on the span that a link or a search led to. */
   isSought?: boolean;
 }
 
@@ -34,7 +34,7 @@ export function bestSentence(text: string, query: string): Span | undefined {
 }
 
 /** Where spans overlap, the one that starts first has the common part. */
-export function MarkedText({ text, spans }: { text: string; spans: Span[] }) {
+export function HighlightedText({ text, spans }: { text: string; spans: Span[] }) {
   const sought = spans.find(({ isSought }) => isSought);
   const pieces: ComponentChildren[] = [];
   let done = 0;

@@ -3,7 +3,7 @@ import { counted, dateOf, quoted } from '../format.js';
 import type { OutputOf } from '../state/api.js';
 import type { Tone } from './basics.js';
 
-// The journal holds files. This says in words what a change of one meant.
+// The journal holds a file's text before and after an edit. This describes the difference in words.
 
 export type Change = OutputOf<'changes.get'>;
 export type FileEdit = Change['pages'][number] & Partial<Change['edits'][number]>;
@@ -32,25 +32,32 @@ const listed = (value: unknown): string => [value].flat().map(String).join(' · 
 const sizeOf = (value: unknown): number => (Array.isArray(value) ? value.length : 0);
 const trigger = (label: string) => (value: unknown) => (value ? `${label}: ${listed(value)}` : `${label} removed`);
 
+/** One changed field in words. A `headline` says all of what happened, and so can stand in place of "Changed". */
+type Meaning = string | { headline: string };
+
+const headline = (text: string): Meaning => ({ headline: text });
+const textOf = (meaning: Meaning): string => (typeof meaning === 'string' ? meaning : meaning.headline);
+
+function reviewMeaning(awaitsReview: unknown, _old: unknown, { basis }: FrontMatter): Meaning {
+  if (awaitsReview) return 'Waits for review again';
+  const wasPromoted = basis && basis !== 'accepted' && basis !== 'possible';
+  return headline(wasPromoted ? 'Became a rule' : 'Accepted');
+}
+
 /** By key of the front matter: what its new value means. Any other key is bookkeeping. */
-const MEANINGS: Record<string, (value: unknown, old: unknown, all: FrontMatter) => string | false> = {
-  'awaits-review': (value, _, { basis }) =>
-    value
-      ? 'Waits for review again'
-      : basis && basis !== 'accepted' && basis !== 'possible'
-        ? 'Became a rule'
-        : 'Accepted',
-  pinned: (value) => (value ? 'Pinned' : 'Unpinned'),
-  shared: (value) => (value ? 'Shared with the team' : 'No longer shared'),
+const MEANINGS: Record<string, (value: unknown, old: unknown, all: FrontMatter) => Meaning | false> = {
+  'awaits-review': reviewMeaning,
+  pinned: (value) => headline(value ? 'Pinned' : 'Unpinned'),
+  shared: (value) => headline(value ? 'Shared with the team' : 'No longer shared'),
   evidence: (value, old) => {
     const added = sizeOf(value) - sizeOf(old);
-    return added < 0 ? `Lost ${counted(-added, 'quote')}` : 'Came up again';
+    return added < 0 ? `Lost ${counted(-added, 'quote')}` : headline('Came up again');
   },
   stale: (value) => (value ? `Could not be confirmed: ${value}` : 'Confirmed again'),
   'may-replace': (value, old) =>
     sizeOf(value) >= sizeOf(old) ? 'May replace an older memory' : 'Its doubtful pair was settled',
   'distinct-from': (value, old) => sizeOf(value) > sizeOf(old) && 'Holds beside a memory like it',
-  basis: (value) => value === 'accepted' && 'Accepted',
+  basis: (value) => value === 'accepted' && headline('Accepted'),
   type: (value, old) => Boolean(old) && `Now of the type ${value}`,
   when: trigger('Situation'),
   paths: trigger('Files'),
@@ -60,23 +67,22 @@ const MEANINGS: Record<string, (value: unknown, old: unknown, all: FrontMatter) 
   cues: () => 'The words that find it in a search were changed',
 };
 
-/** These follow from the words, so they are news only while the words stay the same. */
+/** These fields change whenever the body does, so they are mentioned only if the body stayed the same. */
 const LABEL_MEANINGS: typeof MEANINGS = {
   name: (value, old) => Boolean(old) && `Named ${quoted(String(value))}`,
   description: (value, old) => Boolean(old) && `Described as ${quoted(String(value))}`,
   said: (value, old) => Boolean(old) && `Last said on ${dateOf(String(value))}`,
 };
 
-function changesIn(before: FrontMatter, after: FrontMatter, isReworded: boolean): string[] {
+function changesIn(before: FrontMatter, after: FrontMatter, isReworded: boolean): Meaning[] {
   const meanings = Object.entries({ ...MEANINGS, ...(!isReworded && LABEL_MEANINGS) });
-  const said = meanings.flatMap(([key, meaning]) => {
+  return meanings.flatMap(([key, meaning]) => {
     const isSame = JSON.stringify(before[key] || null) === JSON.stringify(after[key] || null);
     return (!isSame && meaning(after[key], before[key], after)) || [];
   });
-  return [...new Set(said)];
 }
 
-export interface EditWords {
+export interface EditDescription {
   verb: string;
   tone: Tone;
   details: string[];
@@ -104,18 +110,17 @@ function verbInReview({ op }: FileEdit, fields: FrontMatter): [string, Tone] | u
   return [fields.author === 'team' || fields['conflicts-with'] ? 'Sent for review' : 'Suggested', 'plain'];
 }
 
-/** Details that say all of what happened, and so can stand as the verb. */
-const AS_VERB = /^(?:Accepted|Became a rule|Came up again|Pinned|Unpinned|Shared with the team|No longer shared)$/;
-
-export function wordsFor(edit: FileEdit): EditWords {
-  const [before, after] = [partsOf(edit.before), partsOf(edit.after)];
+export function describeEdit(edit: FileEdit): EditDescription {
+  const before = partsOf(edit.before);
+  const after = partsOf(edit.after);
   const [verb, tone] = verbInReview(edit, (edit.after === null ? before : after).fields) ?? VERBS[edit.op];
   if (!edit.memory || edit.before === null || edit.after === null) return { verb, tone, details: [] };
   const isReworded = before.lines.join('\n') !== after.lines.join('\n');
-  const details = changesIn(before.fields, after.fields, isReworded);
+  const meanings = changesIn(before.fields, after.fields, isReworded);
+  const details = [...new Set(meanings.map(textOf))];
   if (edit.from) details.unshift(`From ${placeOf(edit.from)} to ${placeOf(edit.path)}`);
   if (edit.op === 'move') return { verb, tone, details };
-  const main = isReworded ? 'Reworded' : details.find((detail) => AS_VERB.test(detail));
+  const main = isReworded ? 'Reworded' : meanings.find((meaning) => typeof meaning !== 'string')?.headline;
   return { verb: main ?? verb, tone, details: details.filter((detail) => detail !== main) };
 }
 

@@ -10,7 +10,7 @@ const MemoryLink = ({ id }: { id: string }) => {
 };
 
 /** A warning of the daemon's. Those name memories and dreams by id, which here become words and links. */
-export const Remark = ({ text }: { text: string }) => (
+export const Warning = ({ text }: { text: string }) => (
   <p>
     {text.split(ID).map((part, at) => {
       if (at % 2 === 0) return part;
