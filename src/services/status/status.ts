@@ -3,7 +3,6 @@ import type { Dreamer } from '../../dream/dreamer.js';
 import { newestDream } from '../../dream/records.js';
 import type { Schedule } from '../../dream/schedule.js';
 import { countBacklog } from '../../learn/backlog.js';
-import { countToReview } from '../../learn/review.js';
 import type { ExtractionScheduler } from '../../learn/scheduler.js';
 import type { Spend } from '../../llm/spend.js';
 import type { MemoryStore } from '../../notes/store.js';
@@ -11,6 +10,7 @@ import type { Embeddings } from '../../search/vector/embeddings.js';
 import { countSessions } from '../../storage/jobs.js';
 import type { Clock } from '../../util/time.js';
 import { VERSION } from '../../util/version.js';
+import { ReviewCounter, type ReviewCounts } from './review-counts.js';
 import type { Warnings } from './warnings.js';
 
 export const REPEAT_WEEKS = 8;
@@ -32,7 +32,7 @@ export interface Status {
   sessions: { total: number; waiting: number; failed: number };
   backlog: { sessions: number; heldUpBy: string | null };
   memories: number;
-  review: { suggestions: number; pairs: number };
+  review: ReviewCounts;
   repeats: RepeatReport;
   dream: { running: boolean; last: string | null; next: string | null };
   spend: { tokensToday: number; dailyTokens: number };
@@ -42,7 +42,11 @@ export interface Status {
 
 /** What the daemon holds, what it is doing, and what needs a person. */
 export class StatusService {
-  constructor(private readonly deps: StatusDependencies) {}
+  private readonly reviewCounter: ReviewCounter;
+
+  constructor(private readonly deps: StatusDependencies) {
+    this.reviewCounter = new ReviewCounter(deps.store.catalog);
+  }
 
   get(): Status {
     const { store, clock, extractor, dreamer, schedule, spend, embeddings, warnings } = this.deps;
@@ -55,7 +59,7 @@ export class StatusService {
       sessions,
       backlog: { sessions: backlog, heldUpBy: backlog > 0 ? extractor.backlogObstacle() : null },
       memories: store.catalog.noteCount,
-      review: countToReview(store),
+      review: this.reviewCounter.count(),
       repeats: repeatReport(store, clock(), REPEAT_WEEKS),
       dream: {
         running: dreamer.isRunning,

@@ -6,14 +6,14 @@ import type { Settings } from '../../config/settings.js';
 import { rulesLeftOut } from '../../context/context.js';
 import { conflictWarnings, newestDream, proposedDreams } from '../../dream/records.js';
 import type { HandEdits } from '../../notes/hand-edits.js';
+import type { Scope } from '../../notes/layout.js';
 import type { MemoryStore } from '../../notes/store.js';
 import type { MemoryWatcher } from '../../notes/watcher.js';
-import { projectsInUse } from '../../projects/lookup.js';
 import type { Projects } from '../../projects/projects.js';
-import { relativesAmong } from '../../projects/relatives.js';
 import type { Database } from '../../storage/database.js';
 import { plural } from '../../text/strings.js';
-import { groupBy } from '../../util/collections.js';
+import { OverflowFinder } from './overflow.js';
+import { ProjectWarnings } from './project-warnings.js';
 
 const MAX_WARNINGS_OF_A_KIND = 50;
 
@@ -36,29 +36,10 @@ export interface WarningDependencies {
   upkeep: WarningSource;
 }
 
-function projectWarnings({ store, projects }: WarningDependencies): string[] {
-  const relatives = relativesAmong(projects, [
-    ...projectsInUse({ db: store.db, catalog: store.catalog, projects }).keys(),
-  ]);
-  return [...groupBy(relatives, ({ of }) => of)].map(([target, group]) => {
-    const ids = group.map(({ id }) => id);
-    const subject =
-      group.length === 1
-        ? `Project ${ids[0]} may belong to ${target}: ${group[0]?.reason}`
-        : `${group.length} projects may belong to ${target}, as "dreamd projects" shows`;
-    return `${subject}. If so: dreamd projects merge ${ids.join(' ')} ${target}. If not: dreamd projects keep ${ids.length > 1 ? '<project>' : ids[0]}`;
-  });
-}
-
-function overflowWarnings({ store, settings }: WarningDependencies): string[] {
-  return store.catalog.scopes().flatMap((scope) => {
-    const count = rulesLeftOut(store, scope, settings['context.budget']);
-    const where = [scope.project ?? 'the user', scope.subagent].filter(Boolean).join(', sub-agent ');
-    const advice = 'Pin those that matter most, forget some, or raise context.budget.';
-    return count > 0
-      ? `The context budget has no room for ${plural(count, 'standing rule')} of ${where}. ${advice}`
-      : [];
-  });
+function overflowWarning(store: MemoryStore, scope: Scope, budget: number): string {
+  const rules = plural(rulesLeftOut(store, scope, budget), 'standing rule');
+  const where = [scope.project ?? 'the user', scope.subagent].filter(Boolean).join(', sub-agent ');
+  return `The context budget has no room for ${rules} of ${where}. Pin those that matter most, forget some, or raise context.budget.`;
 }
 
 function dreamWarnings(db: Database): string[] {
@@ -82,37 +63,47 @@ const extractionWarnings = (failedSessions: number): string[] =>
     ? [`Extraction failed for ${plural(failedSessions, 'session')}. GET /v1/sessions gives the cause.`]
     : [];
 
-function shorten(warnings: string[]): string[] {
-  const rest = warnings.length - MAX_WARNINGS_OF_A_KIND;
-  if (rest <= 0) return warnings;
-  return [...warnings.slice(0, MAX_WARNINGS_OF_A_KIND), `There are ${rest} more warnings like these.`];
+/** Describes the first items of one kind, and counts the rest. */
+function describeFirst<Item>(items: Item[], describe: (item: Item) => string): string[] {
+  const shown = items.slice(0, MAX_WARNINGS_OF_A_KIND).map(describe);
+  const rest = items.length - shown.length;
+  return rest > 0 ? [...shown, `There are ${rest} more warnings like these.`] : shown;
 }
+
+const first = (warnings: Iterable<string>): string[] => describeFirst([...warnings], (warning) => warning);
 
 /** Gathers all that needs a person's attention. */
 export class Warnings {
-  constructor(private readonly deps: WarningDependencies) {}
+  private readonly overflow: OverflowFinder;
+  private readonly projectWarnings: ProjectWarnings;
+
+  constructor(private readonly deps: WarningDependencies) {
+    const { store, projects } = deps;
+    this.overflow = new OverflowFinder(store);
+    this.projectWarnings = new ProjectWarnings({ db: store.db, catalog: store.catalog, projects });
+  }
 
   all(failedSessions: number): string[] {
     const { deps } = this;
     const { store, watcher, transcriptWatcher } = deps;
-    const kinds = [
+    const budget = deps.settings['context.budget'];
+    return [
       store.paused ? [`${store.paused} Run "dreamd confirm restore" or "dreamd confirm forget".`] : [],
       watcher.failure ? [watcher.failure] : [],
-      [...deps.handEdits.problems.values()],
-      [...store.indexes.failures.values()],
-      deps.projects.warnings,
-      projectWarnings(deps),
+      first(deps.handEdits.problems.values()),
+      first(store.indexes.failures.values()),
+      first(deps.projects.warnings),
+      first(this.projectWarnings.all()),
       transcriptWatcher.failure ? [transcriptWatcher.failure] : [],
-      [...deps.intake.failures.values()],
-      hookWarnings(deps.home),
+      first(deps.intake.failures.values()),
+      first(hookWarnings(deps.home)),
       extractionWarnings(failedSessions),
-      deps.model.warnings(),
-      deps.embeddings.warnings(),
-      overflowWarnings(deps),
-      dreamWarnings(store.db),
-      deps.sync.warnings(),
-      deps.upkeep.warnings(),
-    ];
-    return kinds.flatMap(shorten);
+      first(deps.model.warnings()),
+      first(deps.embeddings.warnings()),
+      describeFirst(this.overflow.overflowingScopes(budget), (scope) => overflowWarning(store, scope, budget)),
+      first(dreamWarnings(store.db)),
+      first(deps.sync.warnings()),
+      first(deps.upkeep.warnings()),
+    ].flat();
   }
 }

@@ -35,6 +35,12 @@ export const sessionsByLastMessage = (db: Database, project: ProjectFilter, limi
     offset,
   });
 
+/** Changes when a session is added or removed. */
+export const sessionsFingerprint = (db: Database): string | undefined =>
+  db.value(
+    'SELECT json_array((SELECT count(*) FROM sessions), pk, project, createdAt) FROM sessions ORDER BY pk DESC LIMIT 1',
+  );
+
 /** `read`, `waiting` and `failed` leave out the sessions that are stored for search only. */
 export type SessionTotals = Record<'sessions' | 'messages' | 'projects' | 'read' | 'waiting' | 'failed', number>;
 
