@@ -32,14 +32,15 @@ const REPORT = /^<(?:task-notification|teammate-message|subagent_notification)\b
 const PLAN = /^Implement the following plan:/;
 const INTERRUPTION = /^\[Request interrupted by user|^<turn_aborted/;
 
-/** No text can close its own entry, or open another. */
+/** Disarms the digest's own tags in a text, so that it cannot close its entry or open another. */
 export const escaped = (text: string): string => text.replace(/<(?=\/?(?:message|pasted|session|notes)\b)/gi, '‹');
 
 const line = (text: string, max: number): string => escaped(oneLine(bothEnds(text.trim(), max)));
 
 /** All that the person typed, and both ends of what they pasted. */
 export function typedText(text: string): string {
-  let [shown, done] = ['', 0];
+  let shown = '';
+  let done = 0;
   for (const { start, end } of pastedSpans(text)) {
     shown += `${escaped(text.slice(done, start))}<pasted>${escaped(bothEnds(text.slice(start, end), CHARS.pasted))}</pasted>`;
     done = end;
@@ -47,6 +48,7 @@ export function typedText(text: string): string {
   return shown + escaped(text.slice(done));
 }
 
+/** Shortens each long absolute path to its last three parts. */
 const withoutFolders = (text: string): string =>
   text.replace(/(?<![\w:/.])(?:\/[\w.@-]+){3,}(?=(?:\/[\w.@-]+){3}(?![\w/.@-]))\//g, '');
 
@@ -98,8 +100,11 @@ function harnessText(text: string): string {
   return REPORT.test(text) ? `(A sub-agent's report: ${line(text, CHARS.report)})` : '';
 }
 
-const speakerOf = (message: Message): string =>
-  message.origin === 'human' ? 'person' : isChoice(message) ? 'picked' : message.origin === 'tool' ? 'tool' : 'agent';
+function speakerOf(message: Message): string {
+  if (message.origin === 'human') return 'person';
+  if (isChoice(message)) return 'picked';
+  return message.origin === 'tool' ? 'tool' : 'agent';
+}
 
 /** A message in full, or the given part of it. Only the person's carry their date. */
 export function messageEntry(message: Message, text: string, attributes = ''): string {
@@ -146,11 +151,16 @@ export interface Digest {
   partial?: { message: Message; offset: number };
 }
 
+/** The messages that a digest covers, whole or in part. */
+export const messagesIn = ({ messages, partial }: Pick<Digest, 'messages' | 'partial'>): Message[] =>
+  partial ? [...messages, partial.message] : messages;
+
 /** What each piece of a long message repeats of the one before, so that a sentence on the cut is seen whole. */
 const OVERLAP_CHARS = 200;
 /** The messages of one round are all held in memory for the validator. */
 export const MAX_SOURCE_CHARS = 4_000_000;
 
+/** Moves an offset that is inside a surrogate pair to the start of the pair. */
 const betweenCharacters = (text: string, at: number): number => (/[\uDC00-\uDFFF]/.test(text[at] ?? '') ? at - 1 : at);
 
 /** A piece of a typed message from `offset` on. It ends at the end of a line, if one is near. */
@@ -168,8 +178,11 @@ function pieceOf(message: Message, offset: number, maxBytes: number): Digest {
 
 /** As many messages as fit, or a piece of one that is too long alone. `offset` is from the last digest's `partial`. */
 export function nextDigest(unread: Iterable<Message>, offset: number, maxBytes: number): Digest {
-  const [entries, shown, messages] = [new Entries(), [] as string[], [] as Message[]];
-  let [room, sourceChars] = [maxBytes, 0];
+  const entries = new Entries();
+  const shown: string[] = [];
+  const messages: Message[] = [];
+  let room = maxBytes;
+  let sourceChars = 0;
   for (const message of unread) {
     if (messages.length === 0 && offset > 0) return pieceOf(message, offset, maxBytes);
     const entry = entries.of(message);

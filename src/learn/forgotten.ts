@@ -5,7 +5,7 @@ import { refusedSuggestions } from '../storage/journal/learning.js';
 import { iso } from '../util/time.js';
 import { type Claim, claimOf } from './compare/claim.js';
 import { ClaimIndex } from './compare/claim-index.js';
-import { aboutness, nearlyRestates, resembles } from './compare/relation.js';
+import { nearlyRestates, resembles, topicOverlap } from './compare/relation.js';
 
 export { refusedSuggestions } from '../storage/journal/learning.js'; // MOVED
 
@@ -14,19 +14,24 @@ const ABOUT_THE_SAME = 0.6;
 /** What a speaker has had forgotten, replaced or refused, as it stood when this was made. */
 export class Forgotten {
   private readonly retired = new ClaimIndex<{ claim: Claim; until: string }>();
-  private readonly requests: { subject: Claim; at: string }[];
+  private readonly requests: { topic: Claim; at: string }[];
   private readonly refused: Claim[];
 
   constructor(
     private readonly store: MemoryStore,
     private readonly speaker: Scope,
+    /** A caller that makes many of these passes a cached `claimOf`. */
+    claimOfStored = claimOf,
   ) {
     for (const { body, until } of retiredNotes(store.db, speaker.project)) {
-      const claim = claimOf(body);
+      const claim = claimOfStored(body);
       this.retired.add({ claim, until }, claim);
     }
-    this.requests = forgetRequests(store.db, speaker.project).map(({ about, at }) => ({ subject: claimOf(about), at }));
-    this.refused = refusedSuggestions(store.db, speaker.project).map(claimOf);
+    this.requests = forgetRequests(store.db, speaker.project).map(({ about, at }) => ({
+      topic: claimOfStored(about),
+      at,
+    }));
+    this.refused = refusedSuggestions(store.db, speaker.project).map(claimOfStored);
   }
 
   /** Whether these words, said at this time, were forgotten or replaced afterwards. */
@@ -35,11 +40,11 @@ export class Forgotten {
     return (
       forgottenUntil(this.store.catalog, this.speaker, text) >= at ||
       this.retired.near(claim).some((old) => old.until >= at && nearlyRestates(old.claim, claim)) ||
-      this.requests.some((request) => request.at >= at && aboutness(request.subject, claim) >= ABOUT_THE_SAME)
+      this.requests.some((request) => request.at >= at && topicOverlap(request.topic, claim) >= ABOUT_THE_SAME)
     );
   }
 
-  /** A refusal has no end: only saying the thing outright overrules it. */
+  /** Whether the person turned down a suggestion like this. That never expires: only stating it as a rule overrules it. */
   wasRefused(text: string): boolean {
     const claim = claimOf(text);
     return this.refused.some((old) => resembles(old, claim));

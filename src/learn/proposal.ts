@@ -33,6 +33,8 @@ export interface Proposal extends Triggers {
   isCasual?: boolean;
   /** A lesson that code put together from the agent's calls and words, and that nobody has judged. */
   isCopied?: boolean;
+  /** For a copied lesson on a failed command: the first sentence of its body, which names the command and the error. */
+  symptom?: string;
 }
 
 export const proposalOf = (fields: Partial<Proposal> & Pick<Proposal, 'body' | 'evidence'>): Proposal => ({
@@ -65,6 +67,8 @@ export interface Refusal {
   reason: string;
   /** No other wording would help, and the text must not be kept or shown again. */
   isFinal?: true;
+  /** If `reason` quotes the proposal: the reason to record when the proposal's text may not be kept. */
+  reasonWithoutText?: string;
 }
 
 export const isRefusal = (result: object): result is Refusal => 'reason' in result;

@@ -6,7 +6,7 @@ import { lastReceipts, receiptsWithText, saveReceipt, updateReceipt } from '../s
 import type { Session } from '../storage/sessions.js';
 import { unique } from '../util/collections.js';
 import { isRefusal, type Statement } from './proposal.js';
-import type { Outcome } from './reconcile.js';
+import type { Outcome } from './reconcile/working-set.js';
 
 export interface Rejection {
   message: string;
@@ -82,7 +82,9 @@ export class ReceiptWriter {
       this.current = emptyReceipt(engine, this.current.at);
       this.pk = null;
     }
-    Object.assign(this.current, { engine, read: this.current.read + read.length }, usage && { usage });
+    this.current.engine = engine;
+    this.current.read += read.length;
+    if (usage) this.current.usage = usage;
     this.addRejections(
       read.flatMap((message) => {
         const reason = message.origin === 'human' && whySetAside(message);
@@ -95,26 +97,29 @@ export class ReceiptWriter {
     this.current.rejected = this.current.rejected.concat(rejections);
   }
 
+  /** `confirmed` are notes that took the place of an agent's, whose quote was found in `read`. */
   addOutcomes(statements: Statement[], outcomes: Outcome[], confirmed: Note[], read: Message[]): void {
-    const receipt = this.current;
-    for (const [at, { op, evidence, isCasual }] of statements.entries()) {
-      const [outcome = { ids: [] }, message = ''] = [outcomes[at], evidence.at(-1)?.message];
-      if (isRefusal(outcome)) {
-        const offset = offsetOf(
-          evidence.at(-1)?.quote,
-          read.find(({ id }) => id === message),
-        );
-        receipt.rejected.push({ message, offset, reason: outcome.reason });
-      } else (op === 'forget' ? receipt.forgotten : receipt.kept).push(...outcome.ids);
-      // Rules had passed over its message, not knowing that it would change a note.
-      if (isCasual && op === 'add' && !isRefusal(outcome) && outcome.ids.length > 0)
-        receipt.rejected = receipt.rejected.filter((item) => item.message !== message);
-    }
-    receipt.kept.push(...confirmed.map(({ id }) => id));
+    for (const [at, statement] of statements.entries()) this.addOutcome(statement, outcomes[at] ?? { ids: [] }, read);
+    this.current.kept.push(...confirmed.map(({ id }) => id));
   }
 
-  /** Sorts what was kept by what has become of it. `current` gives the notes that are left of some ids. */
-  settle(current: (ids: string[]) => Note[]): void {
+  private addOutcome({ op, evidence, isCasual }: Statement, outcome: Outcome, read: Message[]): void {
+    const receipt = this.current;
+    const { message = '', quote } = evidence.at(-1) ?? {};
+    if (isRefusal(outcome)) {
+      const source = read.find(({ id }) => id === message);
+      receipt.rejected.push({ message, offset: offsetOf(quote, source), reason: outcome.reason });
+      return;
+    }
+    const list = op === 'forget' ? receipt.forgotten : receipt.kept;
+    list.push(...outcome.ids);
+    // Rules had passed over its message, not knowing that it would change a note.
+    if (isCasual && op === 'add' && outcome.ids.length > 0)
+      receipt.rejected = receipt.rejected.filter((item) => item.message !== message);
+  }
+
+  /** Sorts the run's notes into kept and suggested, and drops those that are gone. `current` looks them up. */
+  sortKept(current: (ids: string[]) => Note[]): void {
     const ids = unique([...this.current.kept, ...this.current.suggested]);
     const notes = new Map(current(ids).map((note) => [note.id, note]));
     this.current.kept = ids.filter((id) => notes.has(id) && !notes.get(id)?.pending);

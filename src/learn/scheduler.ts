@@ -17,18 +17,22 @@ import {
   waitingSessions,
 } from '../storage/jobs.js';
 import type { IncomingMessage } from '../storage/message.js';
-import { markAsHistory } from '../storage/sessions/read-positions.js';
+import { markAsHistory, readPositionsOf } from '../storage/sessions/read-positions.js';
 import { findSession, getSession, type Session } from '../storage/sessions.js';
 import { DreamdError, type ErrorCode, explain } from '../util/errors.js';
+import { KeyedQueue } from '../util/keyed-queue.js';
 import { type Clock, HOUR, MINUTE, yieldToEventLoop } from '../util/time.js';
 import { asksExplicitly } from './extractors/rules/index.js';
-import { learnFrom, type PipelineParts, takeRequests } from './pipeline.js';
+import { learnFrom, type PipelineDependencies } from './pipeline.js';
 import type { Receipt } from './receipt.js';
+import { applyRequests } from './requests.js';
+import { ExtractionRun } from './run.js';
+import { hasMuchUnread } from './unread-size.js';
 
-export interface SchedulerParts extends PipelineParts {
+export interface SchedulerDependencies extends PipelineDependencies {
   settings: Settings;
   clock: Clock;
-  log: Logger;
+  log: Pick<Logger, 'warn' | 'error'>;
 }
 
 /** With a model, so that one slow call holds up no other session. Rules never wait, and gain nothing by it. */
@@ -36,46 +40,56 @@ const RUNS_AT_ONCE = 3;
 /** The backlog stops at this share of the daily cap, and leaves the rest for today's sessions and the dream. */
 const BACKLOG_SHARE = 0.75;
 /** Causes that pass, or that a person settles. They use up none of a job's attempts. */
-const PASSING = new Set<ErrorCode>(['conflict', 'memory_paused', 'unavailable', 'model_unavailable', 'storage_failed']);
+const TRANSIENT = new Set<ErrorCode>([
+  'conflict',
+  'memory_paused',
+  'unavailable',
+  'model_unavailable',
+  'storage_failed',
+]);
 const STORAGE_PAUSE_MS = 250;
 const WASTED_CALL_MS = 15 * MINUTE;
 const STOPPING = new DreamdError('unavailable', 'The daemon is stopping.', 'The work resumes at its next start.');
 const ERASED = new DreamdError('conflict', 'The session is being erased.', 'There is nothing left to read.');
 
-/** Runs extraction jobs, each when its gate opens. The queue itself is the `jobs` table. */
+/** Runs each extraction job when it is due. The queue itself is the `jobs` table. */
 export class ExtractionScheduler {
   private readonly store: MemoryStore;
-  /** By session. One session has one run at a time, and a slow model holds up no other. */
-  private readonly turns = new Map<string, Promise<unknown>>();
+  /** One session has one run at a time, and a slow model holds up no other session. */
+  private readonly bySession = new KeyedQueue();
   private readonly running = new Map<string, AbortController>();
   private timer: NodeJS.Timeout | undefined;
-  /** The sessions whose runs the queue has started. */
-  private readonly started = new Set<string>();
+  /** The sessions whose runs were started because their jobs were due, and not on request. */
+  private readonly startedWhenDue = new Set<string>();
   private isStopped = false;
   /** On a full disk, not even the end of a lease can be stored. */
   private mayHoldLease = false;
 
-  constructor(private readonly parts: SchedulerParts) {
-    this.store = parts.store;
+  constructor(private readonly dependencies: SchedulerDependencies) {
+    this.store = dependencies.store;
   }
 
   /** The name of the extractor that reads new sessions. */
   get engine(): string {
-    return this.parts.extractor().name;
+    return this.dependencies.extractor().name;
+  }
+
+  private get hasModel(): boolean {
+    return this.dependencies.model.isOn;
   }
 
   /** Whether the backlog has had its share of today's cap. */
   private get isBacklogPaused(): boolean {
-    const { spend } = this.parts.model;
+    const { spend } = this.dependencies.model;
     return spend.today() >= spend.dailyTokens * BACKLOG_SHARE;
   }
 
   /** Why the backlog is not being read, or null if it is. */
   backlogObstacle(): string | null {
-    if (!this.parts.model.isOn) return 'No model is set.';
+    if (!this.hasModel) return 'No model is set.';
     if (this.isBacklogPaused) return "Past sessions have had their share of today's model.dailyTokens.";
     const next = nextInBacklog(this.store.db);
-    return next && next.dueAt > this.parts.clock() ? next.error : null;
+    return next && next.dueAt > this.dependencies.clock() ? next.error : null;
   }
 
   start(): void {
@@ -84,69 +98,58 @@ export class ExtractionScheduler {
       retryFailedJobs(this.store.db);
       this.wakeIn(0);
     };
-    this.parts.model.on('recovered', tryAgain).on('changed', () => {
+    this.dependencies.model.on('recovered', tryAgain).on('changed', () => {
       clearBackOffs(this.store.db);
       tryAgain();
     });
     this.wakeIn(0);
-    if (this.parts.model.isOn) void this.extractFreely(() => true);
+    if (this.hasModel) void this.applyRequestsInEach(waitingSessions(this.store.db));
   }
 
   async stop(): Promise<void> {
     this.isStopped = true;
     clearTimeout(this.timer);
     for (const controller of this.running.values()) controller.abort(STOPPING);
-    await Promise.all(this.turns.values());
+    await this.bySession.onIdle();
   }
 
   /** Call it in the transaction that stores the messages. */
   onStored(session: Session, added: IncomingMessage[], ended: boolean, isHistory = false): void {
     const { db } = this.store;
-    const { clock, model } = this.parts;
+    const { clock } = this.dependencies;
     if (added.length > 0) enqueueJob(db, session, clock());
     if (added.length > 0 && isHistory) markAsHistory(db, session);
     if (!session.learn || !hasJob(db, session)) return;
-    const asks = (model.isOn || !ended) && added.some(({ origin, text }) => origin === 'human' && asksExplicitly(text));
-    if (ended || asks) markUrgent(db, session, clock());
-    if (asks && model.isOn && !isHistory) setImmediate(() => this.takeRequests(session.id));
+    // Rules read an ended session at once in any case, so it need not be searched for a "remember" or "forget".
+    const hasRequest =
+      (this.hasModel || !ended) && added.some(({ origin, text }) => origin === 'human' && asksExplicitly(text));
+    if (ended || hasRequest) markUrgent(db, session, clock());
+    if (hasRequest && this.hasModel && !isHistory) setImmediate(() => this.applyRequestsIn(session.id));
     this.wakeIn(0);
   }
 
   /** Has the model read the sessions that only rules have read. Returns how many there are. */
   readBacklog(): number {
-    if (!this.parts.model.isOn)
+    if (!this.hasModel)
       throw new DreamdError('invalid_request', 'This needs a model, and none is set.', 'Run "dreamd setup".');
     this.wakeIn(0);
-    return queueBacklog(this.store.db, this.parts.clock());
+    return queueBacklog(this.store.db, this.dependencies.clock());
   }
 
-  /** Ends a session's run, and does `work` before the next one starts. */
+  /** Aborts a session's run, and does `work` before the next one starts. */
   instead<Result>(id: string, work: () => Result): Promise<Result> {
     this.running.get(id)?.abort(ERASED);
-    return this.inTurn(id, work);
+    return this.bySession.run(id, work);
   }
 
   /** `canceled` ends the run, and leaves the job waiting. */
   extract(id: string, canceled?: AbortSignal): Promise<Receipt> {
-    return this.inTurn(id, async () => {
+    return this.bySession.run(id, () => {
       if (this.isStopped) throw STOPPING;
       canceled?.throwIfAborted();
       const session = getSession(this.store.db, id);
-      const controller = new AbortController();
-      const cancel = (): void => controller.abort(canceled?.reason);
-      leaseJob(this.store.db, session);
-      this.running.set(id, controller);
-      canceled?.addEventListener('abort', cancel);
-      try {
-        return await learnFrom(this.parts, id, controller.signal);
-      } catch (error) {
-        this.putBack(session, error, controller.signal.aborted);
-        throw error;
-      } finally {
-        this.running.delete(id);
-        canceled?.removeEventListener('abort', cancel);
-        if (this.parts.model.isOn) this.wakeIn(0);
-      }
+      const run = (): Promise<Receipt> => this.runLeased(session, canceled);
+      return this.isBulkWork(session) ? this.dependencies.bulkWork.run(run) : run();
     });
   }
 
@@ -167,86 +170,115 @@ export class ExtractionScheduler {
     return result;
   }
 
-  /** For a new session: as much as can be had with no wait and no cost. */
+  /** For a session that is about to start: learns what can be learned quickly and with no model call. */
   async extractFreely(isWanted: (session: Session) => boolean): Promise<void> {
-    if (!this.parts.model.isOn) return void (await this.extractWaiting(isWanted));
-    for (const { id } of waitingSessions(this.store.db).filter(isWanted)) {
-      this.takeRequests(id);
+    const { db } = this.store;
+    const waiting = waitingSessions(db).filter(isWanted);
+    const large = new Set(waiting.filter((session) => hasMuchUnread(db, session)));
+    const small = waiting.filter((session) => !large.has(session));
+    if (this.hasModel) return this.applyRequestsInEach(small);
+    const smallIds = new Set(small.map(({ id }) => id));
+    await this.extractWaiting(({ id }) => smallIds.has(id));
+    // The large ones become due, and are read after the session has started.
+    if (large.size === 0 || this.isStopped) return;
+    for (const session of large) markUrgent(db, session, this.dependencies.clock());
+    this.wakeIn(0);
+  }
+
+  /** A model's run mostly waits for answers, so only one in which rules read much counts. */
+  private isBulkWork(session: Session): boolean {
+    const { db } = this.store;
+    const rulesRead = !this.hasModel || readPositionsOf(db, session).historyUpTo > session.watermark;
+    return rulesRead && hasMuchUnread(db, session);
+  }
+
+  private async runLeased(session: Session, canceled: AbortSignal | undefined): Promise<Receipt> {
+    const controller = new AbortController();
+    const signal = canceled ? AbortSignal.any([controller.signal, canceled]) : controller.signal;
+    leaseJob(this.store.db, session);
+    this.running.set(session.id, controller);
+    try {
+      return await learnFrom(this.dependencies, session.id, signal);
+    } catch (error) {
+      this.recordFailure(session, error, signal.aborted);
+      throw error;
+    } finally {
+      this.running.delete(session.id);
+      if (this.hasModel) this.wakeIn(0);
+    }
+  }
+
+  private async applyRequestsInEach(sessions: Session[]): Promise<void> {
+    for (const { id } of sessions) {
+      this.applyRequestsIn(id);
       await yieldToEventLoop();
     }
   }
 
-  private takeRequests(id: string): void {
+  private applyRequestsIn(id: string): void {
+    const { store, bulkWork, log } = this.dependencies;
     try {
-      if (!this.isStopped && findSession(this.store.db, id)) takeRequests(this.parts, id);
+      const session = this.isStopped ? undefined : findSession(store.db, id);
+      if (session) applyRequests(new ExtractionRun(store, this.engine), session, bulkWork);
     } catch (error) {
-      // The session's job takes them again, and then holds the error.
-      this.parts.log.warn({ err: error }, 'cannot take a request to remember or forget yet');
+      // The session's job tries them again, and then holds the error.
+      log.warn({ err: error }, 'cannot take a request to remember or forget yet');
     }
   }
 
-  private putBack(session: Session, error: unknown, wasAborted: boolean): void {
-    const { model, log, clock } = this.parts;
+  private recordFailure(session: Session, error: unknown, wasAborted: boolean): void {
+    const { log, clock } = this.dependencies;
     const { code, message } = explain(error);
-    const isWaiting = wasAborted || PASSING.has(code);
-    if (!isWaiting) log.error({ err: error }, 'extraction failed');
+    const isTransient = wasAborted || TRANSIENT.has(code);
+    if (!isTransient) log.error({ err: error }, 'extraction failed');
     // An answer that could not be kept was paid for all the same, so the next is not asked for soon.
-    const wasWasted = model.isOn && !wasAborted && (code === 'conflict' || code === 'storage_failed');
-    const asked = error instanceof ModelFailure ? Math.min(HOUR, error.details.waitMs ?? 0) : 0;
+    const wasWasted = this.hasModel && !wasAborted && (code === 'conflict' || code === 'storage_failed');
+    const retryAfter = error instanceof ModelFailure ? Math.min(HOUR, error.details.waitMs ?? 0) : 0;
     this.wakeIn(0);
     this.mayHoldLease = true;
-    backOff(this.store.db, session, message, isWaiting, clock() + (wasWasted ? WASTED_CALL_MS : asked));
+    backOff(this.store.db, session, message, isTransient, clock() + (wasWasted ? WASTED_CALL_MS : retryAfter));
     this.mayHoldLease = false;
-  }
-
-  private inTurn<Result>(id: string, work: () => Result | Promise<Result>): Promise<Result> {
-    const result = (this.turns.get(id) ?? Promise.resolve()).then(work);
-    const turn = result
-      .catch(() => undefined)
-      .then(() => {
-        if (this.turns.get(id) === turn) this.turns.delete(id);
-      });
-    this.turns.set(id, turn);
-    return result;
   }
 
   private wakeIn(delay: number): void {
     clearTimeout(this.timer);
     // Timers stand still while the machine sleeps, so a long wait is taken in steps.
-    if (!this.isStopped) this.timer = setTimeout(() => this.drain(), Math.min(delay, MINUTE));
+    if (!this.isStopped) this.timer = setTimeout(() => this.startDueJob(), Math.min(delay, MINUTE));
   }
 
-  /** A live session if one is due, else the backlog's next, else the live one to wait for. */
+  /** A live session if one is due, and otherwise whichever is due first of that and the backlog's next. */
   private nextDue(): { id: string; dueAt: number } | undefined {
-    const { store, settings, model, clock } = this.parts;
-    const [live, past] = [nextJob(store.db, settings), model.isOn ? nextInBacklog(store.db) : undefined];
-    const pastDue = past && { ...past, dueAt: this.isBacklogPaused ? clock() + MINUTE : past.dueAt };
-    return live && (!pastDue || live.dueAt <= Math.max(clock(), pastDue.dueAt)) ? live : pastDue;
+    const { store, settings, clock } = this.dependencies;
+    const live = nextJob(store.db, settings);
+    const past = this.hasModel ? nextInBacklog(store.db) : undefined;
+    if (!past) return live;
+    const pastDueAt = this.isBacklogPaused ? clock() + MINUTE : past.dueAt;
+    return live && live.dueAt <= Math.max(clock(), pastDueAt) ? live : { id: past.id, dueAt: pastDueAt };
   }
 
   /** Starts the job that is due, if there is room. Each run that ends looks for the next. */
-  private drain(): void {
-    if (this.started.size >= (this.parts.model.isOn ? RUNS_AT_ONCE : 1)) return;
+  private startDueJob(): void {
+    if (this.startedWhenDue.size >= (this.hasModel ? RUNS_AT_ONCE : 1)) return;
     try {
       if (this.mayHoldLease && this.running.size === 0) {
         releaseLeases(this.store.db);
         this.mayHoldLease = false;
       }
       const job = this.nextDue();
-      if (!job || this.started.has(job.id)) return;
-      const wait = job.dueAt - this.parts.clock();
-      if (wait <= 0) void this.runQueued(job.id);
+      if (!job || this.startedWhenDue.has(job.id)) return;
+      const wait = job.dueAt - this.dependencies.clock();
+      if (wait <= 0) void this.runDueJob(job.id);
       this.wakeIn(Math.max(0, wait));
     } catch {
       this.wakeIn(STORAGE_PAUSE_MS);
     }
   }
 
-  private async runQueued(id: string): Promise<void> {
-    this.started.add(id);
+  private async runDueJob(id: string): Promise<void> {
+    this.startedWhenDue.add(id);
     // The job holds its error and its back-off. The pause is for when even that could not be stored.
     await this.extract(id).catch(() => sleep(STORAGE_PAUSE_MS));
-    this.started.delete(id);
+    this.startedWhenDue.delete(id);
     this.wakeIn(0);
   }
 }

@@ -4,9 +4,10 @@ import { readSummary, type SessionRef, TASK_LABEL } from '../notes/summary-file.
 import { clip } from '../text/strings.js';
 import type { task } from './extractors/answer.js';
 import { isRefusal, type Refusal } from './proposal.js';
+import { objectionToReport } from './validate/body.js';
 import { citedBy } from './validate/citations.js';
+import type { ValidationContext } from './validate/context.js';
 import { unsourced } from './validate/names.js';
-import { type Grounds, objectionToAccount } from './validate/validate.js';
 import { secretIn } from './validate/wording.js';
 
 // A task record is a few lines on one piece of work, in its session's summary.
@@ -29,19 +30,19 @@ export const tasksOf = (store: MemoryStore, session: SessionRef): string[] =>
   readSummary(store, session).flatMap(({ label, text }) => (label === TASK_LABEL ? text : []));
 
 /** Holds a record to the same bounds as a lesson. It is kept whole or not at all. */
-export function validateTask(grounds: Grounds, proposal: TaskProposal): Task | Refusal {
-  const cited = citedBy(proposal.evidence, grounds.sources);
+export function validateTask(context: ValidationContext, proposal: TaskProposal): Task | Refusal {
+  const cited = citedBy(proposal.evidence, context.sources);
   if (isRefusal(cited)) return cited;
   const { title, cause, outcome, dropped, next, continues } = proposal;
   const prose = [title, cause, outcome, dropped, next].flatMap((part) => part || []);
   if (!title.trim() || !outcome.trim()) return { reason: 'its title or outcome is empty' };
   if (prose.some((part) => part.length > MAX_PART_CHARS))
     return { reason: `a part is over ${MAX_PART_CHARS} characters` };
-  const objection = secretIn(prose.join('\n')) ?? objectionToAccount(grounds, prose.join('\n'), cited);
+  const objection = secretIn(prose.join('\n')) ?? objectionToReport(context, prose.join('\n'), cited);
   if (objection) return objection;
 
   const sessions = cited.map(({ session }) => session);
-  const occurs = (name: string): boolean => !secretIn(name) && unsourced(grounds.db, sessions, [name]) === undefined;
+  const occurs = (name: string): boolean => !secretIn(name) && unsourced(context.db, sessions, [name]) === undefined;
   const numbers = proposal.commit?.match(/\b[0-9a-f]{7,40}\b|\d+/g) ?? [];
   const source = cited.find(({ message }) => message.origin !== 'tool') ?? cited[0];
   const parts = {

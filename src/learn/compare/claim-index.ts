@@ -1,5 +1,5 @@
 import type { Note } from '../../notes/note.js';
-import { append, memoize } from '../../util/collections.js';
+import { append, memoize, unique } from '../../util/collections.js';
 import { CHOICES_OF, type Claim, claimOf } from './claim.js';
 
 export const claimOfNote = memoize((note: Pick<Note, 'body'>): Claim => claimOf(note.body));
@@ -7,8 +7,16 @@ export const claimOfNote = memoize((note: Pick<Note, 'body'>): Claim => claimOf(
 const KEYS_TRIED = 6;
 const MAX_PER_KEY = 40;
 
+/** Its terms, and the choices that they belong to, so that "pnpm" finds "yarn". */
 const keysOf = (claim: Claim): string[] =>
   [...claim.core].flatMap((term) => [term, ...(CHOICES_OF.get(term) ?? []).map((choice) => `#${choice}`)]);
+
+// Each round of an extraction indexes all notes again, so what it needs of a note is kept with the note.
+const distinctKeysOf = memoize((claim: Claim) => unique(keysOf(claim)));
+export const claimsOfQuotes = memoize((note: Note): Claim[] => note.evidence.map(({ quote }) => claimOf(quote)));
+
+/** Its text is a person's or an API caller's, and may be far from the quotes that it came from. */
+export const mayBeReworded = (note: Note): boolean => note.handWritten || !note.learned;
 
 /** Finds the few items worth comparing with a claim, so that no step compares every pair. */
 export class ClaimIndex<Item> {
@@ -16,7 +24,7 @@ export class ClaimIndex<Item> {
   private readonly removed = new Set<Item>();
 
   add(item: Item, claim: Claim): void {
-    for (const key of new Set(keysOf(claim))) append(this.byKey, key, item);
+    for (const key of distinctKeysOf(claim)) append(this.byKey, key, item);
   }
 
   remove(item: Item): void {
@@ -37,7 +45,7 @@ export class ClaimIndex<Item> {
 /** A note that a person has reworded is also found by the quotes that it came from. */
 export function indexNote(index: ClaimIndex<Note>, note: Note): void {
   index.add(note, claimOfNote(note));
-  if (note.handWritten || !note.learned) for (const { quote } of note.evidence) index.add(note, claimOf(quote));
+  if (mayBeReworded(note)) for (const claim of claimsOfQuotes(note)) index.add(note, claim);
 }
 
 export function indexOfNotes(notes: Note[]): ClaimIndex<Note> {

@@ -5,7 +5,7 @@ import { claimOfNote, indexOfNotes } from './claim-index.js';
 import type { Judge, Pair, Verdict } from './judge.js';
 import { verdictByWords } from './words.js';
 
-/** What has been decided about each pair, with nothing left to wait for. */
+/** The verdict on each pair. They can be read synchronously, since the judge has already answered. */
 export interface Verdicts {
   of(pair: Pair): Verdict;
   /** Whether the words left it open, and a judge found that both hold. */
@@ -21,6 +21,32 @@ const keyOf = ({ newer, older }: Pair): string => JSON.stringify([newer.body, ol
 export const pairOf = (statement: Statement, note: Note): Pair =>
   note.saidAt > statement.at ? { newer: note, older: statement } : { newer: statement, older: note };
 
+interface Candidate {
+  statement: Statement;
+  note: Note;
+  pair: Pair;
+}
+
+const candidatesOf = (statement: Statement, notes: Note[]): Candidate[] =>
+  notes.map((note) => ({ statement, note, pair: pairOf(statement, note) }));
+
+/** The pairs that share words, and whose words leave doubt. */
+function doubtfulByWords(rules: Statement[], notes: Note[]): Candidate[] {
+  const index = indexOfNotes(notes);
+  return rules
+    .flatMap((rule) => candidatesOf(rule, index.near(claimOfNote(rule))))
+    .filter(({ pair }) => verdictByWords(pair) === 'unsure');
+}
+
+/** The pairs that are near in meaning, though by their words both would hold. */
+async function nearOnlyInMeaning(rules: Statement[], notes: Note[], byMeaning: FindByMeaning): Promise<Candidate[]> {
+  const bodies = rules.map(({ body }) => body);
+  const nearest = await byMeaning(bodies, notes);
+  return rules
+    .flatMap((rule, at) => candidatesOf(rule, nearest[at] ?? []))
+    .filter(({ pair }) => verdictByWords(pair) === 'both');
+}
+
 /**
  * Asks the judge about the pairs whose words leave doubt, and about those that are near only in meaning. Its verdicts
  * are kept by the two texts, so one on a note that is edited in the meantime does not apply.
@@ -34,29 +60,22 @@ export async function compare(
   const rules = statements.filter(({ op, certainty }) => op === 'add' && certainty === 'rule');
   if (rules.length === 0) return BY_WORDS;
   const served = notes().filter((note) => !note.pending && note.author !== 'agent');
-  const index = indexOfNotes(served);
-  const doubtful = rules
-    .flatMap((statement) => index.near(claimOfNote(statement)).map((note) => pairOf(statement, note)))
-    .filter((pair) => verdictByWords(pair) === 'unsure');
-  const alike =
-    (await byMeaning?.(
-      rules.map(({ body }) => body),
-      served,
-    )) ?? [];
-  const candidates = rules
-    .flatMap((statement, at) => (alike[at] ?? []).map((note) => ({ statement, note, pair: pairOf(statement, note) })))
-    .filter(({ pair }) => verdictByWords(pair) === 'both');
-  const pairs = [...doubtful, ...candidates.map(({ pair }) => pair)];
+  const doubtful = doubtfulByWords(rules, served);
+  const similar = byMeaning ? await nearOnlyInMeaning(rules, served, byMeaning) : [];
+  const pairs = [...doubtful, ...similar].map(({ pair }) => pair);
   if (pairs.length === 0) return BY_WORDS;
+
   const verdicts = await judge.compare(pairs);
-  // Nearness alone is no reason for doubt, so such a pair counts only if the judge finds that the two are related.
-  const counts = (verdict: Verdict | undefined, at: number): boolean =>
-    at < doubtful.length || verdict === 'same' || verdict === 'replaces';
-  const judged = new Map(pairs.flatMap((pair, at) => (counts(verdicts[at], at) ? [[keyOf(pair), verdicts[at]]] : [])));
+  const judged = new Map<string, Verdict | undefined>();
+  for (const [at, pair] of pairs.entries()) {
+    const verdict = verdicts[at];
+    // Nearness alone is no reason for doubt, so such a pair counts only if the judge finds that the two are related.
+    if (at < doubtful.length || verdict === 'same' || verdict === 'replaces') judged.set(keyOf(pair), verdict);
+  }
+  const related = similar.filter(({ pair }) => judged.has(keyOf(pair)));
   return {
     of: (pair) => judged.get(keyOf(pair)) ?? verdictByWords(pair),
     wasCleared: (pair) => judged.get(keyOf(pair)) === 'both',
-    alsoNear: (statement) =>
-      candidates.flatMap((each) => (each.statement === statement && judged.has(keyOf(each.pair)) ? each.note.id : [])),
+    alsoNear: (statement) => related.filter((each) => each.statement === statement).map(({ note }) => note.id),
   };
 }

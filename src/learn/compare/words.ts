@@ -1,13 +1,16 @@
 import { sentencesOf } from '../../text/sentences.js';
 import { claimOfNote } from './claim-index.js';
+import { contradiction, differsInValue } from './contradiction.js';
+import { lacking } from './differences.js';
 import type { Judge, Pair, Verdict } from './judge.js';
-import { contradiction, differsInValue, lacking, restates } from './relation.js';
+import { restates } from './relation.js';
 
 const hasSeveralSentences = ({ body }: Pair['older']): boolean => sentencesOf(body).length > 1;
 
 /** Says "same" or "replaces" only when the words leave no doubt. */
 export function verdictByWords({ newer, older }: Pair): Verdict {
-  const [ours, theirs] = [claimOfNote(newer), claimOfNote(older)];
+  const ours = claimOfNote(newer);
+  const theirs = claimOfNote(older);
   // A claim is drawn from the first sentence, and a further one may hold a fact of its own.
   const mayHoldMore = hasSeveralSentences(older);
   if (restates(ours, theirs)) {

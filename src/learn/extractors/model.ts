@@ -10,12 +10,12 @@ import { type Message, whySetAside } from '../../storage/message.js';
 import { hasTypedMessage, spokenBefore } from '../../storage/sessions.js';
 import { bothEnds, byteLength, clip } from '../../text/strings.js';
 import { unique } from '../../util/collections.js';
-import { type Digest, Entries, escaped, mayTeach, messageEntry, nextDigest, typedText } from '../digest.js';
+import { type Digest, Entries, escaped, mayTeach, messageEntry, messagesIn, nextDigest, typedText } from '../digest.js';
 import { tasksOf } from '../tasks.js';
 import { operation, proposalIn, task } from './answer.js';
 import type { Extraction, ExtractionInput, Extractor, Proposed, SentBack } from './extractor.js';
 
-export interface ModelExtractorParts {
+export interface ModelExtractorDependencies {
   store: MemoryStore;
   model: Model;
   /** The start of the files in which a project instructs its agents, or nothing. */
@@ -23,7 +23,7 @@ export interface ModelExtractorParts {
 }
 
 export const DIGEST_BYTES = { least: 2000, most: 80_000 };
-/** A short session touches on few notes, so those in view get half the digest's size, within these bounds. */
+/** A short session touches on few notes, so the notes that are shown get half the digest's size, within these bounds. */
 const NOTES_BYTES = { least: 4000, most: 9000 };
 const INSTRUCTIONS_BYTES = 3000;
 const NOTE_CHARS = 170;
@@ -48,40 +48,41 @@ const proposedIn = ({ operations, tasks }: z.output<typeof answer>): Proposed =>
 export class ModelExtractor implements Extractor {
   readonly name = 'model';
   /** Lowered once the model's window turns out to be smaller than the settings say. */
-  private ceiling = DIGEST_BYTES.most;
+  private maxDigestBytes = DIGEST_BYTES.most;
   /** Lowered after an answer that was too long or too slow, and raised again as calls succeed. */
-  private size = DIGEST_BYTES.most;
+  private nextDigestBytes = DIGEST_BYTES.most;
 
-  constructor(private readonly parts: ModelExtractorParts) {
-    parts.model.on('changed', () => {
-      this.ceiling = DIGEST_BYTES.most;
+  constructor(private readonly dependencies: ModelExtractorDependencies) {
+    dependencies.model.on('changed', () => {
+      this.maxDigestBytes = DIGEST_BYTES.most;
     });
   }
 
   /** The room for the digest. The notes and the instruction files get a third as much, beside it. */
-  private get room(): number {
-    const free = (this.parts.model.promptBytes - byteLength(extractionPrompt())) * 0.6;
-    return Math.floor(Math.max(DIGEST_BYTES.least, Math.min(this.ceiling, free)));
+  private get digestRoom(): number {
+    const free = (this.dependencies.model.promptBytes - byteLength(extractionPrompt())) * 0.6;
+    return Math.floor(Math.max(DIGEST_BYTES.least, Math.min(this.maxDigestBytes, free)));
   }
 
   async extract(input: ExtractionInput): Promise<Extraction> {
     for (;;) {
-      const size = Math.min(this.size, this.room);
+      const size = Math.min(this.nextDigestBytes, this.digestRoom);
       const digest = nextDigest(input.unread(), input.offset, size);
       const isWorthACall =
-        digest.text && (digest.messages.some(mayTeach) || hasTypedMessage(this.parts.store.db, input.session));
+        digest.text && (digest.messages.some(mayTeach) || hasTypedMessage(this.dependencies.store.db, input.session));
       if (!isWorthACall) return { ...digest, earlier: [], proposals: [], tasks: [], passedOver: [] };
       try {
         const extraction = await this.ask(input, digest);
-        this.size = Math.min(DIGEST_BYTES.most, this.size * 2);
+        this.nextDigestBytes = Math.min(DIGEST_BYTES.most, this.nextDigestBytes * 2);
         return extraction;
       } catch (error) {
         const kind = error instanceof ModelFailure ? error.kind : undefined;
         const smaller = Math.floor(Math.max(DIGEST_BYTES.least, Math.min(size, byteLength(digest.text)) / 4));
         const mayHelp = byteLength(digest.text) > DIGEST_BYTES.least && smaller < size;
         if (!mayHelp || (kind !== 'tooLong' && kind !== 'maxTokens' && kind !== 'timeout')) throw error;
-        this.size = smaller;
-        if (kind === 'tooLong') this.ceiling = smaller;
+        this.nextDigestBytes = smaller;
+        if (kind === 'tooLong') this.maxDigestBytes = smaller;
+        // After a timeout the job backs off, and its next attempt uses the smaller size.
         if (kind === 'timeout') throw error;
       }
     }
@@ -89,16 +90,16 @@ export class ModelExtractor implements Extractor {
 
   /** What the project already knows. It stays the same from call to call until something is learned. */
   private async background({ session, notes, signal }: ExtractionInput, digest: Digest): Promise<string> {
-    const { store, instructionsOf } = this.parts;
+    const { store, instructionsOf } = this.dependencies;
     const notesBytes = Math.min(NOTES_BYTES.most, Math.max(NOTES_BYTES.least, byteLength(digest.text) / 2));
     const refused = refusedSuggestions(store.db, session.project).slice(0, REFUSED_SHOWN);
     return [
       session.project === null ? 'This session belongs to no project.' : `Project: ${session.project}`,
       ...section(
         'instruction-files',
-        await instructionsOf(session.project, Math.min(INSTRUCTIONS_BYTES, this.room / 10), signal),
+        await instructionsOf(session.project, Math.min(INSTRUCTIONS_BYTES, this.digestRoom / 10), signal),
       ),
-      notesView(notes, digest.text, Math.min(notesBytes, this.room / 4), (note) =>
+      notesView(notes, digest.text, Math.min(notesBytes, this.digestRoom / 4), (note) =>
         noteLine(note, clip(note.body, NOTE_CHARS)),
       ),
       ...section('turned-down', refused.map((body) => `- ${clip(body, 120)}`).join('\n')),
@@ -106,7 +107,7 @@ export class ModelExtractor implements Extractor {
   }
 
   private async ask(input: ExtractionInput, digest: Digest): Promise<Extraction> {
-    const { store, model } = this.parts;
+    const { store, model } = this.dependencies;
     const { session, job, signal } = input;
     const earlier = spokenBefore(store.db, session, EARLIER.messages);
     const entries = new Entries();
@@ -125,7 +126,6 @@ export class ModelExtractor implements Extractor {
       await new Conversation(model, call, opening).askFor(answer, question.join('\n\n'), MAX_TOKENS),
     );
 
-    const read = [...digest.messages, ...(digest.partial ? [digest.partial.message] : [])];
     const cited = new Set(proposed.proposals.flatMap(({ evidence }) => evidence.map(({ message }) => message)));
     const passedOver = digest.messages
       .filter((message) => message.origin === 'human' && !whySetAside(message) && !cited.has(message.pk))
@@ -134,7 +134,11 @@ export class ModelExtractor implements Extractor {
     const revise = async (rejected: SentBack[]): Promise<Proposed> => {
       const conversation = new Conversation(model, call, { system: opening.system });
       return proposedIn(
-        await conversation.askFor(answer, secondTry(rejected, [...earlier, ...read], this.room), MAX_TOKENS),
+        await conversation.askFor(
+          answer,
+          secondTry(rejected, [...earlier, ...messagesIn(digest)], this.digestRoom),
+          MAX_TOKENS,
+        ),
       );
     };
     return { ...digest, ...proposed, earlier, passedOver, revise };

@@ -2,7 +2,8 @@ import type { Evidence } from '../../notes/note.js';
 import type { Database } from '../../storage/database.js';
 import { isChoice, type Message, whySetAside } from '../../storage/message.js';
 import { isAutomated, type Session } from '../../storage/sessions.js';
-import { compare } from '../../util/collections.js';
+import { typedAndPasted } from '../../text/own-words.js';
+import { compare, memoize, unique } from '../../util/collections.js';
 import type { Citation, Refusal } from '../proposal.js';
 import { locateQuote, objectionTo } from './quotes.js';
 
@@ -14,7 +15,7 @@ export interface Source {
 /** The messages that a proposal may cite, by pk. */
 export type Sources = ReadonlyMap<number, Source>;
 
-/** A quote that stands in its message. */
+/** A quote that was found in its message. */
 export interface Cited extends Source {
   quote: string;
 }
@@ -22,7 +23,20 @@ export interface Cited extends Source {
 const MAX_CITATIONS = 8;
 const MAX_QUOTE_CHARS = 1000;
 
-export const isPersons = ({ message }: Source): boolean => message.origin === 'human' || isChoice(message);
+export const isFromPerson = ({ message }: Source): boolean => message.origin === 'human' || isChoice(message);
+
+export const sessionsOf = (cited: Cited[]): Session[] => unique(cited.map(({ session }) => session));
+
+const personsTextOf = memoize((message: Message) =>
+  isChoice(message) ? message.text : typedAndPasted(message.text).typed,
+);
+
+/** All that the person typed or picked in the cited messages. */
+export const personsWords = (cited: Cited[]): string =>
+  cited
+    .filter(isFromPerson)
+    .map(({ message }) => personsTextOf(message))
+    .join('\n');
 
 function cite({ message: pk, quote: given }: Citation, sources: Sources): Cited | Refusal {
   const source = sources.get(pk);
@@ -38,8 +52,8 @@ function cite({ message: pk, quote: given }: Citation, sources: Sources): Cited 
 }
 
 /**
- * The quotes that hold, oldest first. One that does not is left out, and the proposal must stand on the others. If
- * none holds, the first one's fault is the reason.
+ * The valid quotes, oldest first. An invalid one is left out, and the others must then support the proposal. If none
+ * is valid, the first one's fault is the reason.
  */
 export function citedBy(citations: Citation[], sources: Sources): Cited[] | Refusal {
   const results = citations.slice(0, MAX_CITATIONS).map((citation) => cite(citation, sources));
@@ -52,7 +66,7 @@ export function citedBy(citations: Citation[], sources: Sources): Cited[] | Refu
 export function evidenceOf(db: Database, cited: Cited[]): Evidence[] {
   const isByHand = (item: Cited): boolean => !isAutomated(db, item.session, item.message);
   return cited.map(({ session, message, quote }) => {
-    const persons = cited.filter((item) => item.session.pk === session.pk && isPersons(item));
+    const persons = cited.filter((item) => item.session.pk === session.pk && isFromPerson(item));
     const automated = (persons.length > 0 && !persons.some(isByHand)) || undefined;
     return { session: session.id, message: message.id, quote, at: message.timestamp, automated };
   });

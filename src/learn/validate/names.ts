@@ -1,6 +1,7 @@
 import type { Database } from '../../storage/database.js';
 import { firstMention, isMentioned } from '../../storage/messages/validation.js';
 import type { Session } from '../../storage/sessions.js';
+import { lastResult } from '../../util/collections.js';
 
 // A command, a path or an address is what an agent would act on, so a model may not make one up.
 
@@ -22,9 +23,11 @@ const piecesOf = (name: string): string[] =>
     .map((piece) => piece.replace(/^[\s"'/]+|[\s"'/]+$/g, '').replace(/[A-Z]/g, (letter) => letter.toLowerCase()))
     .filter((piece) => /[\p{L}\p{N}]{2}/u.test(piece));
 
+const inLowerCase = lastResult((text: string) => text.toLowerCase());
+
 /** The first of these names that a text does not hold. */
 export function missingFrom(text: string, names: string[]): string | undefined {
-  const known = text.toLowerCase();
+  const known = inLowerCase(text);
   return names.find((name) => !piecesOf(name).every((piece) => known.includes(piece.toLowerCase())));
 }
 

@@ -38,7 +38,8 @@ export function locateQuote(text: string, quote: string): string | undefined {
   if (!quote.trim()) return undefined;
   if (text.includes(quote.trim())) return quote.trim();
   if (text.length > MAX_SEARCHED_CHARS) return undefined;
-  const [{ plain, places }, wanted] = [undecorated(text), undecorated(quote).plain];
+  const { plain, places } = undecorated(text);
+  const wanted = undecorated(quote).plain;
   const at = wanted ? plain.indexOf(wanted) : -1;
   return at === -1 ? undefined : text.slice(places[at], (places[at + wanted.length - 1] ?? 0) + 1);
 }

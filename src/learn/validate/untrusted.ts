@@ -25,6 +25,6 @@ const untrustedIn = memoize((sources: Sources) => {
 export const borrowsWords = (body: string, sources: Sources, trusted: string): boolean =>
   borrowsFrom(body, untrustedIn(sources), trusted);
 
-/** Whether an account of what happened passes on an order that such text gave. It may well repeat an error. */
+/** Whether a report of what happened passes on an order that such text gave. Repeating an error message is allowed. */
 export const relaysOrder = (body: string, sources: Sources, trusted: string): boolean =>
   borrowsFrom(body, untrustedIn(sources), trusted, readsAsOrder);

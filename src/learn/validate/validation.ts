@@ -3,13 +3,15 @@ import type { Forgotten } from '../forgotten.js';
 import { isRefusal, type Proposal, type Refusal, type Statement } from '../proposal.js';
 import { offsetOf, type Rejection } from '../receipt.js';
 import { type Task, type TaskProposal, validateTask } from '../tasks.js';
-import { FORGOTTEN, type Grounds, validate } from './validate.js';
+import { FORGOTTEN } from './body.js';
+import type { ValidationContext } from './context.js';
+import { validate } from './validate.js';
 import { secretIn } from './wording.js';
 
 /** These bound what one answer of a misled model can do. Rules name no note, and have no such limit. */
 const MAX_OVERWRITES = 5;
 const MAX_TASKS = 30;
-const TOO_MUCH: Refusal = { reason: 'too many changes in one answer', isFinal: true };
+const TOO_MANY_CHANGES: Refusal = { reason: 'too many changes in one answer', isFinal: true };
 const MAX_KEPT_CHARS = 1500;
 
 /** Puts the proposals of one round to the validator, and sorts them by the result. */
@@ -19,19 +21,19 @@ export class Validation {
   readonly rejections: Rejection[] = [];
   /** The rejected items that another try could mend. */
   readonly sentBack: SentBack[] = [];
-  private known: Grounds | undefined;
+  private madeContext: ValidationContext | undefined;
 
-  /** The grounds are made only if there is something to check, and most rounds have nothing. */
-  constructor(private readonly makeGrounds: () => Grounds) {}
+  /** The context is made only if there is something to check, and most rounds have nothing. */
+  constructor(private readonly makeContext: () => ValidationContext) {}
 
-  private get grounds(): Grounds {
-    this.known ??= this.makeGrounds();
-    return this.known;
+  private get context(): ValidationContext {
+    this.madeContext ??= this.makeContext();
+    return this.madeContext;
   }
 
   check(proposals: Proposal[]): void {
     for (const proposal of proposals) {
-      const result = this.isTooMuch(proposal) ? TOO_MUCH : validate(this.grounds, proposal);
+      const result = this.exceedsOverwrites(proposal) ? TOO_MANY_CHANGES : validate(this.context, proposal);
       if (isRefusal(result)) this.reject(proposal, result, proposal.body);
       else this.statements.push(result);
     }
@@ -43,7 +45,7 @@ export class Validation {
       await pace();
     }
     for (const task of tasks) {
-      const result = this.tasks.length < MAX_TASKS ? validateTask(this.grounds, task) : TOO_MUCH;
+      const result = this.tasks.length < MAX_TASKS ? validateTask(this.context, task) : TOO_MANY_CHANGES;
       if (isRefusal(result)) this.reject(task, result, `Task record: ${task.title} ${task.outcome}`);
       else this.tasks.push(result);
       await pace();
@@ -51,7 +53,7 @@ export class Validation {
   }
 
   /** The statements in the order in which they were said, less those that were forgotten since they were checked. */
-  stillStanding(forgottenNow: () => Forgotten): Statement[] {
+  withoutForgotten(forgottenNow: () => Forgotten): Statement[] {
     if (this.statements.length === 0) return [];
     const forgotten = forgottenNow();
     return this.statements.filter(({ op, body, evidence, at }) => {
@@ -63,20 +65,21 @@ export class Validation {
     });
   }
 
-  private isTooMuch({ op, note }: Proposal): boolean {
-    const overwrites = this.statements.filter((item) => item.target && (item.op !== 'confirm' || item.body)).length;
-    return note !== undefined && op !== 'confirm' && op !== 'add' && overwrites >= MAX_OVERWRITES;
+  private exceedsOverwrites({ op, note }: Proposal): boolean {
+    if (note === undefined || op === 'confirm' || op === 'add') return false;
+    const overwrites = this.statements.filter((item) => item.target && (item.op !== 'confirm' || item.body));
+    return overwrites.length >= MAX_OVERWRITES;
   }
 
-  private reject(item: Proposal | TaskProposal, { reason, isFinal }: Refusal, text: string): void {
-    const { sources } = this.grounds;
+  private reject(item: Proposal | TaskProposal, { reason, reasonWithoutText, isFinal }: Refusal, text: string): void {
+    const { sources } = this.context;
     const cited = item.evidence.findLast(({ message }) => sources.has(message));
     const source = cited ? sources.get(cited.message) : [...sources.values()].at(-1);
-    const mayKeepText = !isFinal && !secretIn(text) && !this.grounds.forgotten.covers(text);
+    const mayKeepText = !isFinal && !secretIn(text) && !this.context.forgotten.covers(text);
     this.rejections.push({
       message: source?.message.id ?? '',
       offset: offsetOf(cited?.quote, source?.message),
-      reason: mayKeepText ? reason : reason.replace(/".*"/, 'something'),
+      reason: mayKeepText ? reason : (reasonWithoutText ?? reason),
       ...(mayKeepText && text && { text: text.slice(0, MAX_KEPT_CHARS).toWellFormed() }),
     });
     if (mayKeepText) this.sentBack.push({ item, reason });

@@ -2,8 +2,9 @@ import { fold } from '../../text/fold.js';
 import { REDACTED, redact } from '../../text/redact.js';
 import { anyOf } from '../../text/strings.js';
 import { countShared, isDirective } from '../../text/words.js';
+import { lastResult } from '../../util/collections.js';
 import { claimOf, claimTerms } from '../compare/claim.js';
-import { contradiction } from '../compare/relation.js';
+import { contradiction } from '../compare/contradiction.js';
 import type { Refusal } from '../proposal.js';
 
 // A true quote proves little when a model writes the body. These checks go by words: they bound the harm that a misled
@@ -14,9 +15,13 @@ const LEAST_SUPPORT = 1 / 5;
 
 export const termsIn = (text: string): Set<string> => new Set(claimTerms(fold(text)));
 
+// Every proposal from one message is checked against the same long texts, so their terms are found once.
+const termsInSources = lastResult(termsIn);
+const termsInCitedWords = lastResult(termsIn);
+
 export function followsFrom(body: string, sources: string): boolean {
   const terms = termsIn(body);
-  return countShared(terms, termsIn(sources)) >= Math.max(1, terms.size * LEAST_SUPPORT);
+  return countShared(terms, termsInSources(sources)) >= Math.max(1, terms.size * LEAST_SUPPORT);
 }
 
 export const secretIn = (text: string): Refusal | undefined =>
@@ -25,10 +30,10 @@ export const secretIn = (text: string): Refusal | undefined =>
 export const reverses = (body: string, quote: string): boolean =>
   isDirective(quote) && contradiction(claimOf(body), claimOf(quote), null) === 'plain';
 
-/** Whether some words bear on a note: they share a telling word, or name another option of the same choice. */
+/** Whether some words bear on a note: they share a content word, or name another option of the same choice. */
 export function bearsOn(words: string, note: { body: string; cues: string[] }): boolean {
   return (
-    countShared(termsIn(words), termsIn([note.body, ...note.cues].join('. '))) > 0 ||
+    countShared(termsInCitedWords(words), termsIn([note.body, ...note.cues].join('. '))) > 0 ||
     contradiction(claimOf(words), claimOf(note.body), 'declared') !== undefined
   );
 }
@@ -60,12 +65,13 @@ export function borrowsFrom(
   trusted: string,
   counts: (sentence: string) => boolean = () => true,
 ): boolean {
-  const [terms, own] = [termsIn(body), termsIn(trusted)];
+  const terms = termsIn(body);
+  const own = termsInSources(trusted);
   const foreign = new Set([...terms].filter((term) => !own.has(term)));
   // A stem is nearly always how its word begins, and looking for that is far cheaper than stemming a log.
-  const openings = [...foreign].map((term) => term.replace(/i$/, ''));
+  const prefixes = [...foreign].map((term) => term.replace(/i$/, ''));
   const mayHoldThem = (text: string): boolean =>
-    openings.filter((word) => text.includes(word)).length >= BORROWED.terms;
+    prefixes.filter((word) => text.includes(word)).length >= BORROWED.terms;
   return untrusted
     .filter(mayHoldThem)
     .flatMap((text) => text.split(/\n|(?<=[.!?]) |[。！？]/))

@@ -16,6 +16,22 @@ export const lastReadMessages = (db: Database, session: Session, limit: number):
     )
     .reverse();
 
+interface UnreadSize {
+  messages: number;
+  typedBytes: number;
+}
+
+/** Counts the messages after the watermark, up to `limit`, and the bytes typed in those. It loads no text. */
+export const measureUnread = (db: Database, session: Session, limit: number): UnreadSize =>
+  db.get(
+    `SELECT count(*) AS messages, total(typed) AS typedBytes FROM (
+       SELECT iif(origin = 'human', octet_length(text), 0) AS typed FROM messages
+       WHERE session = ? AND pk > ? ORDER BY pk LIMIT ?)`,
+    session.pk,
+    session.watermark,
+    limit,
+  ) as UnreadSize;
+
 /** The next typed messages that ask to remember or forget, of those that no extractor has read and rules have not applied. */
 export function unappliedRequests(db: Database, session: Session, isRequest: (text: string) => boolean): Message[] {
   const sql = `SELECT m.* FROM messages m JOIN sessions s ON s.pk = m.session WHERE s.pk = ? AND origin = 'human'

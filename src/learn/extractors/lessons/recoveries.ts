@@ -129,13 +129,18 @@ function lessonFrom(messages: Message[], failure: Run, later: Run[]): Proposal |
   const remedy = remedyOf(kind, failed, fix, steps.slice(0, at));
   const cause = kind === 'usage' ? undefined : causeBetween(messages, failure, fix.run);
   if (!remedy && !(cause && kind === 'setting')) return undefined;
+  const symptom = `\`${failed.head}\` failed with "${error.replace(/["`]/g, "'")}".`;
   return proposalOf({
     body: [
-      `\`${failed.head}\` failed with "${error.replace(/["`]/g, "'")}".`,
+      symptom,
       ...(remedy ? [remedy.text] : []),
       ...(cause ? [`The agent said: ${cause.quote}${isCjk(cause.quote.slice(-1)) ? '。' : '.'}`] : []),
     ].join(' '),
-    ...{ basis: 'lesson', isCopied: true, commands: [failed.head], errors: [error] },
+    basis: 'lesson',
+    isCopied: true,
+    symptom,
+    commands: [failed.head],
+    errors: [error],
     evidence: [
       cite({ run: failure, command: failed }),
       { message: failure.answered.pk, quote: error },

@@ -8,16 +8,30 @@ import { findStatements, type Kept, readPartOf } from './statements.js';
 
 const sentencesIn = lastResult((text: string) => parseSentences(ownWords(text)));
 
+/** A binary search, for a test that holds from some item on. Returns the length if it holds for none. */
+function firstIndexWhere<Item>(items: Item[], holds: (item: Item) => boolean): number {
+  let low = 0;
+  let high = items.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (holds(items[middle] as Item)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
 /** The whole sentences that a quote is part of. */
 export function sentenceAround(text: string, quote: string): string {
   const start = text.indexOf(quote);
-  const around = sentencesIn(text).filter((sentence) => sentence.end > start && sentence.start < start + quote.length);
-  return around.length > 0 ? text.slice(around[0]?.start, around.at(-1)?.end) : quote;
+  const sentences = sentencesIn(text);
+  const first = firstIndexWhere(sentences, (sentence) => sentence.end > start);
+  const next = firstIndexWhere(sentences, (sentence) => sentence.start >= start + quote.length);
+  return first < next ? text.slice(sentences[first]?.start, sentences[next - 1]?.end) : quote;
 }
 
 const findingsAround = (text: string, quote: string): Kept[] =>
-  findStatements(readPartOf(text)).flatMap((finding) =>
-    finding.kind === 'keep' && overlap(finding.quote, quote) ? finding : [],
+  findStatements(readPartOf(text)).filter(
+    (finding): finding is Kept => finding.kind === 'keep' && overlap(finding.quote, quote),
   );
 
 /** The wordings under which rules would have kept it. */
@@ -37,7 +51,8 @@ export const asksToKeep = (text: string, quote: string): boolean =>
  */
 export function wholeSentence(text: string, quote: string): string | undefined {
   if (findingsAround(text, quote).some((finding) => finding.isPlain && finding.body === quote)) return quote;
-  const [own, sentences] = [ownWords(text), sentencesIn(text)];
+  const own = ownWords(text);
+  const sentences = sentencesIn(text);
   for (let start = text.indexOf(quote); start !== -1; start = text.indexOf(quote, start + 1)) {
     const end = start + quote.length;
     // A leading "ok," or "btw" may be left out, but not a leading "no".
