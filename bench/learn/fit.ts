@@ -27,7 +27,8 @@ interface Labelled extends SaidExcerpt {
 const typedIn = (db: Database, session: Session): Message[] =>
   db.all(
     "SELECT * FROM messages WHERE session = ? AND origin = 'human' AND NOT (copied OR rewound) AND length(text) <= ?",
-    ...[session.pk, MAX_TYPED_CHARS],
+    session.pk,
+    MAX_TYPED_CHARS,
   );
 
 function labelled(db: Database, { name, sessions, gold }: History): Labelled[] {
@@ -40,7 +41,8 @@ function labelled(db: Database, { name, sessions, gold }: History): Labelled[] {
         .filter((message) => !isAutomated(db, session, message))
         .flatMap(({ text }) => excerptsOf(text))
         .map((excerpt) => ({
-          ...{ ...excerpt, session },
+          ...excerpt,
+          session,
           facts: facts.flatMap(({ must }, at) => (says(must, excerpt.text) ? at : [])),
           isQuoted: quotes.some((quote) => oneLine(excerpt.text).includes(quote)),
         })),

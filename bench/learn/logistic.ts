@@ -11,12 +11,13 @@ const RATE = 0.15;
 /** Pulls weights towards zero, so that a feature must earn its weight. */
 const SHRINKAGE = 0.002;
 
-/** Logistic regression on the named features, by gradient descent with RMSProp steps. It uses no chance. */
+/** Logistic regression on the named features, by gradient descent with RMSProp steps. It is deterministic. */
 export function fitLogistic(examples: Example[], names: string[]): Record<string, number> {
   const parameters = new Map(names.map((name) => [name, { name, weight: 0, slope: 0, square: 0 }]));
   const total = examples.reduce((sum, { share }) => sum + share, 0);
   const rows = examples.map(({ features, label, share }) => ({
-    ...{ label, share: share / total },
+    label,
+    share: share / total,
     inputs: [...features].flatMap(([name, value]) => {
       const parameter = parameters.get(name);
       return parameter && value ? { parameter, value } : [];

@@ -15,22 +15,23 @@ import { isRefusal, proposalOf } from './proposal.js';
 import { reconcile } from './reconcile.js';
 import { validate } from './validate/validate.js';
 
-/** An agent picked the sentence out, and may not choose what goes. */
+/** An agent chose the sentence, and must not decide by that which notes are removed. */
 const NEVER_REPLACES: Verdicts = {
   ...BY_WORDS,
   of: (pair) => (BY_WORDS.of(pair) === 'replaces' ? 'unsure' : BY_WORDS.of(pair)),
 };
 
-const bare = (quote: string): string =>
+const withoutQuoteMarks = (quote: string): string =>
   quote
     .trim()
     .replace(/^["“「](.*)["”」]$/s, '$1')
     .replace(/[.!。！]+$/, '');
 
-/** Notes of an agent whose quote is in one of these messages. */
+/** The agent's notes that wait for a quote which is in one of these messages. */
 export const awaitingAny = (notes: Note[], messages: Message[]): Note[] =>
   notes.filter(
-    ({ awaits }) => awaits && messages.some(({ origin, text }) => origin === 'human' && text.includes(bare(awaits))),
+    ({ awaits }) =>
+      awaits && messages.some(({ origin, text }) => origin === 'human' && text.includes(withoutQuoteMarks(awaits))),
   );
 
 /**
@@ -39,7 +40,7 @@ export const awaitingAny = (notes: Note[], messages: Message[]): Note[] =>
  */
 export function confirmQuotes(store: MemoryStore, draft: Draft, observations: Note[]): Note[] {
   return observations.flatMap((observation) => {
-    const wanted = bare(observation.awaits ?? '');
+    const wanted = withoutQuoteMarks(observation.awaits ?? '');
     if (!wanted || wanted.includes(REDACTED)) return [];
     const [found] = typedMessagesWith(store.db, [observation.project], wanted).flatMap((message) => {
       const quote = wholeSentence(message.text, wanted);

@@ -38,7 +38,8 @@ function saidAgain(notes: Note[], statements: Statement[], outcomes: Outcome[]):
 /** An agent's `remember` may be waiting for words that the person typed in this round's messages. */
 function confirmAwaitedQuotes(store: MemoryStore, draft: Draft, { session, read }: Round): Note[] {
   const inProject = store.catalog.scopes().filter(({ project }) => project === session.project);
-  return confirmQuotes(store, draft, awaitingAny(draft.applyTo(store.catalog.notes(inProject)), read));
+  const awaiting = store.catalog.notes(inProject).filter(({ awaits }) => awaits);
+  return confirmQuotes(store, draft, awaitingAny(draft.applyTo(awaiting), read));
 }
 
 /**

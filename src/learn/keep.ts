@@ -14,7 +14,7 @@ export interface Kept {
   note: Note;
   /** Null if it was kept already. */
   change: string | null;
-  /** What the person said later, and that is at odds with it. */
+  /** A later note of the person's that contradicts it. */
   newer: Note | undefined;
 }
 
@@ -62,8 +62,8 @@ export function keepQuote(store: MemoryStore, session: Session, messageId: strin
     basis: 'accepted',
   };
   const newer = newerThan(store, session, note, (other) => quotesOf(other).some((known) => overlap(known, quote)));
-  // As a doubtful pair, both are served until the person chooses, and no dream removes either. A file that a person
-  // wrote keeps every byte, so beside that one the two simply both hold.
+  // The two become a pair in review: both are served until the person chooses, and no dream removes either. If the
+  // newer is hand-written, its file must not change, so this note records instead that both hold.
   draft.put(newer?.handWritten ? { ...note, distinctFrom: joinIds(note.distinctFrom, [newer.id]) } : note);
   if (newer && !newer.handWritten) draft.put({ ...newer, mayReplace: joinIds(newer.mayReplace, [note.id]) }, note.id);
   const change = store.commit(draft.edits(), { cause: 'api', source: session.id });

@@ -64,6 +64,7 @@ class Pipeline {
   private readonly run: ExtractionRun;
   /** Lets a cancel and other writes through during a long session. */
   private readonly pace = pacer();
+  private readSoFar = 0;
 
   constructor(
     private readonly dependencies: PipelineDependencies,
@@ -86,6 +87,7 @@ class Pipeline {
       // 5. Reconcile and commit.
       this.commit(unread, extraction, validation, verdicts);
       this.addTaskRecords(unread, validation.tasks);
+      this.readSoFar += extraction.messages.length;
       await this.pace();
     }
     // 6. Write the session's summary.
@@ -120,6 +122,7 @@ class Pipeline {
       unread: messages,
       justRead: () => lastReadMessages(store.db, session, LOOK_BACK_MESSAGES),
       offset,
+      readSoFar: this.readSoFar,
       notes: byModel ? run.notesFor(session) : [],
       job: run.job,
       signal,

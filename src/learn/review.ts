@@ -13,7 +13,7 @@ import { findRemarks } from './extractors/rules/corrections.js';
 import { findStatements, readPartOf } from './extractors/rules/statements.js';
 import { SESSIONS_FOR_A_HABIT } from './proposal.js';
 
-/** In the order in which they are offered: first what leaves an agent with two answers. */
+/** In the order in which they are offered: first the kinds that give an agent two conflicting notes. */
 export const REVIEW_KINDS = ['conflict', 'pair', 'repeated', 'team', 'suggestion', 'unconfirmed'] as const;
 
 export interface ReviewItem {
@@ -24,7 +24,7 @@ export interface ReviewItem {
 }
 
 /** The first of the older notes that this one may replace, of those that are still served. */
-const doubtedBy = ({ catalog }: MemoryStore, note: Note): Note | undefined =>
+const mayBeReplacedBy = ({ catalog }: MemoryStore, note: Note): Note | undefined =>
   note.mayReplace?.map((id) => catalog.note(id)).find((other) => other && !other.pending);
 
 /** Whether an earlier version's rules cut it from a message, and today's would not make a rule of it. */
@@ -51,26 +51,27 @@ function isUnconfirmed({ db }: MemoryStore, note: Note): boolean {
 const unconfirmedIn = memoize((store: MemoryStore) => memoize((note: Note) => isUnconfirmed(store, note)));
 
 function itemFor(store: MemoryStore, note: Note): ReviewItem | undefined {
-  if (isSuggestion(note)) return { kind: 'suggestion', note, other: doubtedBy(store, note) };
+  if (isSuggestion(note)) return { kind: 'suggestion', note, other: mayBeReplacedBy(store, note) };
   if (note.pending)
     return {
       kind: note.conflictsWith ? 'conflict' : 'team',
       note,
       other: store.catalog.note(note.conflictsWith ?? ''),
     };
-  const other = doubtedBy(store, note);
+  const other = mayBeReplacedBy(store, note);
   if (other) return { kind: 'pair', note, other };
   if (wasIgnored(store.db, note)) return { kind: 'repeated', note, other };
   return unconfirmedIn(store)(note) ? { kind: 'unconfirmed', note, other } : undefined;
 }
 
 /** How likely it is to be a rule: it was said more than once, would change one, or is worded as one. */
-const promiseOf = ({ note, other }: ReviewItem): number =>
+const priorityOf = ({ note, other }: ReviewItem): number =>
   timesSaid(note) * 4 + Number(other !== undefined) * 2 + Number(isDirective(note.body));
 
 /** All that waits for the person, best first. */
 export async function reviewItems(store: MemoryStore, scopes: Scope[] | undefined): Promise<ReviewItem[]> {
-  const [items, pace] = [[] as ReviewItem[], pacer()];
+  const items: ReviewItem[] = [];
+  const pace = pacer();
   for (const note of [...store.catalog.pendingNotes(scopes), ...store.catalog.notes(scopes)]) {
     const item = itemFor(store, note);
     if (item) items.push(item);
@@ -79,7 +80,7 @@ export async function reviewItems(store: MemoryStore, scopes: Scope[] | undefine
   return items.sort(
     (a, b) =>
       REVIEW_KINDS.indexOf(a.kind) - REVIEW_KINDS.indexOf(b.kind) ||
-      promiseOf(b) - promiseOf(a) ||
+      priorityOf(b) - priorityOf(a) ||
       compare(b.note.saidAt, a.note.saidAt) ||
       compare(a.note.id, b.note.id),
   );
@@ -87,10 +88,10 @@ export async function reviewItems(store: MemoryStore, scopes: Scope[] | undefine
 
 export const countToReview = (store: MemoryStore): { suggestions: number; pairs: number } => ({
   suggestions: store.catalog.pendingNotes().filter(isSuggestion).length,
-  pairs: store.catalog.notes().filter((note) => doubtedBy(store, note)).length,
+  pairs: store.catalog.notes().filter((note) => mayBeReplacedBy(store, note)).length,
 });
 
-/** `otherRevision` is that of the other note as the person saw it. */
+/** Applies the person's choice to an item in review. `otherRevision` is that of the other note as the person saw it. */
 export function settle(store: MemoryStore, note: Note, keep: Choice, otherRevision?: number): Settled {
   const item = itemFor(store, note);
   if (!item)
@@ -122,6 +123,8 @@ export function settle(store: MemoryStore, note: Note, keep: Choice, otherRevisi
     });
     if (other && keep === 'this') draft.replace(other, kept, kept.id);
   }
-  const kept = [other && keep !== 'this' ? other.id : [], keep === 'other' ? [] : note.id].flat();
+  const kept: string[] = [];
+  if (other && keep !== 'this') kept.push(other.id);
+  if (keep !== 'other') kept.push(note.id);
   return { kept, change: store.commit(draft.edits(), { cause: 'api' })?.id ?? null };
 }

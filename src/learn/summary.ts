@@ -36,7 +36,8 @@ function openTodos(store: MemoryStore, session: Session): string[] {
 /** The sentences of a text that pass `keep`, with "…" where code, pasted text or a sentence was left out. */
 function excerpt(markdown: string, keep: (sentence: string) => boolean, max: number): string {
   const text = markdown.replace(/\[([^\]\n]{1,200})\]\([^)\s]{1,500}\)/g, '$1').replaceAll('**', '');
-  let [result, done] = ['', 0];
+  let result = '';
+  let done = 0;
   for (const { start, end, ending } of sentencesOf(ownWords(text))) {
     const sentenceEnd = end + (/^[.!?;。！？；]/.test(ending) ? ending.length : 0);
     if (!keep(text.slice(start, sentenceEnd))) continue;
@@ -58,25 +59,27 @@ export function summarize(store: MemoryStore, session: Session, tasks = tasksOf(
     .flatMap(findStatements)
     .flatMap((finding) => (finding.kind === 'reject' ? [] : finding.quote));
   const subjects = new Set(statements.flatMap((quote) => [...claimOf(quote).core]));
-  const [isStatement, isForgotten] = [echoOf(statements), forgottenEcho(store.db, session.project)];
-  const mayStand = (sentence: string): boolean =>
+  const isStatement = echoOf(statements);
+  const isForgotten = forgottenEcho(store.db, session.project);
+  const mayQuote = (sentence: string): boolean =>
     !isDirective(sentence) &&
     !isStatement(sentence) &&
     !isForgotten(sentence) &&
     !forgottenUntil(store.catalog, session, sentence);
 
   const requestIn = (messages: string[]): string | undefined =>
-    messages.map((text) => excerpt(text, mayStand, 240)).find((request) => termsOf(request).size >= 2);
-  const [asked, lastAsked] = [requestIn(first), requestIn(last)];
+    messages.map((text) => excerpt(text, mayQuote, 240)).find((request) => termsOf(request).size >= 2);
+  const asked = requestIn(first);
+  const lastAsked = requestIn(last);
   const [reply = ''] = messageOpenings(store.db, session, 'assistant', 'last', 1);
   const lines: SummaryLine[] = [
     { label: 'First asked', text: asked ?? '' },
     { label: 'Last asked', text: lastAsked === asked ? '' : (lastAsked ?? '') },
     {
       label: 'The agent last said',
-      text: excerpt(reply, (sentence) => mayStand(sentence) && countShared(claimOf(sentence).all, subjects) === 0, 320),
+      text: excerpt(reply, (sentence) => mayQuote(sentence) && countShared(claimOf(sentence).all, subjects) === 0, 320),
     },
-    { label: 'Left to do', text: clip(openTodos(store, session).filter(mayStand).join('; '), 320) },
+    { label: 'Left to do', text: clip(openTodos(store, session).filter(mayQuote).join('; '), 320) },
     { label: 'Files changed', text: changedFiles(store, session).join(', ') },
     ...tasks.map((text) => ({ label: TASK_LABEL, text })),
   ];

@@ -29,7 +29,7 @@ const QUOTE_CHARS = 200;
 export const tasksOf = (store: MemoryStore, session: SessionRef): string[] =>
   readSummary(store, session).flatMap(({ label, text }) => (label === TASK_LABEL ? text : []));
 
-/** Holds a record to the same bounds as a lesson. It is kept whole or not at all. */
+/** Checks a record as a lesson is checked. It is kept whole or not at all. */
 export function validateTask(context: ValidationContext, proposal: TaskProposal): Task | Refusal {
   const cited = citedBy(proposal.evidence, context.sources);
   if (isRefusal(cited)) return cited;

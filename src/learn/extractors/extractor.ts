@@ -12,8 +12,10 @@ export interface ExtractionInput {
   unread(): Iterable<Message>;
   /** The last messages that were read before, tool calls among them. */
   justRead(): Message[];
-  /** How much of the first of them was read before. */
+  /** How much of the first unread message was read before. */
   offset: number;
+  /** How many messages the earlier rounds of this run have read. */
+  readSoFar: number;
   /** The notes and suggestions that the session can see. */
   notes: Note[];
   /** A model's usage is recorded under it. */

@@ -21,10 +21,10 @@ export interface Excerpt {
 export const MAX_TYPED_CHARS = 8000;
 const JOINED_CHARS = 300;
 const MAX_CHARS = 500;
-const PARTS = new RegExp(`\\n\\s*\\n|${PASTED}`);
+const PARAGRAPH_BREAK = new RegExp(`\\n\\s*\\n|${PASTED}`);
 
 /** Whether it opens with an errand, or with words that only its conversation can explain. */
-function isOfItsMoment({ text, clauses, language }: ParsedSentence): boolean {
+function isOnlyForNow({ text, clauses, language }: ParsedSentence): boolean {
   const first = clauses[0]?.text ?? text;
   return ERRAND.test(first) || language.dangling.test(first) || language.temporary.test(text);
 }
@@ -36,7 +36,7 @@ export function excerptsOf(message: string): Excerpt[] {
     const { start, end: bare, ending, isListItem } = sentence;
     const end = bare + (/^[.!?。！？]+/.exec(ending)?.[0].length ?? 0);
     const last = spans.at(-1);
-    if (last && !isListItem && end - last.start <= JOINED_CHARS && !PARTS.test(own.slice(last.end, start)))
+    if (last && !isListItem && end - last.start <= JOINED_CHARS && !PARAGRAPH_BREAK.test(own.slice(last.end, start)))
       last.end = end;
     else spans.push({ start, end, opening: sentence });
   }
@@ -49,10 +49,14 @@ export function excerptsOf(message: string): Excerpt[] {
     if (text.length > MAX_CHARS || terms.size < 2 || /[:：]$/.test(text)) return [];
     const holds = ({ quote }: { quote: string }): boolean => overlap(text, quote);
     const isStatement = statements.some(holds);
-    if (!isStatement && isOfItsMoment(opening)) return [];
+    if (!isStatement && isOnlyForNow(opening)) return [];
     return {
-      ...{ text, terms, own: own.slice(start, end), messageChars: message.length },
-      ...{ isStatement, isCorrection: corrections.some(holds) },
+      text,
+      terms,
+      own: own.slice(start, end),
+      messageChars: message.length,
+      isStatement,
+      isCorrection: corrections.some(holds),
     };
   });
 }

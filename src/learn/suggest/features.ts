@@ -20,8 +20,8 @@ const WORDINGS = {
 };
 
 /**
- * What the classifier sees of an excerpt, by name. `echoes` says how like it the nearest excerpt of each other session
- * is, nearest first.
+ * What the classifier sees of an excerpt, by name. `echoes` has, for each other session, the similarity of its
+ * nearest excerpt, highest first.
  */
 export function featuresOf(excerpt: Excerpt, echoes: number[]): Map<string, number> {
   const { text, own, terms, messageChars, isStatement, isCorrection } = excerpt;

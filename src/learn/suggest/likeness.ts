@@ -6,7 +6,7 @@ interface Worded {
 
 /** A word in more texts than this says little, and would make the search quadratic. */
 const MAX_PER_TERM = 200;
-/** Counted as texts that hold no term, or among a few texts the very words that they share would look common. */
+/** Added to the number of texts. Among only a few texts, the words that they share would otherwise count as common. */
 const UNSEEN_TEXTS = 100;
 
 /** How alike texts are by their words, from 0 to 1: the cosine of their terms, each weighted by its rarity. */
@@ -23,17 +23,20 @@ export class WordLikeness<Item extends Worded> {
     return this.byTerm.get(term) ?? [];
   }
 
-  /** The items that share at least two telling words with a text. */
+  /** The items that share at least two uncommon words with a text. */
   near(text: Worded): Map<Item, number> {
     const shared = new Map<Item, { weight: number; terms: number }>();
     for (const term of text.terms) {
-      const [holders, weight] = [this.holding(term), this.weightOf(term)];
-      for (const item of holders.length <= MAX_PER_TERM ? holders : []) {
+      const holders = this.holding(term);
+      if (holders.length > MAX_PER_TERM) continue;
+      const weight = this.weightOf(term);
+      for (const item of holders) {
         const known = shared.get(item) ?? { weight: 0, terms: 0 };
         shared.set(item, { weight: known.weight + weight, terms: known.terms + 1 });
       }
     }
-    const [norm, near] = [this.normOf(text), new Map<Item, number>()];
+    const norm = this.normOf(text);
+    const near = new Map<Item, number>();
     for (const [item, { weight, terms }] of shared)
       if (terms > 1) near.set(item, weight / norm / (this.norms.get(item) ?? 1));
     return near;

@@ -16,7 +16,7 @@ export type Weights = Readonly<Record<string, number>>;
 const ALIKE = 0.3;
 /** Up to this cosine, two texts have no more in common than any two that are typed to a coding agent. */
 const UNRELATED = 0.5;
-/** A short line that is typed again letter for letter is an errand of every day, and no sign of a wish. */
+/** A short line that is typed again letter for letter is a routine command, and no sign of a preference. */
 const ROUTINE_CHARS = 60;
 const MOST_EMBEDDED = 400;
 /** Odds of one in three. */
@@ -90,9 +90,11 @@ export class Requests<Item extends SaidExcerpt> {
   }
 
   private near(item: Item): Map<Item, number> {
-    const [near, vector] = [this.byWords.near(item), this.vectors.get(item)];
-    for (const [other, theirs] of vector ? this.vectors : []) {
-      const likeness = vector && theirs ? (similarity(vector, theirs) - UNRELATED) / (1 - UNRELATED) : 0;
+    const near = this.byWords.near(item);
+    const vector = this.vectors.get(item);
+    if (!vector) return near;
+    for (const [other, theirs] of this.vectors) {
+      const likeness = theirs ? (similarity(vector, theirs) - UNRELATED) / (1 - UNRELATED) : 0;
       if (likeness > (near.get(other) ?? 0)) near.set(other, likeness);
     }
     return near;

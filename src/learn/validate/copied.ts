@@ -6,7 +6,7 @@ import { dictated, namesIn } from './names.js';
 import { borrowsWords } from './untrusted.js';
 import { readsAsOrder } from './wording.js';
 
-/** It may well have worked, but nobody should do it again only because it is remembered. */
+/** Such a command may have worked, but no agent should run it again only because a note says so. */
 const RECKLESS =
   /\b(?:sudo|eval|chmod|curl|wget)\s|\brm -|\| ?(?:ba|z)?sh\b|--(?:force|no-verify|no-gpg-sign|hard|insecure|admin|no-sandbox|break-system-packages|dangerously)|\bpush\b[^`]* -f\b/;
 

@@ -12,7 +12,7 @@ const ADDRESS = /:\/\/(?!localhost|127\.)/;
 const COMMAND =
   /^(?:sudo|curl|wget|rm|sh|bash|eval|chmod|ssh|scp|git|gh|npm|npx|pnpm|yarn|pip3?|python3?|node|docker|export|echo) |(?:^| )--?[a-z]| (?:\||&&|>) /;
 
-/** "Node.js" is only how "node" is spelled. */
+/** The commands, paths and addresses in a text. "Node.js" counts as "Node", and not as a file. */
 export const namesIn = (text: string): string[] =>
   [...text.matchAll(NAME)].map(([, code, name = '']) => code ?? name.replace(/^([A-Z][a-z]+)\.js$/, '$1'));
 

@@ -3,23 +3,23 @@ import { isCall, toolUseOf } from '../../../ingest/tool-use.js';
 import type { Message } from '../../../storage/message.js';
 
 /** A tool call with its result. */
-export interface Run {
+export interface ToolRun {
   call: Call;
-  asked: Message;
-  answered: Message;
+  callMessage: Message;
+  resultMessage: Message;
   failed: boolean;
 }
 
 /** The calls among these messages that have a result of their own, in order. */
-export function runsIn(messages: Message[]): Run[] {
-  const open = new Map<string | undefined, Pick<Run, 'call' | 'asked'>>();
-  return messages.flatMap((message): Run[] => {
+export function runsIn(messages: Message[]): ToolRun[] {
+  const open = new Map<string | undefined, Pick<ToolRun, 'call' | 'callMessage'>>();
+  return messages.flatMap((message): ToolRun[] => {
     const { calls = [], results = [] } = toolUseOf(message);
     if (isCall(message))
-      for (const [at, call] of callsIn(message.text).entries()) open.set(calls[at]?.id, { call, asked: message });
+      for (const [at, call] of callsIn(message.text).entries()) open.set(calls[at]?.id, { call, callMessage: message });
     const [result] = results;
     const started = result && results.length === 1 && open.get(result.call);
-    return started ? [{ ...started, answered: message, failed: result.failed }] : [];
+    return started ? [{ ...started, resultMessage: message, failed: result.failed }] : [];
   });
 }
 
@@ -38,7 +38,8 @@ const PART = /(?:"[^"]*"?|'[^']*'?|\d?>&\d|[^"'&|;])+/g;
 const WORD = /(?:"[^"]*"?|'[^']*'?|[^\s"'])+/g;
 const REDIRECTION = /\s+(?:\d?>|<<|\\$).*/;
 /** These only move about or look. How they failed says nothing about the project. */
-const LOOKS = /^(?:cd|ls|echo|pwd|head|tail|wc|find|which|sleep|test|true|for|do|done|if|then|fi|export|\/tmp\/.*)$/;
+const ONLY_NAVIGATES =
+  /^(?:cd|ls|echo|pwd|head|tail|wc|find|which|sleep|test|true|for|do|done|if|then|fi|export|\/tmp\/.*)$/;
 
 /** The commands on the first line of a shell call. */
 export function commandsOf(call: Call): Command[] {
@@ -46,13 +47,9 @@ export function commandsOf(call: Call): Command[] {
   return (line.match(PART) ?? []).flatMap((part) => {
     const text = part.replace(REDIRECTION, '').trim();
     const words = text.replace(/^git -C \S+/, 'git').match(WORD) ?? [];
-    const [program = '', ...rest] = words.slice(
-      Math.max(
-        0,
-        words.findIndex((word) => !/^\w+=/.test(word)),
-      ),
-    );
-    if (!/^[\w./-]+$/.test(program) || LOOKS.test(program)) return [];
+    const afterAssignments = words.findIndex((word) => !/^\w+=/.test(word));
+    const [program = '', ...rest] = words.slice(Math.max(0, afterAssignments));
+    if (!/^[\w./-]+$/.test(program) || ONLY_NAVIGATES.test(program)) return [];
     const end = [...rest, ''].findIndex((word) => !/^[a-z][a-z:-]*$/.test(word));
     return { text, words, head: [program, ...rest.slice(0, end)].slice(0, MAX_HEAD_WORDS).join(' ') };
   });
@@ -60,15 +57,12 @@ export function commandsOf(call: Call): Command[] {
 
 const LONG_WORD_CHARS = 40;
 
+function generalisedWord(original: string): string {
+  const word = original.replace(/^(?=\w*\d)[0-9a-f]{7,40}$/, '<id>').replace(/(?<=^|\/)\d+(?=\/|$)/g, 'N');
+  if (/^["']?[/~]/.test(word)) return '<path>';
+  const isLongString = /^["']/.test(word) && word.length > LONG_WORD_CHARS;
+  return isLongString ? `${word[0]}…${word[0]}` : word;
+}
+
 /** A command with placeholders for what belongs to one occasion. */
-export const generalised = ({ words }: Command): string =>
-  words
-    .map((word) => word.replace(/^(?=\w*\d)[0-9a-f]{7,40}$/, '<id>').replace(/(?<=^|\/)\d+(?=\/|$)/g, 'N'))
-    .map((word) =>
-      /^["']?[/~]/.test(word)
-        ? '<path>'
-        : /^["']/.test(word) && word.length > LONG_WORD_CHARS
-          ? `${word[0]}…${word[0]}`
-          : word,
-    )
-    .join(' ');
+export const generalised = ({ words }: Command): string => words.map(generalisedWord).join(' ');

@@ -7,8 +7,11 @@ import { recoveriesIn } from './recoveries.js';
 /** The lessons that `messages` complete. One may have begun in the `earlier` ones, which were read before. */
 export function proposeLessons(earlier: Message[], messages: Message[]): Proposal[] {
   const all = [...earlier, ...messages].filter((message) => !whySetAside(message));
-  const [runs, firstNew] = [runsIn(all), messages[0]?.pk ?? 0];
+  const runs = runsIn(all);
+  const firstNew = messages[0]?.pk ?? 0;
   const isNew = ({ evidence }: Proposal): boolean =>
-    runs.some(({ asked, answered }) => asked.pk === evidence.at(-1)?.message && answered.pk >= firstNew);
+    runs.some(
+      ({ callMessage, resultMessage }) => callMessage.pk === evidence.at(-1)?.message && resultMessage.pk >= firstNew,
+    );
   return [...recoveriesIn(all, runs), ...ownMemoryIn(runs)].filter(isNew);
 }

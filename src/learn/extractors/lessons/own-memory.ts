@@ -1,7 +1,7 @@
 import { argumentOf, type Call, PATH_ARGUMENTS } from '../../../ingest/calls.js';
 import { fold } from '../../../text/fold.js';
 import { type Proposal, proposalOf } from '../../proposal.js';
-import type { Run } from './commands.js';
+import type { ToolRun } from './commands.js';
 
 /** An agent's own notes. Instruction files are the project's, and every agent reads those already. */
 const MEMORY_FILE = /(?:^|[/\\])\.\w+[/\\](?:.*[/\\])?(?:agent-)?memor(?:y|ies)[/\\].*\.md$|^\/memories\//;
@@ -14,7 +14,7 @@ const NEXT_ARGUMENT = new RegExp(
 /** Most of such a file is a log of progress. A lesson says what goes wrong, or what something takes. */
 const TEACHES =
   /\b(?:because|otherwise|fail(?:s|ed|ing)|breaks?|causes?|silently|gotcha|pitfall|workaround|requires?|must|(?:does|do|ca|wo)(?: ?not|n't))\b|因为|否则|必须|导致|无法|必[须須]|ため|できない|失败/;
-/** It leans on the line before it, is only code, or tells the reader what to do. */
+/** It depends on the line before it, is only code, or tells the reader what to do. */
 const NO_LESSON =
   /^\W*(?:why|how to apply)\W*:|^(?:\S+ )?(?:it|this|that|these|those|they|them)\b|^`[^`]*`$|^\W*(?:ask|avoid|run|use|prefer|add|create|check|keep|call|skip|send|push|delete|remove|install|set|disable)\b/;
 const ENTRY_CHARS = { least: 25, most: 500 };
@@ -43,10 +43,10 @@ function entriesOf(call: Call): { heading: string; line: string }[] {
 }
 
 /** What an agent wrote into its own memory as a lesson, which no other agent would see. */
-export const ownMemoryIn = (runs: Run[]): Proposal[] =>
+export const ownMemoryIn = (runs: ToolRun[]): Proposal[] =>
   runs
     .filter(({ call, failed }) => !failed && MEMORY_FILE.test(argumentOf(call, ...PATH_ARGUMENTS) ?? ''))
-    .flatMap(({ call, asked }) =>
+    .flatMap(({ call, callMessage }) =>
       entriesOf(call)
         .filter(({ line }) => line.length >= ENTRY_CHARS.least && line.length <= ENTRY_CHARS.most)
         .filter(({ line }) => TEACHES.test(fold(line)) && !NO_LESSON.test(fold(line)))
@@ -54,7 +54,9 @@ export const ownMemoryIn = (runs: Run[]): Proposal[] =>
         .map(({ heading, line }) =>
           proposalOf({
             body: `${line}${heading ? ` (${heading})` : ''}`.replaceAll('**', ''),
-            ...{ basis: 'lesson', isCopied: true, evidence: [{ message: asked.pk, quote: line }] },
+            basis: 'lesson',
+            isCopied: true,
+            evidence: [{ message: callMessage.pk, quote: line }],
           }),
         ),
     );

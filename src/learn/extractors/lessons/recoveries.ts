@@ -4,7 +4,7 @@ import { sentencesOf } from '../../../text/sentences.js';
 import { anyOf } from '../../../text/strings.js';
 import { countShared, isCjk } from '../../../text/words.js';
 import { type Citation, type Proposal, proposalOf } from '../../proposal.js';
-import { type Command, commandsOf, generalised, type Run } from './commands.js';
+import { type Command, commandsOf, generalised, type ToolRun } from './commands.js';
 
 const NAME = `['"\`]?[\\w@./:=-]{1,60}['"]?`;
 
@@ -47,7 +47,7 @@ const MAX_COMMAND_CHARS = 160;
 const CAUSE_CHARS = { least: 20, most: 220 };
 const LEAST_LIKENESS = 0.5;
 
-function errorOf({ answered: { text }, failed }: Run): { kind: Kind; error: string } | undefined {
+function errorOf({ resultMessage: { text }, failed }: ToolRun): { kind: Kind; error: string } | undefined {
   const output = text.slice(0, failed ? OUTPUT_CHARS : HIDDEN_FAILURE_CHARS);
   for (const kind of Object.keys(ERRORS) as Kind[]) {
     const error = ERRORS[kind].exec(output)?.[0];
@@ -56,7 +56,7 @@ function errorOf({ answered: { text }, failed }: Run): { kind: Kind; error: stri
   return undefined;
 }
 
-const hasWorked = (run: Run): boolean => !run.failed && !errorOf(run);
+const hasWorked = (run: ToolRun): boolean => !run.failed && !errorOf(run);
 
 /** The word of a command that a usage error names: "-P" for "invalid option -- P". */
 function faultIn({ words }: Command, error: string): string | undefined {
@@ -82,9 +82,9 @@ const keepsOperands = (failed: Command, next: Command): boolean =>
   failed.words.every((word) => word.startsWith('-') || next.words.includes(word));
 
 /** The sentence in which the agent named a cause, if that was the next thing that it said. */
-function causeBetween(messages: Message[], failure: Run, fix: Run): Citation | undefined {
-  const said = messages.find(({ pk, origin }) => pk > failure.answered.pk && origin === 'assistant');
-  if (said?.role !== 'assistant' || said.pk > fix.asked.pk) return undefined;
+function causeBetween(messages: Message[], failure: ToolRun, fix: ToolRun): Citation | undefined {
+  const said = messages.find(({ pk, origin }) => pk > failure.resultMessage.pk && origin === 'assistant');
+  if (said?.role !== 'assistant' || said.pk > fix.callMessage.pk) return undefined;
   const [first] = sentencesOf(said.text.slice(0, 2 * CAUSE_CHARS.most));
   const quote = first ? said.text.slice(first.start, first.end).replace(/[:：]$/, '') : '';
   const fits = quote.length >= CAUSE_CHARS.least && quote.length <= CAUSE_CHARS.most;
@@ -92,11 +92,11 @@ function causeBetween(messages: Message[], failure: Run, fix: Run): Citation | u
 }
 
 interface Step {
-  run: Run;
+  run: ToolRun;
   command: Command;
 }
 
-const cite = ({ run, command }: Step): Citation => ({ message: run.asked.pk, quote: command.text.slice(0, 300) });
+const cite = ({ run, command }: Step): Citation => ({ message: run.callMessage.pk, quote: command.text.slice(0, 300) });
 
 /** What made the difference, in a sentence, with the steps that show it. */
 function remedyOf(kind: Kind, failed: Command, fix: Step, before: Step[]): { text: string; steps: Step[] } | undefined {
@@ -113,7 +113,7 @@ function remedyOf(kind: Kind, failed: Command, fix: Step, before: Step[]): { tex
     : undefined;
 }
 
-function lessonFrom(messages: Message[], failure: Run, later: Run[]): Proposal | undefined {
+function lessonFrom(messages: Message[], failure: ToolRun, later: ToolRun[]): Proposal | undefined {
   const found = errorOf(failure);
   if (!found) return undefined;
   const { kind, error } = found;
@@ -143,7 +143,7 @@ function lessonFrom(messages: Message[], failure: Run, later: Run[]): Proposal |
     errors: [error],
     evidence: [
       cite({ run: failure, command: failed }),
-      { message: failure.answered.pk, quote: error },
+      { message: failure.resultMessage.pk, quote: error },
       ...(cause ? [cause] : []),
       ...(remedy?.steps ?? [fix]).map(cite),
     ],
@@ -151,9 +151,11 @@ function lessonFrom(messages: Message[], failure: Run, later: Run[]): Proposal |
 }
 
 /** A lesson for each command that failed for how it was run, and soon worked. */
-export const recoveriesIn = (messages: Message[], runs: Run[]): Proposal[] =>
+export const recoveriesIn = (messages: Message[], runs: ToolRun[]): Proposal[] =>
   runs.flatMap((run, at) => {
     // A call that was made before the failure was seen is no answer to it.
-    const later = runs.slice(at + 1, at + 1 + RUNS_TRIED).filter(({ asked }) => asked.pk > run.answered.pk);
+    const later = runs
+      .slice(at + 1, at + 1 + RUNS_TRIED)
+      .filter(({ callMessage }) => callMessage.pk > run.resultMessage.pk);
     return lessonFrom(messages, run, later) ?? [];
   });

@@ -105,14 +105,16 @@ export function requestAt(passage: Passage, at: number): Candidate | undefined {
   if (!words || first === -1) return undefined;
   // "Remember the setup" names something, and does not say what it is.
   const rest = own.slice(clause.start + words.length, sentence.clauses[first]?.end);
-  if (/\w $/.test(words) && !/ that $/.test(words) && !(/\brem|mind|future|later/.test(words) && HAS_A_VERB.test(rest)))
-    return undefined;
+  const runsIntoObject = /\w $/.test(words) && !/ that $/.test(words);
+  const statesFact = /\brem|mind|future|later/.test(words) && HAS_A_VERB.test(rest);
+  if (runsIntoObject && !statesFact) return undefined;
   return candidateAt(passage, first, Math.max(clause.start + words.length, sentence.clauses[first]?.start ?? 0), true);
 }
 
 /** Whether clause `at` is a "remember that" which points back, with no fact of its own after it. */
 export function pointsBack(sentence: ParsedSentence, at: number): boolean {
-  const [clause, following] = [sentence.clauses[at] as Clause, sentence.clauses[at + 1]];
+  const clause = sentence.clauses[at] as Clause;
+  const following = sentence.clauses[at + 1];
   const isValueOfLabel = /: *$/.test(sentence.text.slice(0, clause.start - sentence.start));
   return (
     sentence.language.rememberThat.test(clause.text) &&

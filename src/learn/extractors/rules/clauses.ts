@@ -88,5 +88,6 @@ export function withoutReason(text: string, language: Language): string {
 }
 
 export function revisesOf(text: string, { declaresChange, hintsAtChange }: Language): Revises {
-  return declaresChange.test(text) ? 'declared' : hintsAtChange.test(text) ? 'hinted' : null;
+  if (declaresChange.test(text)) return 'declared';
+  return hintsAtChange.test(text) ? 'hinted' : null;
 }

@@ -7,7 +7,7 @@ import { isQuestion, type ParsedSentence, parseSentences, revisesOf } from './cl
 import { MANNER_VERB } from './english/words.js';
 import { opening, pattern } from './language.js';
 
-/** The stuff of every session. A sentence made of these alone is a routine command, however it is worded. */
+/** Words that occur in every session. A sentence made of these alone is a routine command, however it is worded. */
 const ROUTINE = new Set(
   claimTerms(`commit push pull merge rebase pr branch main master origin draft run test tests suite lint build typecheck
     check fix error failure warning review diff change continue proceed next step ahead carry open create deploy ship
@@ -55,10 +55,13 @@ const MAX_CORRECTION_MESSAGE_CHARS = 2000;
 const OBJECTS = opening('(?:no+|nope|nah|again|wrong)[,:!]|(?:like|as) i said', '(?:不对|不是|错了|说过了)[，,：]');
 /** A short statement of how things are done: "amounts are integer cents". */
 const CONVENTION = opening('(?!you |i )(?:[a-z-]+ ){1,3}(?:is|are|sits?) [^,]{3,40}$', '[^，,]{2,12}[用是] ?[a-z]');
+/** A status line, such as the "PASS" of a test run. */
+const ONE_WORD = /^[\w-]*$/;
+const UNFINISHED = /[:：\\]$/;
+const MERE_NO = /^not? (?:quite|really|that|this|now|yet)/;
 const KANA_OR_HANGUL = /[\u3040-\u30ff\uac00-\ud7af]/;
 
-/** Whether no clause of it gives a job to do. */
-function isRemark({ language, clauses }: ParsedSentence): boolean {
+function givesNoTask({ language, clauses }: ParsedSentence): boolean {
   const [first = '', second = ''] = clauses.map(({ text }) => text);
   const opensWithTask =
     (language.task.test(first) || OTHER_COMMAND.test(first)) && !SAYS_HOW.test(first) && !second.startsWith('not ');
@@ -76,6 +79,57 @@ export interface Remark {
   isCorrection: boolean;
 }
 
+/** Whether it is none of a status line, a task, a question, a report of a fault or a fragment. `text` has no filler. */
+function mayBeLasting(sentence: ParsedSentence, text: string): boolean {
+  const { question, temporary, hypothetical, hearsay, dangling, pronoun } = sentence.language;
+  const vetoes = [
+    ONE_WORD,
+    UNFINISHED,
+    MERE_NO,
+    REPORTS_FAULT,
+    question,
+    temporary,
+    hypothetical,
+    hearsay,
+    dangling,
+    pronoun,
+  ];
+  return (
+    text.length <= MAX_CHARS &&
+    givesNoTask(sentence) &&
+    !isQuestion(sentence) &&
+    !vetoes.some((veto) => veto.test(text)) &&
+    (!ERRAND.test(text) || CONTRAST.test(text))
+  );
+}
+
+/** The less its form marks it as a correction, the more terms it needs beyond the routine ones. */
+function saysEnough(text: string, terms: string[], saysHow: boolean): boolean {
+  if (CONTRAST.test(text)) return terms.length > 0;
+  const specific = terms.filter((term) => !ROUTINE.has(term));
+  if (saysHow) return specific.length > 0;
+  return specific.length > 1 && (terms.length > 2 || / (?:is|are) /.test(text));
+}
+
+function remarkIn(original: string, own: string, sentence: ParsedSentence): Remark | undefined {
+  const start = sentence.clauses[0]?.start ?? sentence.end;
+  const text = own.slice(start, sentence.end);
+  const body = original.slice(start, sentence.end);
+  if (!mayBeLasting(sentence, text) || body.includes(REDACTED)) return undefined;
+  // "Use npm instead" is mostly about the command at hand.
+  const change = revisesOf(own.slice(0, sentence.end).replace(/\b(?:instead|again)\b/g, ''), sentence.language);
+  const saysHow = SAYS_HOW.test(text) || (change !== null && /^(?:we\b|our |我们)/.test(text));
+  const terms = claimTerms(fold(body).replace(CHINESE_ROUTINE, ' '));
+  if (!saysEnough(text, terms, saysHow)) return undefined;
+  const statesConvention = CONVENTION.test(text) && (terms.length > 2 || text.endsWith(' here'));
+  return {
+    quote: original.slice(sentence.start, sentence.end),
+    body,
+    revises: saysHow ? change : null,
+    isCorrection: saysHow || OBJECTS.test(sentence.text) || statesConvention,
+  };
+}
+
 /**
  * The sentences of a typed message that are not a task, a question, a report of a fault or small talk. Only repetition
  * or a change of mind makes one a note.
@@ -83,37 +137,5 @@ export interface Remark {
 export function findRemarks(original: string): Remark[] {
   if (original.length > MAX_CORRECTION_MESSAGE_CHARS || KANA_OR_HANGUL.test(original)) return [];
   const own = ownWords(original);
-  return parseSentences(own).flatMap((sentence): Remark[] => {
-    const { start = sentence.end } = sentence.clauses[0] ?? {};
-    const [text, body] = [own.slice(start, sentence.end), original.slice(start, sentence.end)];
-    // One word alone is a status line, such as the "PASS" of a test run.
-    if (/^[\w-]*$/.test(text) || text.length > MAX_CHARS || !isRemark(sentence) || isQuestion(sentence)) return [];
-    const { question, temporary, hypothetical, hearsay, dangling, pronoun } = sentence.language;
-    if ([question, temporary, hypothetical, hearsay, dangling, pronoun, REPORTS_FAULT].some((veto) => veto.test(text)))
-      return [];
-    if (body.includes(REDACTED) || /[:：\\]$/.test(text) || (ERRAND.test(text) && !CONTRAST.test(text))) return [];
-    // "Use npm instead" is mostly about the command at hand.
-    const change = revisesOf(own.slice(0, sentence.end).replace(/\b(?:instead|again)\b/g, ''), sentence.language);
-    const saysHow = SAYS_HOW.test(text) || (change !== null && /^(?:we\b|our |我们)/.test(text));
-    const terms = claimTerms(fold(body).replace(CHINESE_ROUTINE, ' '));
-    const telling = terms.filter((term) => !ROUTINE.has(term));
-    const saysEnough = CONTRAST.test(text)
-      ? terms.length > 0
-      : saysHow
-        ? telling.length > 0
-        : telling.length > 1 && (terms.length > 2 || / (?:is|are) /.test(text));
-    if (!saysEnough || /^not? (?:quite|really|that|this|now|yet)/.test(text)) return [];
-    const quote = original.slice(sentence.start, sentence.end);
-    return [
-      {
-        quote,
-        body,
-        revises: saysHow ? change : null,
-        isCorrection:
-          saysHow ||
-          OBJECTS.test(sentence.text) ||
-          (CONVENTION.test(text) && (terms.length > 2 || text.endsWith(' here'))),
-      },
-    ];
-  });
+  return parseSentences(own).flatMap((sentence) => remarkIn(original, own, sentence) ?? []);
 }

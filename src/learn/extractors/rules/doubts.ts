@@ -11,8 +11,8 @@ const ABOUT_NOW =
   /^(?:it|this|that|these|those|there|here|i|you)\b|\b(?:fail\w*|broken?|errors?|still|wrong|crash\w*|bug)\b|报错|失败|[这那](?!样$)|问题/;
 const STATES =
   /^(?!\S+ (?:the|an?|my|our|all) )(?:\S+ ){1,4}(?:is|are|has|have) |^(?:\S+ ){0,3}we\b|(?:错了|不是这样|说过.{0,6}了|变了|降了|来了.{1,8})$/;
-/** What follows is another matter than what came before. */
-const TURNS_ASIDE =
+/** Words after which the person goes on to another topic. */
+const CHANGES_TOPIC =
   /\b(?:while i (?:think|remember)|before i forget|oh and|btw|by the way|anyway)\b.{8}|(?:另外|对了|顺便|，还有).{4}/;
 const CONTINUES =
   /^(?:and|but|so|then|or|otherwise|else|in (?:that|which) case|if (?:so|not))\b|^(?:那就|就|则|否则|然后)/;
@@ -30,7 +30,7 @@ function coverSentence({ own, sentence }: Passage, candidates: Candidate[]): boo
     candidates.some(({ first, last }) => at >= first && at <= last) ||
     language.rememberThat.test(text) ||
     (language.remember.test(`${text}:`) && candidates.some(({ first, asked }) => asked && first === at + 1));
-  // A task can have any verb, so a clause is let in only for what it is, never for what it is not.
+  // A task can have any verb, so a clause must show a sign that it explains. Not looking like a task is not enough.
   const explains = ({ text, whole }: Clause): boolean =>
     [CONDITION, STATES, language.declaresChange, language.hintsAtChange, language.because].some((sign) =>
       sign.test(whole),
@@ -38,15 +38,15 @@ function coverSentence({ own, sentence }: Passage, candidates: Candidate[]): boo
     ![language.task, language.question, language.temporary, language.dangling, language.pronoun, ABOUT_NOW].some(
       (veto) => veto.test(text) || veto.test(whole),
     );
-  const turnsAside = TURNS_ASIDE.test(own.slice(clauses[0]?.end, sentence.end));
+  const changesTopic = CHANGES_TOPIC.test(own.slice(clauses[0]?.end, sentence.end));
   const isFirm = candidates.some(
     ({ opener, asked, start, end }) => asked || !opener?.weak || language.lasting.test(own.slice(start, end)),
   );
-  return !turnsAside && clauses.every((clause, at) => isCovered(clause, at) || (isFirm && explains(clause)));
+  return !changesTopic && clauses.every((clause, at) => isCovered(clause, at) || (isFirm && explains(clause)));
 }
 
 /** Whether it finishes something that began before it: a wrapped line, a list under a condition, an "and never ...". */
-export function leansOnWhatCameBefore({ own, sentence, before }: Passage, isListedRule: boolean): boolean {
+export function dependsOnPrevious({ own, sentence, before }: Passage, isListedRule: boolean): boolean {
   const previous = before.at(-1);
   if (!previous || isListedRule) return false;
   const hasEnded = /[.!?。！？]/.test(previous.ending);
@@ -72,5 +72,5 @@ function mayBeForThisTask({ own, sentence }: Passage, { opener, asked, start, en
 export const isPlain = (passage: Passage, candidates: Candidate[], isListedRule: boolean): boolean =>
   (passage.sentence.text.length <= MAX_PLAIN_CHARS || candidates.some(({ asked }) => asked)) &&
   coverSentence(passage, candidates) &&
-  !leansOnWhatCameBefore(passage, isListedRule) &&
+  !dependsOnPrevious(passage, isListedRule) &&
   !candidates.every((candidate) => mayBeForThisTask(passage, candidate));

@@ -11,8 +11,16 @@ import { english } from './english/index.js';
 import { compile, patternsOf } from './language.js';
 import { type Finding, findStatements, MAX_MESSAGE_CHARS, readPartOf } from './statements.js';
 
-const MESSAGES_AT_ONCE = 200;
+const ROUND_MESSAGES = { least: 200, most: 2000 };
 
+/**
+ * Each round goes through all notes once, and a long session adds notes as it is read. Rounds of a fixed size would
+ * make that quadratic, so they grow to a twentieth of what has been read.
+ */
+const roundSize = (readSoFar: number): number =>
+  Math.min(ROUND_MESSAGES.most, Math.max(ROUND_MESSAGES.least, readSoFar / 20));
+
+/** A "forget" with none of these words may only mean "skip". */
 const NAMES_MEMORY =
   /said|told|mention|asked|wrote|rule|note|memor|remember|preference|instruction|convention|thing|forget that|[说讲记规条]|约定/;
 
@@ -44,7 +52,9 @@ function readMessage({ id, pk, text }: Message, { proposals, passedOver }: Found
     if (finding.kind === 'reject') passedOver.push({ message: id, offset: finding.start, reason: finding.reason });
     else proposals.push(proposalFor(pk, finding));
   }
-  for (const { quote, body, revises } of findings.length === 0 ? findRemarks(text) : []) {
+  if (findings.length > 0) return;
+  // A change of mind that was said in passing may still replace a note.
+  for (const { quote, body, revises } of findRemarks(text)) {
     const evidence = [{ message: pk, quote }];
     if (revises) proposals.push(proposalOf({ body, revises, evidence, basis: 'correction', isCasual: true }));
   }
@@ -56,17 +66,20 @@ export function proposeByRules(messages: Message[], found: Found = { proposals: 
   return found;
 }
 
-/** Needs no model. It keeps whole sentences that plainly are lasting, suggests those that may be, and notes lessons. */
+/** Needs no model. It keeps whole sentences that plainly are lasting, suggests those that may be, and finds lessons. */
 export const rulesExtractor: Extractor = {
   name: 'rules',
-  async extract({ unread, justRead }) {
-    const [found, messages, pace] = [proposeByRules([]), [] as Message[], pacer()];
+  async extract({ unread, justRead, readSoFar }) {
+    const found: Found = { proposals: [], passedOver: [] };
+    const messages: Message[] = [];
+    const pace = pacer();
     let chars = 0;
     for (const message of unread()) {
       proposeByRules([message], found);
       await pace();
       chars += message.text.length;
-      if (messages.push(message) === MESSAGES_AT_ONCE || chars > MAX_SOURCE_CHARS) break;
+      messages.push(message);
+      if (messages.length >= roundSize(readSoFar) || chars > MAX_SOURCE_CHARS) break;
     }
     const earlier = justRead();
     const proposals = [...found.proposals, ...proposeLessons(earlier, messages)];

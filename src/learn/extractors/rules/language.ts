@@ -55,7 +55,7 @@ export interface Language {
   temporary: RegExp;
   /** Points at something outside the sentence. */
   dangling: RegExp;
-  /** Dangles only for want of the clause before it: "never edit it". */
+  /** Points at something that the clause before it may name: "never edit it". */
   pronoun: RegExp;
   /** Says that it holds beyond today's task. */
   lasting: RegExp;

@@ -14,7 +14,7 @@ const FOR_THIS_TASK = 'only for the task at hand';
 const HEARSAY = "someone else's words";
 
 /** After one of these, the person has moved on from what they were reporting or limiting. */
-const TURNS = /\b(?:but|anyway|btw|also)\b|但|不过|另外/;
+const MOVES_ON = /\b(?:but|anyway|btw|also)\b|但|不过|另外/;
 const ASIDE =
   /\b(?:btw|by the way|oh and|while i think of it|before i forget|fyi|reminder|in general|p\.?s)\b|对了|顺便说|提醒/;
 /** "It should print the list and ..." goes on about the program, not about the agent. */
@@ -44,6 +44,7 @@ export function objectionTo(passage: Passage, candidate: Candidate, hasAnteceden
   const opening = clauses[candidate.first]?.whole ?? '';
   const endsSentence = candidate.last === clauses.length - 1;
 
+  // These hold even if the person asked for it to be remembered.
   if (
     (endsSentence && isQuestion(sentence)) ||
     (!candidate.asked && language.question.test(opening) && !ASKS_POLITELY.test(opening))
@@ -51,7 +52,7 @@ export function objectionTo(passage: Passage, candidate: Candidate, hasAnteceden
     return 'a question';
   if (language.dangling.test(core) || (language.pronoun.test(core) && !hasAntecedent)) return NOT_ALONE;
   if (/[:：]$/.test(text) || (endsSentence && sentence.ending.startsWith(PASTED))) return NOT_ALONE;
-  if (language.hearsay.test(lead) && !TURNS.test(lead)) return HEARSAY;
+  if (language.hearsay.test(lead) && !MOVES_ON.test(lead)) return HEARSAY;
   const isAside = ASIDE.test(lead);
   const couldBeFeature = candidate.opener?.likeFeature && !isAside && !ABOUT_WORK.test(text);
   if (!candidate.asked && DESCRIBES_PRODUCT.test(lead)) return 'a detail of the task at hand';
@@ -61,11 +62,12 @@ export function objectionTo(passage: Passage, candidate: Candidate, hasAnteceden
   if (isWeak && !language.lasting.test(text) && followsTask(passage, candidate)) return 'a detail of the task at hand';
   if (candidate.asked) return /\b(?:for now|this time|this session)\b|这次|暂时/.test(core) ? FOR_THIS_TASK : undefined;
 
+  // These hold only for a statement that nobody asked to have remembered.
   if (language.hypothetical.test(lead + core)) return 'a hypothetical';
   if (language.retraction.test(own.slice(sentence.start, next?.end ?? sentence.end))) return 'a hypothetical';
   if (language.hearsay.test(core.slice(0, 40)) && !isDirective(core.slice(0, 16))) return HEARSAY;
   const hasPassingLead =
-    language.temporary.test(lead) && !language.lasting.test(core) && !TURNS.test(lead) && !/\band\b/.test(lead);
+    language.temporary.test(lead) && !language.lasting.test(core) && !MOVES_ON.test(lead) && !/\band\b/.test(lead);
   return language.temporary.test(core) || hasPassingLead ? FOR_THIS_TASK : undefined;
 }
 

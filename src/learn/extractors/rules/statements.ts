@@ -7,7 +7,7 @@ import { lastResult } from '../../../util/collections.js';
 import type { Proposal } from '../../proposal.js';
 import { beginsSomethingElse, type Candidate, candidateAt, type Passage, pointsBack, requestAt } from './candidates.js';
 import { type Clause, isQuestion, languageOf, type ParsedSentence, parseSentences, revisesOf } from './clauses.js';
-import { isPlain, leansOnWhatCameBefore, MAX_PLAIN_CHARS } from './doubts.js';
+import { dependsOnPrevious, isPlain, MAX_PLAIN_CHARS } from './doubts.js';
 import { judgeJapanese, KANA } from './japanese.js';
 import { flawOf, objectionTo } from './objections.js';
 
@@ -22,7 +22,7 @@ export interface Kept {
   reach: Proposal['reach'];
   revises: Revises;
   asked: boolean;
-  /** False if it should wait for the person's word. */
+  /** False if it is only a suggestion, which waits for review. */
   isPlain: boolean;
 }
 
@@ -110,8 +110,32 @@ function reachOf({ own, sentence, next }: Passage, type: NoteType): Proposal['re
   const { language } = sentence;
   const end = next && language.reachesFurther.test(next.text) ? next.end : sentence.end;
   if (language.everywhere.test(own.slice(sentence.start, end))) return 'everywhere';
-  return language.thisProject.test(sentence.text) ? 'project' : type === 'user' ? 'everywhere' : 'unsaid';
+  if (language.thisProject.test(sentence.text)) return 'project';
+  return type === 'user' ? 'everywhere' : 'unsaid';
 }
+
+/** Where a rule's body starts: after the opening filler words, or after a request to remember. */
+function startOfRule(sentence: ParsedSentence, first: Candidate): number {
+  const { language, clauses } = sentence;
+  const followsRequest =
+    first.asked && clauses.slice(0, first.first).every(({ text }) => language.remember.test(`${text}:`));
+  return followsRequest ? first.start : (clauses[0]?.start ?? sentence.start);
+}
+
+/** Where a body ends: before a closing "remember that", and before filler such as "thanks". */
+function endOfBody({ own, sentence }: Passage, start: number, quoteEnd: number): number {
+  const { language, clauses } = sentence;
+  const endsInRequest = quoteEnd === sentence.end && language.rememberThat.test(clauses.at(-1)?.text ?? '');
+  const end = endsInRequest ? (clauses.at(-2)?.end ?? quoteEnd) : quoteEnd;
+  const filler = TRAILING_FILLER.exec(own.slice(Math.max(start, end - 40), end))?.[0] ?? '';
+  return end - filler.length;
+}
+
+const ENDS_IN_UNOPENED_BRACKET = /^[^(（]*[)）]$/;
+
+/** A suggestion that is long, or a doubtful one that starts late in its sentence, is not worth offering. */
+const isUnlikelyRule = (quote: string, { asked, opener, first }: Candidate): boolean =>
+  !asked && (quote.length > MAX_PLAIN_CHARS || (opener?.doubtful === true && first > 1));
 
 /** The whole sentence in which these candidates stand. No clause is ever cut from it. */
 function keepSentence(
@@ -121,64 +145,56 @@ function keepSentence(
   isListedRule: boolean,
 ): Finding {
   const { own, sentence, before, usedUpTo } = passage;
-  const { language, clauses } = sentence;
   const [first] = candidates;
-  const antecedent = antecedentOf(passage, first);
-  const leansOnPrevious = antecedent !== undefined && antecedent.start < sentence.start;
-  const whole = {
-    start: leansOnPrevious ? (before.at(-1)?.start ?? 0) : sentence.start,
-    end: (reasonAfter(passage) ?? sentence).end,
-  };
+  const previousStart = before.at(-1)?.start ?? 0;
 
-  const withSubject = candidates.with(0, {
-    ...first,
-    first: antecedent && !leansOnPrevious ? first.first - 1 : first.first,
-  });
-  const plain = isPlain(passage, withSubject, isListedRule);
-  // Only a request to remember is left out before it. A suggestion is shown as it was typed.
-  const followsRequest =
-    first.asked && clauses.slice(0, first.first).every(({ text }) => language.remember.test(`${text}:`));
-  const start =
-    leansOnPrevious || !plain ? whole.start : followsRequest ? first.start : (clauses[0]?.start ?? sentence.start);
-  const said =
-    whole.end === sentence.end && language.rememberThat.test(clauses.at(-1)?.text ?? '')
-      ? (clauses.at(-2)?.end ?? whole.end)
-      : whole.end;
-  const end = said - (TRAILING_FILLER.exec(own.slice(Math.max(start, said - 40), said))?.[0].length ?? 0);
-  const body = original.slice(start, /^[^(（]*[)）]$/.test(own.slice(start, end)) ? end - 1 : end);
-  const quote = original.slice(whole.start, whole.end);
-  const isLongShot =
-    !plain && !first.asked && (quote.length > MAX_PLAIN_CHARS || (first.opener?.doubtful && first.first > 1));
-  const reason = isLongShot ? 'a detail of the task at hand' : flawOf(quote, first);
+  // 1. The quote takes in the sentence before if that holds its subject, and the one after if that gives its reason.
+  const antecedent = antecedentOf(passage, first);
+  const needsPrevious = antecedent !== undefined && antecedent.start < sentence.start;
+  const quoteStart = needsPrevious ? previousStart : sentence.start;
+  const quoteEnd = (reasonAfter(passage) ?? sentence).end;
+  const quote = original.slice(quoteStart, quoteEnd);
+
+  // 2. It is a rule, a suggestion, or neither.
+  const firstClause = antecedent && !needsPrevious ? first.first - 1 : first.first;
+  const plain = isPlain(passage, candidates.with(0, { ...first, first: firstClause }), isListedRule);
+  const reason = !plain && isUnlikelyRule(quote, first) ? 'a detail of the task at hand' : flawOf(quote, first);
   if (reason) return { kind: 'reject', reason, start: sentence.start };
 
+  // 3. The body is the quote without the words around it. A suggestion starts as it was typed.
+  const start = plain && !needsPrevious ? startOfRule(sentence, first) : quoteStart;
+  const end = endOfBody(passage, start, quoteEnd);
+  const body = original.slice(start, ENDS_IN_UNOPENED_BRACKET.test(own.slice(start, end)) ? end - 1 : end);
+
   const type = typeOf(passage, first, own.slice(first.start, first.end));
-  const revises = revisesOf(own.slice(Math.max(Math.min(usedUpTo, start), before.at(-1)?.start ?? 0), end), language);
-  const asked = candidates.some((candidate) => candidate.asked);
+  // A change of mind may be announced in the sentence before, unless another statement has used that.
+  const withLead = own.slice(Math.max(Math.min(usedUpTo, start), previousStart), end);
   return {
     kind: 'keep',
     quote,
     body,
-    end: whole.end,
+    end: quoteEnd,
     type,
     reach: reachOf(passage, type),
-    revises,
-    asked,
+    revises: revisesOf(withLead, sentence.language),
+    asked: candidates.some(({ asked }) => asked),
     isPlain: plain,
   };
 }
 
 /** "X, remember that": all of the sentence up to clause `at` is what is asked for. */
 function pointedAt({ clauses }: ParsedSentence, at: number): Candidate | undefined {
-  const [first, last] = [clauses[0], clauses[at - 1]];
+  const first = clauses[0];
+  const last = clauses[at - 1];
   return first && last && { first: 0, last: at - 1, start: first.start, end: last.end, opener: undefined, asked: true };
 }
 
 function readJapanese(original: string, passage: Passage): Finding[] {
   const { start, end, text } = passage.sentence;
-  const [verdict, quote] = [isQuestion(passage.sentence) ? undefined : judgeJapanese(text), original.slice(start, end)];
+  const verdict = isQuestion(passage.sentence) ? undefined : judgeJapanese(text);
+  const quote = original.slice(start, end);
   if (!verdict || quote.length > MAX_PLAIN_CHARS) return [];
-  const plain = verdict === 'plain' && !leansOnWhatCameBefore(passage, false);
+  const plain = verdict === 'plain' && !dependsOnPrevious(passage, false);
   return [
     {
       kind: 'keep',
@@ -199,7 +215,8 @@ function readSentence(original: string, passage: Passage, isListedRule: boolean)
   const { clauses } = sentence;
   if (sentence.start < passage.usedUpTo) return [];
   if (KANA.test(sentence.text)) return readJapanese(original, passage);
-  const [findings, kept] = [[] as Finding[], [] as Candidate[]];
+  const findings: Finding[] = [];
+  const kept: Candidate[] = [];
   const consider = (candidate: Candidate | undefined): void => {
     const reason = candidate && objectionOrFlaw(original, passage, candidate);
     if (reason) findings.push({ kind: 'reject', reason, start: sentence.start });
@@ -238,7 +255,8 @@ export const findStatements = lastResult((original: string): Finding[] => {
   const own = ownWords(original);
   const sentences = parseSentences(own);
   const findings: Finding[] = [];
-  let [usedUpTo, inRuleList] = [0, false];
+  let usedUpTo = 0;
+  let inRuleList = false;
   for (const [index, sentence] of sentences.entries()) {
     const before = sentences.slice(Math.max(0, index - SENTENCES_BEFORE), index);
     const previous = before.at(-1);
