@@ -41,8 +41,15 @@ const readPage = orBroken((content) => {
   return linksIn(parsePage(content, path, placeOf(path)).body, path);
 });
 
+function expectFirstLineRead(rest) {
+  const content = `- [pnpm](notes/m1.md) — See [[testing]].\n${rest}`;
+  expect(readIndexLines(content)[0]).toEqual({ text: 'See [[testing]].', target: 'notes/m1.md' });
+  expect(readPage(content).map(({ label }) => label)).toContain('testing');
+}
+
 describe('a note file', () => {
-  test('is read or called broken, and what was read can be written over it', () =>
+  test('is read or called broken, and what was read can be written over it', () => {
+    let readable = 0;
     fuzz(
       2000,
       fc.property(
@@ -52,10 +59,14 @@ describe('a note file', () => {
         ),
         (content) => {
           const note = readNote(content);
-          if (note) expect(readNote(renderNote(note, content))?.type).toBe(note.type);
+          if (!note) return;
+          readable++;
+          expect(readNote(renderNote(note, content))).toMatchObject({ type: note.type, body: note.body });
         },
       ),
-    ));
+    );
+    expect(readable).toBeGreaterThan(550);
+  });
 
   test.each(['\u2028]key: 1', '\u3000]key: 1', '? \u00a0', 'a: &\u0001 1\nb: *\u0001', 'a: &\u3000 1'])(
     'can be written over when its front matter is %j',
@@ -74,9 +85,12 @@ describe('a note file', () => {
       }),
     ));
 
-  test('gets through floods', () => {
-    for (const flood of floods(PIECES, LIMITS.noteBytes / 16))
-      expect(finishes(readNote, `---\n${flood}\n---\nx`)?.body ?? 'x').toMatch(/x$/);
+  test('gets through floods in its front matter, and keeps its body unless it is called broken', () => {
+    const notes = [...floods(PIECES, LIMITS.noteBytes / 16)].flatMap(
+      (flood) => finishes(readNote, `---\n${flood}\n---\nUse pnpm.`) ?? [],
+    );
+    for (const { body } of notes) expect(body).toMatch(/Use pnpm\.$/);
+    expect(notes.length).toBeGreaterThan(45);
   });
 });
 
@@ -101,19 +115,13 @@ describe('an index', () => {
     expect(await (await daemon({ home: d.home })).bodies()).toEqual(bodies);
   });
 
-  test('and a wiki page take any text', () =>
+  test('and a wiki page take any text, and the line before it is still read', () =>
     fuzz(
       2000,
-      fc.property(text, (content) => {
-        for (const line of readIndexLines(content)) expect(line.text).not.toContain('\n');
-        for (const link of readPage(content) ?? []) expect(link.targets).not.toEqual([]);
-      }),
+      fc.property(text, (content) => expectFirstLineRead(content)),
     ));
 
   test('and a wiki page get through floods', () => {
-    for (const flood of floods(PIECES, 4 * LIMITS.noteBytes)) {
-      expect(finishes(readIndexLines, flood)).toBeInstanceOf(Array);
-      expect(finishes(readPage, `x\n${flood}`)).toBeInstanceOf(Array);
-    }
+    for (const flood of floods(PIECES, 4 * LIMITS.noteBytes)) finishes(expectFirstLineRead, flood);
   });
 });

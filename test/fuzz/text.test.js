@@ -79,8 +79,10 @@ describe('the redactor', () => {
     );
   });
 
-  test('gets through floods', () => {
-    for (const text of floods(PIECES, 200_000)) expect(finishes(redact, text).isWellFormed()).toBe(true);
+  test('gets through floods, and finds the secret after one', () => {
+    const secret = random(36).replace('a', 'q');
+    for (const text of floods(PIECES, 200_000))
+      expect(finishes(redact, `${text}\nghp_${secret}`).includes(secret), text.slice(0, 60)).toBe(false);
   });
 
   test('a cue finds the same run as a pattern would', () => {
@@ -152,38 +154,53 @@ describe('the rule engine', () => {
         expect([fold(text).length, ownWords(text).length]).toEqual([text.length, text.length]);
       }),
     );
-    expect(proposed).toBeGreaterThan(100);
+    expect(proposed).toBeGreaterThan(430);
   });
 
-  test('compares any two notes, and a repeat is one both ways', () =>
+  test('compares any two notes, and a repeat is one both ways', () => {
+    let repeats = 0;
+    // Two texts drawn apart are hardly ever alike, so these share their opening.
     fuzz(
       2000,
-      fc.property(textOf(PIECES, 10), textOf(PIECES, 10), (first, second) => {
-        const [a, b] = [claimOf(first), claimOf(second)];
+      fc.property(textOf(PIECES, 10), textOf(PIECES, 2), textOf(PIECES, 2), (opening, first, second) => {
+        const [a, b] = [claimOf(opening + first), claimOf(opening + second)];
+        if (first !== second && restates(a, b)) repeats++;
         expect(restates(a, b)).toBe(restates(b, a));
         expect(resembles(a, b)).toBe(resembles(b, a));
         expect(contradiction(a, a, null)).toBeUndefined();
       }),
-    ));
+    );
+    expect(repeats).toBeGreaterThan(550);
+  });
 
-  test('writes no invalid date', () =>
+  test('writes no invalid date', () => {
+    let dated = 0;
     fuzz(
       2000,
       fc.property(textOf(PIECES), (text) => {
-        expect(`${absoluteDates(text, NOW)} ${lastDayOf(text, NOW)}`).not.toMatch(/NaN|Invalid/);
+        const written = absoluteDates(text, NOW);
+        if (written !== text) dated++;
+        expect(`${written} ${lastDayOf(text, NOW)}`).not.toMatch(/NaN|Invalid/);
       }),
-    ));
-
-  test('gets through floods in a message', () => {
-    for (const text of floods(PIECES, 99_000)) expect(finishes(read, text).passedOver).toBeInstanceOf(Array);
+    );
+    expect(dated).toBeGreaterThan(430);
   });
 
-  test('gets through floods in a note', () => {
+  test('gets through floods in a message', () => {
+    for (const text of floods(PIECES, 99_000)) {
+      const quotes = finishes(read, text).proposals.flatMap(({ evidence }) => evidence.map(({ quote }) => quote));
+      expect(quotes.filter((quote) => !text.includes(quote))).toEqual([]);
+    }
+  });
+
+  test('gets through floods in a note, which never contradicts itself', () => {
     const compare = (text) => {
       const claim = claimOf(absoluteDates(text, NOW));
-      return [restates(claim, claim), contradiction(claim, claim, 'declared')];
+      restates(claim, claim);
+      return contradiction(claim, claim, null);
     };
-    for (const text of floods(PIECES, LIMITS.noteBytes)) expect(finishes(compare, text)).toHaveLength(2);
+    for (const text of floods(PIECES, LIMITS.noteBytes))
+      expect(finishes(compare, text), text.slice(0, 60)).toBeUndefined();
   });
 });
 
@@ -210,8 +227,10 @@ describe('search terms', () => {
       }),
     ));
 
-  test('get through floods', () => {
-    const index = (text) => [indexedTerms(text).length, traitsOf(text)];
-    for (const text of floods(PIECES, 200_000)) expect(finishes(index, text).every(Number.isInteger)).toBe(true);
+  test('get through floods, and reach the word after one', () => {
+    for (const text of floods(PIECES, 200_000)) {
+      finishes(traitsOf, text);
+      expect(finishes(indexedTerms, `${text} lighthouse`).terms).toContain(searchTerms('lighthouse')[0]);
+    }
   });
 });

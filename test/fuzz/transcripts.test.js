@@ -132,8 +132,10 @@ async function parse(file) {
   }
 }
 
+/** Returns whether the file gave a message. */
 async function expectSound(file) {
-  for (const { id, role, origin, text, timestamp } of (await parse(file)).messages) {
+  const { messages } = await parse(file);
+  for (const { id, role, origin, text, timestamp } of messages) {
     expect([typeof id, ROLES.includes(role), ORIGINS.includes(origin), /\S/.test(text)]).toEqual([
       'string',
       true,
@@ -142,7 +144,23 @@ async function expectSound(file) {
     ]);
     if (timestamp !== undefined) expect(new Date(timestamp).toISOString()).toBe(timestamp);
   }
+  return messages.length > 0;
 }
+
+/** By format: of 300 damaged files, more than this many still give a message. Each is about 85% of what was measured. */
+const READABLE_FLOORS = {
+  'claude-code': 255,
+  codex: 250,
+  gemini: 200,
+  copilot: 255,
+  pi: 215,
+  cursor: 205,
+  opencode: 160,
+  dreamd: 110,
+  anthropic: 160,
+  openai: 150,
+  aider: 170,
+};
 
 test('every format has a sample that is read as that format', async () => {
   for (const format of FORMAT_NAMES) {
@@ -160,7 +178,16 @@ describe.each(FORMAT_NAMES)('%s', (format) => {
       for (const value of ODD_VALUES) await expectSound(fileOf(withValue(sample, path, value)));
   });
 
-  test('reads or refuses a damaged file', () => fuzz(300, fc.asyncProperty(filesOf(format), expectSound)));
+  test('reads or refuses a damaged file', async () => {
+    let readable = 0;
+    await fuzz(
+      300,
+      fc.asyncProperty(filesOf(format), async (file) => {
+        if (await expectSound(file)) readable++;
+      }),
+    );
+    expect(readable).toBeGreaterThan(READABLE_FLOORS[format]);
+  });
 
   test('gets through floods', async () => {
     for (const text of floods(PIECES, 100_000)) {
@@ -182,5 +209,5 @@ test('the daemon stores or refuses a damaged file, and stores nothing twice', as
       expect(await d.post('/v1/transcripts', file)).toMatchObject({ added: 0, total: body.total });
     }),
   );
-  expect(stored).toBeGreaterThan(100);
+  expect(stored).toBeGreaterThan(190);
 });
