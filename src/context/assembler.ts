@@ -3,6 +3,7 @@ import { type Scope, visibleScopes } from '../notes/layout.js';
 import type { Note } from '../notes/note.js';
 import type { MemoryReader, Snapshots } from '../notes/reader.js';
 import { isTaskRecordId } from '../notes/task-records.js';
+import { warmNoteIndex } from '../search/lexical/memory-index.js';
 import { isNote } from '../search/lexical/memory-search.js';
 import { byteLength } from '../text/strings.js';
 import { closeToFailure, closeToPrompt, type Recalled } from './close-matches.js';
@@ -65,7 +66,7 @@ export class ContextAssembler {
     const { scope, only, goal = '', budget = this.deps.budget } = request;
     if (request.recent) await writer.writeHandOffs();
     const scopes = visibleScopes(scope, only);
-    const chosenIds = await writer.chooseNotes(goal, scopes);
+    const [chosenIds] = await Promise.all([writer.chooseNotes(goal, scopes), goal && this.warmIndex(scopes)]);
     const context = memory.snapshot((store) =>
       buildContext(store, { ...request, budget, chosen: chosenIds && notesWithIds(store, scopes, chosenIds) }),
     );
@@ -128,6 +129,7 @@ export class ContextAssembler {
       started ? '' : this.open(window),
       // A model is asked once in a session, since each question costs tokens and keeps the person waiting.
       prompted ? undefined : writer.chooseNotes(typed, scopes, CHOOSING_MS),
+      typed && this.warmIndex(scopes),
     ]);
     if (!typed) return opening;
     if (!prompted) served.record(window.key, { prompted: true });
@@ -149,6 +151,10 @@ export class ContextAssembler {
       const similarWork = closeToFailure(store, scope, session, step.failure ?? '');
       return this.remind(window, STEP_HEADING, [...triggered, ...similarWork]).text;
     });
+  }
+
+  private warmIndex(scopes: Scope[]): Promise<void> {
+    return warmNoteIndex(this.deps.memory.snapshot(({ catalog }) => catalog.scopeContents(scopes)));
   }
 
   private async prepare(

@@ -2,7 +2,8 @@ import { type Scope, visibleScopes } from '../notes/layout.js';
 import type { Note } from '../notes/note.js';
 import type { MemoryReader } from '../notes/reader.js';
 import { rarity } from '../search/lexical/bm25.js';
-import { byScore, matchItems } from '../search/lexical/memory-search.js';
+import { noteIndexes } from '../search/lexical/memory-index.js';
+import { byScore, matchTerms } from '../search/lexical/memory-search.js';
 import { parseQuery, shareOf } from '../search/query.js';
 import { inSimplified } from '../text/fold.js';
 import { contentTerms } from '../text/search-terms.js';
@@ -32,7 +33,7 @@ const EVERYDAY = new Set(
 export const subjectOf = (goal: string): string[] =>
   [...parseQuery(goal).terms.keys()].filter((term) => term.length > 1 && shareOf(term) === 1 && !EVERYDAY.has(term));
 
-/** One telling word is enough for a short goal. A long one shares a word or two with anything, by chance. */
+/** One rare word is enough for a short goal. A long one shares a word or two with anything, by chance. */
 const evidenceNeeded = (terms: number): number => 0.32 * Math.sqrt(terms);
 const SHARE_OF_BEST = 0.4;
 
@@ -41,14 +42,14 @@ export function goalMatches(store: MemoryReader, { goal, scope, only, chosen }: 
   if (chosen) return chosen;
   const subject = subjectOf(goal);
   if (subject.length === 0) return [];
-  const notes = store.catalog.notes(visibleScopes(scope, only));
-  const { matched, rarityOf } = matchItems(notes, subject);
+  const indexes = noteIndexes(store.catalog.scopeContents(visibleScopes(scope, only)));
+  const { matched, count, rarityOf } = matchTerms(indexes, subject);
   // 1 for a word that only one note has, and near 0 for one that all have.
-  const telling = (term: string): number => Math.sqrt(rarityOf(term) / rarity(1, notes.length));
+  const distinctiveness = (term: string): number => Math.sqrt(rarityOf(term) / rarity(1, count));
   const ranked = matched
     .map(({ item, strengths }) => ({
       item,
-      score: sum(strengths, ([term, value]) => telling(term) * Math.sqrt(value)),
+      score: sum(strengths, ([term, value]) => distinctiveness(term) * Math.sqrt(value)),
     }))
     .sort(byScore);
   const floor = Math.max(evidenceNeeded(subject.length), (ranked[0]?.score ?? 0) * SHARE_OF_BEST);

@@ -6,7 +6,6 @@ import type { ExtractionScheduler } from '../learn/scheduler.js';
 import type { HandEdits } from '../notes/hand-edits.js';
 import { addDiscardedSteps, deleteDiscardedSteps } from '../storage/discarded-steps.js';
 import { plural } from '../text/strings.js';
-import type { BulkWork } from '../util/bulk-work.js';
 import { DreamdError, explain } from '../util/errors.js';
 import { newId } from '../util/ids.js';
 import { iso, yieldToEventLoop } from '../util/time.js';
@@ -19,7 +18,6 @@ import { stepKeys } from './steps.js';
 export interface DreamerDependencies extends DreamDependencies {
   extractor: Pick<ExtractionScheduler, 'extractWaiting'>;
   handEdits: Pick<HandEdits, 'sweep'>;
-  bulkWork: Pick<BulkWork, 'run'>;
   settings: Settings;
   lockPath: string;
   log: Logger;
@@ -158,7 +156,7 @@ export class Dreamer {
   }
 
   private enqueue(id: string): void {
-    this.withLock((lock) => this.dependencies.bulkWork.run(() => this.run(id, lock)))
+    this.withLock((lock) => this.run(id, lock))
       .catch((error: unknown) => {
         const dream = getDream(this.dependencies.store.db, id);
         if (dream.status === 'pending' || dream.status === 'running') this.recordFailure(dream, error);

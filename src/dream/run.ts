@@ -5,6 +5,7 @@ import type { Model } from '../llm/model.js';
 import type { MemoryStore } from '../notes/store.js';
 import type { Projects } from '../projects/projects.js';
 import type { Embeddings } from '../search/vector/embeddings.js';
+import type { BulkWork } from '../util/bulk-work.js';
 import { type Clock, iso, yieldToEventLoop } from '../util/time.js';
 import { applyOrPropose } from './apply-or-propose.js';
 import { markDreamed } from './due-scopes.js';
@@ -27,13 +28,14 @@ export interface DreamDependencies {
   model: Model;
   embeddings: Embeddings;
   env: Env;
+  bulkWork: Pick<BulkWork, 'run'>;
 }
 
 type PhasePart = (work: Workspace) => Counts | Promise<Counts>;
 
 /** Runs the four phases on a snapshot. Until its last step, it writes nothing under memory/. */
 export async function runDream(
-  { store, projects, usage, clock, model, embeddings, env }: DreamDependencies,
+  { store, projects, usage, clock, model, embeddings, env, bulkWork }: DreamDependencies,
   dream: Dream,
   lock: HeldLock,
   signal: AbortSignal,
@@ -53,20 +55,28 @@ export async function runDream(
     signal.throwIfAborted();
   };
 
-  await phase('orient', orient);
+  // A wait for the model may take minutes, and leaves the writer free. Only the rest is bulk work.
+  const inBulk =
+    (part: PhasePart): PhasePart =>
+    () =>
+      bulkWork.run(() => part(work));
+
+  await phase('orient', inBulk(orient));
   await phase(
     'gather',
     () => modelPass?.gather() ?? {},
-    () => gather(work, modelPass !== undefined, embedWith(embeddings, signal)),
+    inBulk(() => gather(work, modelPass !== undefined, embedWith(embeddings, signal))),
   );
   // The model writes pages after the notes are consolidated, since a paragraph is dropped when a note that it cites changes.
-  await phase('consolidate', consolidate, () => modelPass?.consolidate() ?? {}, wikiSize);
-  await phase('prune', prune);
+  await phase('consolidate', inBulk(consolidate), () => modelPass?.consolidate() ?? {}, wikiSize);
+  await phase('prune', inBulk(prune));
 
-  usage.flush();
-  const reviewReasons = [...guard(work, usage), ...work.reviewReasons];
-  const readUpTo = modelPass?.readUpTo();
-  const finished: Dream = { ...dream, status: 'completed', guard: reviewReasons, readUpTo, finishedAt: iso(clock()) };
-  const dreamed = work.scopes.filter((scope) => !modelPass?.isStillDue(scope));
-  applyOrPropose(work, finished, lock, () => markDreamed(db, dreamed, work.draft.now));
+  await bulkWork.run(() => {
+    usage.flush();
+    const reviewReasons = [...guard(work, usage), ...work.reviewReasons];
+    const readUpTo = modelPass?.readUpTo();
+    const finished: Dream = { ...dream, status: 'completed', guard: reviewReasons, readUpTo, finishedAt: iso(clock()) };
+    const dreamed = work.scopes.filter((scope) => !modelPass?.isStillDue(scope));
+    applyOrPropose(work, finished, lock, () => markDreamed(db, dreamed, work.draft.now));
+  });
 }

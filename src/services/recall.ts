@@ -4,8 +4,9 @@ import type { Context } from '../context/context.js';
 import { recallsIn, type UsageCounter } from '../context/usage.js';
 import { type Scope, USER_SCOPE } from '../notes/layout.js';
 import type { Snapshots } from '../notes/reader.js';
+import { warmNoteIndex } from '../search/lexical/memory-index.js';
 import { type Opened, openHit } from '../search/read.js';
-import type { Hit, SearchRequest } from '../search/search.js';
+import { type Hit, type SearchRequest, scopeContentsOf } from '../search/search.js';
 import { type SearchModels, searchWithMeaning } from '../search/vector/search.js';
 import type { Clock } from '../util/time.js';
 import { findScope, type ProjectFinder, type ScopeInput } from './scopes.js';
@@ -43,7 +44,9 @@ export class RecallService {
   /** Without a scope, it searches everything. */
   async searchIn(scope: Scope | undefined, query: Query): Promise<Hit[]> {
     const { memory, models, usage, clock } = this.deps;
-    const hits = await searchWithMeaning(memory, models, { ...query, scope, now: clock() });
+    const request = { ...query, scope, now: clock() };
+    if (query.in !== 'transcripts') await warmNoteIndex(memory.snapshot((store) => scopeContentsOf(store, request)));
+    const hits = await searchWithMeaning(memory, models, request);
     const noteIds = hits.filter(({ kind }) => kind === 'memory').map(({ id }) => id);
     const notes = memory.snapshot(({ catalog }) => noteIds.flatMap((id) => catalog.note(id) ?? []));
     usage.noteRead(scope?.project);
