@@ -16,8 +16,9 @@ export interface Query {
 const MAX_CHARS = 8000;
 const MAX_TERMS = 160;
 
+/** How much a term counts in a sentence beside the question, if the query has one. */
 const BACKGROUND_SHARE = 0.5;
-/** For Chinese and the like: a lone character, and a pair that likely spans two words. */
+/** How much a term counts in scripts without spaces: a lone character, and a pair that probably spans two words. */
 const FRAGMENT_SHARE = { single: 0.5, spanning: 0.25 };
 
 export function shareOf(term: string): number {
@@ -27,10 +28,10 @@ export function shareOf(term: string): number {
   return characters.some((character) => FUNCTION_WORDS.has(character)) ? FRAGMENT_SHARE.spanning : 1;
 }
 
-const ends = <Item>(items: Item[], count: number): Item[] =>
+const firstAndLast = <Item>(items: Item[], count: number): Item[] =>
   items.length > count ? [...items.slice(0, count / 2), ...items.slice(-count / 2)] : items;
 
-/** A keyword of two characters must not find every word that has one of them. */
+/** Drops the single characters of each two-character keyword, which would find every word that has one of them. */
 function withoutLoneCharacters(terms: [string, number][]): [string, number][] {
   const paired = new Set(terms.flatMap(([term]) => (isUnspaced(term) && shareOf(term) === 1 ? [...term] : [])));
   return terms.filter(([term]) => !paired.has(term));
@@ -41,7 +42,6 @@ export function parseQuery(q: string, askedAt = 0): Query {
   const hasQuestion = /[?？](?!\w)/.test(text);
   const terms = new Map<string, number>();
   for (const sentence of text.split(/(?<=[.!?]\s|[。！？\n])/)) {
-    // What stands around a question is background.
     const share = hasQuestion && !/[?？]\s*$/.test(sentence) ? BACKGROUND_SHARE : 1;
     for (const term of contentTerms(sentence)) terms.set(term, Math.max(terms.get(term) ?? 0, share * shareOf(term)));
   }
@@ -50,6 +50,6 @@ export function parseQuery(q: string, askedAt = 0): Query {
     return { text, terms: new Map(functionTerms.map((term) => [term, 1])), isSentence: false, askedAt };
   const words = text.trim().split(/\s+/).length;
   const isSentence = hasQuestion || (functionTerms.length > 1 && (words > 3 || terms.size > 8));
-  const kept = ends([...terms], MAX_TERMS);
+  const kept = firstAndLast([...terms], MAX_TERMS);
   return { text, terms: new Map(isSentence ? kept : withoutLoneCharacters(kept)), isSentence, askedAt };
 }

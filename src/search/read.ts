@@ -49,7 +49,7 @@ function openMemory(store: MemoryReader, id: string): Opened | undefined {
     const { session, project, at, body } = record;
     return { kind: 'page', id, session, project, timestamp: at, text: body };
   }
-  const page = store.catalog.pages().find((item) => item.id === id);
+  const [page] = store.catalog.scopeContents().flatMap(({ pages }) => pages.get(id) ?? []);
   return page && { kind: 'page', id, project: page.project, text: page.body };
 }
 

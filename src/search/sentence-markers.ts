@@ -1,6 +1,6 @@
 // Words that show what a sentence does, whatever its subject. They are matched in folded text, so Chinese is Simplified.
 
-const CUES = {
+const MARKERS = {
   /** It gives a cause or a reason. */
   reason:
     /\b(?:because|since|caus(?:e|es|ed|ing)|reason|that's why|due to|so that|which means|otherwise|(?:problem|issue|bug|culprit)(?: is| was|\W{0,3}:)|found (?:it|the))\b|因为|原因|根因|导致|所以|问题[是在出]|ため|ので|理由|によ[りる]/,
@@ -12,4 +12,4 @@ const CUES = {
     /\b(?:still|same (?:error|issue|problem)|(?:did|does|is)(?: not|n't|nt) (?:work|help|fix)\w*|not working|no luck|nope)\b|还是|仍然|依然|没用|不行|まだ|直っていな/,
 };
 
-export const hasMarker = (folded: string, cue: keyof typeof CUES): boolean => CUES[cue].test(folded);
+export const hasMarker = (folded: string, kind: keyof typeof MARKERS): boolean => MARKERS[kind].test(folded);

@@ -47,6 +47,7 @@ describe('a question about past work', () => {
     const d = await daemon();
     const late = { ...assistant(CONCLUSION), timestamp: '2026-02-01T00:00:00Z' };
     await d.type([REQUEST, ...steps(5), late], { at: '2026-01-01T00:00:00Z' });
+    expect(await textsOf(d, QUESTION)).toContain(CONCLUSION);
     expect((await hitsOf(d, QUESTION, { until: '2026-01-15' })).map(({ text }) => text)).not.toContain(CONCLUSION);
   });
 

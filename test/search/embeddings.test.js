@@ -109,7 +109,9 @@ describe('what is found', () => {
     const texts = ['今天的天气很好', '数据库连接超时了', '我喜欢吃饺子'];
     const [on, off] = [await say(await withEmbeddings(), texts), await say(await daemon(), texts)];
     await indexed(on);
-    expect(await found(on, '数据库为什么超时？')).toEqual(await found(off, '数据库为什么超时？'));
+    const byWords = await found(off, '数据库为什么超时？');
+    expect(byWords).toContain(texts[1]);
+    expect(await found(on, '数据库为什么超时？')).toEqual(byWords);
   });
 });
 

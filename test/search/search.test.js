@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -248,9 +247,10 @@ describe('what was recalled', () => {
     ['parsecart', 'applied'],
     ['cart', 'proposed'],
   ])('after a search for "%s", a merge that loses the parts of a name is %s', async (q, outcome) => {
-    const d = await daemon();
+    let ahead = 0;
+    const d = await daemon({ clock: () => Date.now() + ahead });
     await d.remember('Never skip the parsecart checks');
-    await sleep(5);
+    ahead = 5;
     await d.remember('Never skip the ParseCart checks');
     await hitsOf(d, q);
     expect(await d.dream()).toMatchObject({ outcome });
@@ -261,6 +261,7 @@ describe('what was recalled', () => {
     const { id } = await d.remember('The walrus eats clams at noon.');
     await d.remember('The walrus sleeps.');
     const before = await hitsOf(d, 'walrus');
+    expect(before).toHaveLength(2);
     await Promise.all([hitsOf(d, 'clams'), d.get(`/v1/memories/${id}`), d.context({ project: 'shop', goal: 'clams' })]);
     await d.stop();
     expect(await hitsOf(await daemon({ home: d.home }), 'walrus')).toEqual(before);
@@ -268,7 +269,8 @@ describe('what was recalled', () => {
 });
 
 if (existsSync(SETS_FOLDER)) {
-  const floors = { locomo: 80, realtalk: 49, beam: 49, memdaily: 53, sde: 48 };
+  // The measured figures are in docs/benchmarks.md. The ranking is deterministic, so each floor is about a point below.
+  const floors = { locomo: 80, realtalk: 55, beam: 54, memdaily: 68, sde: 70 };
   test.each(Object.entries(floors))('recall@10 on %s is at least %d', { timeout: 120_000 }, async (name, floor) => {
     const { scoreSet, readSet } = await loadChecker();
     const result = await scoreSet((await daemon()).home, name, readSet(name));

@@ -1,8 +1,8 @@
 import { isToolTurn } from '../../storage/search-index/keys.js';
 import type { Turn } from '../../storage/search-index/turns.js';
 import { unique } from '../../util/collections.js';
-import { sum } from '../../util/numbers.js';
 import { passageOf } from '../passage.js';
+import { byPoints, type RankedTurn, weightedSum } from '../points.js';
 import { type AnswerSignals, answerSignalsFor, type Reading } from './answer-signals.js';
 import { ANSWER_WEIGHTS } from './answer-weights.js';
 import { readTurns } from './candidates.js';
@@ -11,8 +11,10 @@ import { exchangeAt, settlingExchange, workSessionTest } from './exchanges.js';
 import type { Findings } from './findings.js';
 import { demoteToolOutput, readMessage, rerank, termWeightsOf } from './message-search.js';
 
-const READ = { best: 30, withReplies: 10 };
-const GUESS_GAP = 0.01;
+/** Of the best messages from work: how many have their text read, and how many bring their replies along. */
+const SHORTLIST = { best: 30, withReplies: 10 };
+/** In points. */
+const CONCLUSION_GAP = 0.01;
 
 export interface Answer {
   item: Turn;
@@ -29,15 +31,15 @@ export function repliesAfter({ corpus: { db } }: Findings, { turn }: Turn): numb
   );
 }
 
-/** The second stage's ranking without copies, and the readings of its best messages from work and of their replies. */
+/** Ranks the candidates and drops copies. Then it reads the text of the best messages from work, and of their replies. */
 export function shortlist(findings: Findings) {
   const { corpus, query } = findings;
   const isWork = workSessionTest(corpus.db);
   const ranked = collapseCopies(corpus.db, rerank(findings), isWork);
   const work = ranked.filter(({ item }) => isWork(item));
-  const leads = query.isSentence ? work.slice(0, READ.withReplies) : [];
+  const leads = query.isSentence ? work.slice(0, SHORTLIST.withReplies) : [];
   const replies = readTurns(corpus, unique(leads.flatMap(({ item }) => repliesAfter(findings, item))));
-  const listed = [...work.slice(0, READ.best).map(({ item }) => item), ...replies].map((item) => ({ item }));
+  const listed = [...work.slice(0, SHORTLIST.best).map(({ item }) => item), ...replies].map((item) => ({ item }));
   const weights = termWeightsOf(findings);
   const readings = collapseCopies(corpus.db, listed, isWork).flatMap(({ item }): Reading[] => {
     const message = readMessage(corpus, item);
@@ -47,38 +49,32 @@ export function shortlist(findings: Findings) {
 }
 
 /**
- * The reply that settled a request goes before a try that the person said did not help, and before the steps on the way
- * that have none of the query's words.
+ * Lifts the reply that settled a request above two kinds of earlier replies: a try that the person said did not help,
+ * and an intermediate step that has none of the query's words.
  */
-export function putConclusionsFirst(
-  { corpus: { db }, scores }: Findings,
-  ranked: { item: Turn; points: number }[],
-): void {
+export function putConclusionsFirst({ corpus: { db }, scores }: Findings, ranked: RankedTurn[]): void {
   for (const { item, points } of ranked.filter(({ item }) => !item.byPerson && !isToolTurn(item.turn))) {
     const exchange = exchangeAt(db, item.turn);
     const settled = exchange && settlingExchange(db, exchange);
     if (settled === exchange && scores.of(item.turn) > 0) continue;
     const conclusion = ranked.find((other) => other.item !== item && other.item.turn === settled?.last);
-    if (conclusion) conclusion.points = Math.max(conclusion.points, points + GUESS_GAP);
+    if (conclusion) conclusion.points = Math.max(conclusion.points, points + CONCLUSION_GAP);
   }
 }
 
 /** Best first. */
 function orderReadings(findings: Findings, readings: Reading[], weights: AnswerSignals): Turn[] {
   const signalsOf = answerSignalsFor(findings);
-  const weighed = Object.entries(weights) as [keyof AnswerSignals, number][];
-  const ranked = readings.map((reading) => {
-    const signals = signalsOf(reading);
-    return { item: reading.item, points: sum(weighed, ([name, weight]) => weight * signals[name]) };
-  });
+  const ranked = readings.map((reading) => ({ item: reading.item, points: weightedSum(signalsOf(reading), weights) }));
   putConclusionsFirst(findings, ranked);
   demoteToolOutput(findings, ranked);
-  return ranked.sort((a, b) => b.points - a.points || b.item.saidAt - a.item.saidAt).map(({ item }) => item);
+  return ranked.sort(byPoints).map(({ item }) => item);
 }
 
 /**
- * The third stage. In a chat, what the person said is the answer. In work it is the question, so messages from work
- * are read, and ordered again among the places and scores that they held.
+ * The third stage. In a chat, what the person said is usually the answer. In a work session it is the question, and the
+ * agent's reply is the answer. So messages from work are read and reordered. They take over each other's positions and
+ * scores, and messages from chats stay where they are.
  */
 export function rankAnswers(findings: Findings, weights = ANSWER_WEIGHTS): Answer[] {
   const { ranked, isWork, readings } = shortlist(findings);

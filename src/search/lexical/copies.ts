@@ -2,11 +2,11 @@ import type { Database } from '../../storage/database.js';
 import { digestsOfMessages } from '../../storage/messages/search-hits.js';
 import { positionOf } from '../../storage/search-index/keys.js';
 import type { Turn } from '../../storage/search-index/turns.js';
-import { groupBy } from '../../util/collections.js';
 
 /**
- * Keeps the first of the messages that are copies of each other, and counts the others. In work, the same text is a
- * copy wherever it stands. In a chat it may be news each time, unless a fork put it at the same place and time.
+ * Keeps the first of the messages that are copies of each other, and counts the others. In a work session, any message
+ * with the same text is a copy. In a chat the same words may mean something new each time, so there a copy must also have
+ * the same position and time, as after a fork.
  */
 export function collapseCopies<Entry extends { item: Turn }>(
   db: Database,
@@ -17,8 +17,13 @@ export function collapseCopies<Entry extends { item: Turn }>(
     db,
     entries.map(({ item }) => item.message),
   );
-  const groups = groupBy([...entries.entries()], ([at, { item }]) =>
-    isWork(item) ? digests[at] : `${digests[at]} ${positionOf(item.turn)} ${item.saidAt}`,
-  );
-  return [...groups.values()].flatMap(([first, ...others]) => (first ? { ...first[1], copies: others.length } : []));
+  const kept = new Map<string | null | undefined, Entry & { copies: number }>();
+  for (const [at, entry] of entries.entries()) {
+    const { item } = entry;
+    const key = isWork(item) ? digests[at] : `${digests[at]} ${positionOf(item.turn)} ${item.saidAt}`;
+    const first = kept.get(key);
+    if (first) first.copies++;
+    else kept.set(key, { ...entry, copies: 0 });
+  }
+  return [...kept.values()];
 }

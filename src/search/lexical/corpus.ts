@@ -14,13 +14,14 @@ export interface MessageFilter {
   admits?: (turn: number) => boolean;
 }
 
-/** The messages that one search looks at. Its totals are their own, so no other project sways a ranking. */
+/** The messages that one search looks at. BM25's totals cover only these, so no other project sways a ranking. */
 export interface Corpus {
   db: Database;
   project: string | null | undefined;
   admits: (turn: number) => boolean;
+  /** The index's hash of `project`. Undefined for all projects. */
   scope: string | undefined;
-  /** Each scope that it covers. */
+  /** The hash of each project that it covers. */
   scopes: string[];
   size: number;
   averageLength: number;

@@ -22,6 +22,7 @@ export interface Findings {
 }
 
 const MAX_TERMS_READ = 48;
+/** How many mentions of those terms are read in all. */
 const MENTION_BUDGET = 24_000;
 /** More dates than this come from a pasted log, and say nothing about when to look. */
 const MAX_PERIODS = 6;
@@ -31,6 +32,7 @@ function candidatesOf(corpus: Corpus, query: Query, scores: Scores, periods: Per
   const wanted = Math.max(CANDIDATES.best, limit);
   const ranked = scores.bestTurns(periods.length > 0 ? CANDIDATES.checkedForDate : wanted, false);
   const matching = ranked.slice(0, wanted);
+  // Lesser matches from a time that the query names, and for a sentence also turns that may have none of its words.
   const dated = saidDuring(corpus, ranked.slice(wanted), periods).slice(0, CANDIDATES.withDate);
   const unmatched = query.isSentence
     ? [...withNeighbours(matching.slice(0, CANDIDATES.withNeighbours)), ...turnsDuring(corpus, periods)]

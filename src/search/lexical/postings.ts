@@ -13,14 +13,15 @@ export class Postings {
   static merge(lists: Postings[]): Postings {
     if (lists.length <= 1) return lists[0] ?? new Postings(0);
     const half = lists.length >> 1;
-    const [a, b] = [Postings.merge(lists.slice(0, half)), Postings.merge(lists.slice(half))];
+    const a = Postings.merge(lists.slice(0, half));
+    const b = Postings.merge(lists.slice(half));
     const merged = new Postings(a.length + b.length);
     for (let inA = 0, inB = 0; inA < a.length || inB < b.length; ) {
       const turn = Math.min(a.turnAt(inA), b.turnAt(inB));
-      merged.push(
-        turn,
-        (a.turnAt(inA) === turn ? a.scoreAt(inA++) : 0) + (b.turnAt(inB) === turn ? b.scoreAt(inB++) : 0),
-      );
+      let score = 0;
+      if (a.turnAt(inA) === turn) score += a.scoreAt(inA++);
+      if (b.turnAt(inB) === turn) score += b.scoreAt(inB++);
+      merged.push(turn, score);
     }
     return merged;
   }

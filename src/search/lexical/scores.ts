@@ -31,14 +31,14 @@ export class Scores {
     return (this.topBySession.get(sessionOfTurn(turn)) ?? 0) / (this.top || 1);
   }
 
-  /** The turns that match best, of tool output or of the rest, helped by the best match of their session. */
+  /** The turns that match best, among tool output or among the rest. A good match in the same session counts too. */
   bestTurns(count: number, isTool: boolean): number[] {
     const { all, top } = this;
-    const promise = (at: number): number => {
+    const priorityOf = (at: number): number => {
       const turn = all.turnAt(at);
       if (isToolTurn(turn) !== isTool) return Number.NEGATIVE_INFINITY;
       return all.scoreAt(at) / top + SESSION_SHARE * this.ofSession(turn);
     };
-    return best(new Array(all.length).keys(), count, promise).map((at) => all.turnAt(at));
+    return best(new Array(all.length).keys(), count, priorityOf).map((at) => all.turnAt(at));
   }
 }

@@ -9,6 +9,7 @@ import type { Findings } from './findings.js';
 
 /** How many turns away, and how much less with each turn, a term still counts. */
 const NEARBY = { turns: 8, fading: 0.85 };
+/** People often tell of an event a few days after it. */
 const REPORT_DELAY = 5 * DAY;
 const ASKS_WHEN =
   /\b(?:when|how long|(?:what|which) (?:date|day|time|month|year)|how many (?:days|weeks|months|years))\b|什么时候|何时|时间|多久/i;
@@ -21,7 +22,8 @@ const bounded = (logRatio: number): number => Math.min(1, Math.max(0, logRatio))
 function termsAround({ matches }: Findings, turn: number) {
   const found = { share: 0, nearby: 0, before: 0 };
   for (const { share, weight, postings } of matches) {
-    let [nearby, before] = [0, 0];
+    let nearby = 0;
+    let before = 0;
     for (let at = postings.indexFrom(turn - NEARBY.turns); postings.turnAt(at) <= turn + NEARBY.turns; at++) {
       const step = postings.turnAt(at) - turn;
       const faded = NEARBY.fading ** Math.abs(step);
@@ -55,15 +57,17 @@ export function signalsFor(findings: Findings) {
   const sessions = sessionScores(findings);
   const allShares = sum(matches, ({ share }) => share) || 1;
   const top = scores.top || 1;
-  const [asksWhen, asksName] = [ASKS_WHEN.test(query.text), ASKS_NAME.test(query.text)];
+  const asksWhen = ASKS_WHEN.test(query.text);
+  const asksName = ASKS_NAME.test(query.text);
 
   return ({ turn, saidAt, speaker, byPerson, length, traits }: Turn) => {
     const has = (trait: Trait): number => Number(hasTrait(traits, trait));
-    const otherVoiceAt = (step: number): Turn | undefined => {
+    const otherSpeakerAt = (step: number): Turn | undefined => {
       const other = byTurn.get(turn + step);
       return other?.speaker === speaker && other.byPerson === byPerson ? undefined : other;
     };
-    const [previous, next] = [otherVoiceAt(-1), otherVoiceAt(1)];
+    const previous = otherSpeakerAt(-1);
+    const next = otherSpeakerAt(1);
     const terms = termsAround(findings, turn);
     const relativeLength = Math.log((1 + length) / (1 + corpus.averageLength));
     return {

@@ -15,15 +15,15 @@ import {
 import { yieldToEventLoop } from '../../util/time.js';
 import { memoryTexts, pruneMemoryVectors, textOf } from './memory-texts.js';
 import { passagesOf } from './passages.js';
+import { STORED_MODEL } from './stored-model.js';
 import { pack } from './vectors.js';
 
-/** What the stored vectors were made with: the setting, and the hash of the model's files. */
-const MADE_WITH = { name: 'vectors model', fingerprint: 'vectors fingerprint' };
 /** How many texts are stored in one transaction, which is the most work that a crash can lose. */
 const BATCH_TEXTS = 32;
 
-/** Gives vectors to the texts that have none. What is left to do follows from the database, so it resumes anywhere. */
+/** Gives vectors to the texts that have none. The database says what is left to do, so it resumes after any stop. */
 export class Indexer {
+  /** The notes, pages and task records that lack vectors, and the result of `memoryTexts` that they were taken from. */
   private memory: { all: unknown; waiting: Map<string, Note | Page> } | undefined;
   private mayHaveStale = false;
 
@@ -35,13 +35,13 @@ export class Indexer {
 
   /** False after a change of the setting, until the new model has loaded. */
   get hasAdopted(): boolean {
-    return this.store.db.state(MADE_WITH.name) === this.modelName;
+    return this.store.db.state(STORED_MODEL.name) === this.modelName;
   }
 
-  /** The vectors of another model go only now that this one has loaded, so a mistyped name loses nothing. */
+  /** Call it once the model has loaded. Only then are another model's vectors deleted, so a mistyped name loses nothing. */
   adopt(fingerprint: string): void {
     const { db } = this.store;
-    const isNew = db.state(MADE_WITH.fingerprint) !== fingerprint;
+    const isNew = db.state(STORED_MODEL.fingerprint) !== fingerprint;
     if (this.hasAdopted && !isNew) return;
     db.transaction(() => {
       if (isNew) {
@@ -49,8 +49,8 @@ export class Indexer {
         deleteMemoryVectors(db, digestsWithVectors(db));
         restartVectorJobs(db);
       }
-      db.setState(MADE_WITH.name, this.modelName);
-      db.setState(MADE_WITH.fingerprint, fingerprint);
+      db.setState(STORED_MODEL.name, this.modelName);
+      db.setState(STORED_MODEL.fingerprint, fingerprint);
     });
     this.memory = undefined;
   }

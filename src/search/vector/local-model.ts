@@ -17,7 +17,7 @@ export interface LocalModelOptions {
 
 const RETRY_MS = { first: 5000, most: HOUR };
 
-/** A model that is loaded when it is called and unloaded when idle. After a failure it rests, longer each time. */
+/** A model that is loaded when it is called and unloaded when idle. After a failure it backs off, for longer each time. */
 export class LocalModel {
   /** Why it last failed, until it has worked again. */
   failure: string | undefined;
@@ -65,7 +65,7 @@ export class LocalModel {
 
   private start(): NonNullable<LocalModel['run']> {
     const { spec, env, onLoad } = this.options;
-    const process = new ModelProcess(env, (error) => this.noteFailure(error));
+    const process = new ModelProcess(env, (error) => this.recordFailure(error));
     const loaded = process.call('load', spec).then((fingerprint) => {
       try {
         onLoad?.(fingerprint);
@@ -80,7 +80,7 @@ export class LocalModel {
     return run;
   }
 
-  private noteFailure({ message }: Error): void {
+  private recordFailure({ message }: Error): void {
     const { spec, log } = this.options;
     this.run = undefined;
     this.failure = clip(message, 400).replace(/\.$/, '');

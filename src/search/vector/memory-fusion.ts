@@ -3,7 +3,6 @@ import type { Note } from '../../notes/note.js';
 import type { Page } from '../../notes/page.js';
 import type { MemoryReader } from '../../notes/reader.js';
 import { type TaskRecord, taskRecords } from '../../notes/task-records.js';
-import { vectorsOfDigests } from '../../storage/memory-vectors.js';
 import { best } from '../../util/numbers.js';
 import { isNote } from '../lexical/memory-search.js';
 import type { Query } from '../query.js';
@@ -16,9 +15,10 @@ import {
   search,
   showableTest,
 } from '../search.js';
-import { nearestPassages, scoreOfSimilarity } from './likeness.js';
-import { digestOf, textOf } from './memory-texts.js';
+import { textOf } from './memory-texts.js';
+import { vectorsOfItems } from './memory-vector-cache.js';
 import { passageToShow } from './nearest-passage.js';
+import { nearestPassage, type PassageSimilarity, scoreOfSimilarity } from './similarity.js';
 
 type Item = Note | Page | TaskRecord;
 
@@ -53,9 +53,9 @@ function kindWeightOf(item: Item): number {
 export function fuseMemory(store: MemoryReader, request: SearchRequest, query: Query, vector: Float32Array): Hit[] {
   const hits = new Map(search(store, { ...request, in: 'memories' }).map((hit) => [hit.id, hit]));
   const items = itemsFor(store, request);
-  const likeness = nearestPassages(vector, vectorsOfDigests(store.db, items.map(digestOf)), ({ digest }) => digest);
-  const scoreOf = (item: Item): number =>
-    kindWeightOf(item) * scoreOfSimilarity(likeness.get(digestOf(item))?.similarity ?? 0);
+  const vectors = vectorsOfItems(store.db, items);
+  const nearestIn = (item: Item): PassageSimilarity | undefined => nearestPassage(vector, vectors.get(item) ?? []);
+  const scoreOf = (item: Item): number => kindWeightOf(item) * scoreOfSimilarity(nearestIn(item)?.similarity ?? 0);
   const near = best(items, 2 * request.limit, (item) => scoreOf(item) || -Infinity);
   const isShowable = showableTest(store);
   for (const item of near) {
@@ -64,7 +64,7 @@ export function fuseMemory(store: MemoryReader, request: SearchRequest, query: Q
     hits.set(item.id, {
       ...sourceOf(item),
       score: Math.max(...scores) + AGREEMENT * Math.min(...scores),
-      text: passageToShow(textOf(item), query.terms, likeness.get(digestOf(item))).text,
+      text: passageToShow(textOf(item), query.terms, nearestIn(item)).text,
     });
   }
   return [...hits.values()];

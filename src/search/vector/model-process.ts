@@ -6,7 +6,7 @@ import { PACKAGE_ROOT } from '../../util/version.js';
 import type { Input, Methods, Output, Reply } from './protocol.js';
 
 const PROGRAM = fileURLToPath(new URL('dist/search/vector/worker/main.js', PACKAGE_ROOT));
-/** How long a process that owes an answer may say nothing. An install reports no progress. */
+/** How long a process may send nothing while a call is pending. Loading gets longer, since an install reports no progress. */
 const SILENCE_MS = { loading: 15 * MINUTE, working: 2 * MINUTE };
 const EXIT_GRACE_MS = 1000;
 
@@ -56,7 +56,7 @@ export class ModelProcess {
     const isFirst = !this.isBusy;
     const answer = new Promise((resolve, reject) => this.pending.set(id, { resolve, reject }));
     this.silenceMs = method === 'load' ? SILENCE_MS.loading : SILENCE_MS.working;
-    if (isFirst) this.watch();
+    if (isFirst) this.restartWatchdog();
     this.child.send({ id, method, input });
     return answer as Promise<Output<Name>>;
   }
@@ -79,10 +79,10 @@ export class ModelProcess {
       this.pending.get(reply.id)?.resolve(reply.output);
       this.pending.delete(reply.id);
     }
-    this.watch();
+    this.restartWatchdog();
   }
 
-  private watch(): void {
+  private restartWatchdog(): void {
     clearTimeout(this.watchdog);
     if (this.isBusy) this.watchdog = setTimeout(() => this.fail(new Error('it stopped answering')), this.silenceMs);
   }

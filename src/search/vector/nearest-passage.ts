@@ -1,15 +1,19 @@
 import { clip, oneLine } from '../../text/strings.js';
 import { PASSAGE_CHARS, type Passage, passageOf } from '../passage.js';
-import type { Likeness } from './likeness.js';
+import type { PassageSimilarity } from './similarity.js';
 
-/** Words choose a passage better than vectors do, if they have at least this share of the query to go by. */
+/** A passage that holds this share of the query's terms is a better choice than the nearest one by its vector. */
 const ENOUGH_WORDS = 0.15;
 
 /** The part of a text that a hit shows. */
-export function passageToShow(text: string, weights: Map<string, number>, likeness: Likeness | undefined): Passage {
+export function passageToShow(
+  text: string,
+  weights: Map<string, number>,
+  nearest: PassageSimilarity | undefined,
+): Passage {
   const byWords = passageOf(text, weights);
-  if (!likeness || text.length <= PASSAGE_CHARS || byWords.held >= ENOUGH_WORDS) return byWords;
-  // What follows the nearest passage fills the room that it leaves.
-  const from = `${likeness.start > 0 ? '…' : ''}${text.slice(likeness.start, likeness.start + 2 * PASSAGE_CHARS)}`;
+  if (!nearest || text.length <= PASSAGE_CHARS || byWords.held >= ENOUGH_WORDS) return byWords;
+  // If the nearest passage is short, the text after it fills the rest of the room.
+  const from = `${nearest.start > 0 ? '…' : ''}${text.slice(nearest.start, nearest.start + 2 * PASSAGE_CHARS)}`;
   return passageOf(clip(oneLine(from), PASSAGE_CHARS), weights);
 }

@@ -2,7 +2,7 @@ import { byteLength, type Span } from '../../text/strings.js';
 
 /** In bytes, which follow a model's tokens across scripts more closely than characters do. */
 const PASSAGE_BYTES = 680;
-/** What is longer is mostly a paste, and people say what they want at its ends. Words still find the middle. */
+/** A longer text is mostly a paste, with the request at its start or end. The lexical search still finds the middle. */
 const PASSAGES = { first: 12, last: 4 };
 const READ_CHARS = 20_000;
 
@@ -10,7 +10,8 @@ const READ_CHARS = 20_000;
 const BREAKS = [/\n\s*\n/g, /\n/g, /[.!?]\s|[。！？]/g, /[\s，、]/g];
 
 function passageEnd(text: string, start: number, end: number): number {
-  let [length, bytes] = [0, 0];
+  let length = 0;
+  let bytes = 0;
   for (const character of text.slice(start, Math.min(end, start + PASSAGE_BYTES + 1))) {
     bytes += byteLength(character);
     if (bytes > PASSAGE_BYTES) break;
@@ -26,9 +27,10 @@ function passageEnd(text: string, start: number, end: number): number {
 
 function passagesBetween(text: string, from: number, to: number): Span[] {
   const spans: Span[] = [];
-  for (let [start, end] = [from, from]; start < to; start = end) {
-    end = passageEnd(text, start, to);
+  for (let start = from; start < to; ) {
+    const end = passageEnd(text, start, to);
     if (text.slice(start, end).trim()) spans.push({ start, end });
+    start = end;
   }
   return spans;
 }

@@ -3,8 +3,8 @@ import type { Corpus } from '../lexical/corpus.js';
 import type { Query } from '../query.js';
 
 /**
- * What is embedded of a query. A speaker's name would bring all that they said near, whatever it is about, and the
- * lexical signals already count it.
+ * The query without speakers' names. A name would make everything that person said similar to the query, whatever its
+ * subject, and the lexical signals already count it.
  */
 export function textToEmbed({ text }: Query, { speakers }: Corpus): string {
   const names = new Set(speakers.flatMap((name) => contentTerms(name)));

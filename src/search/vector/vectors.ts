@@ -20,12 +20,13 @@ export function meanOf(rows: Float32Array[]): Float32Array {
   return mean;
 }
 
+/** Removes a vector's component along a unit vector, and normalises the rest. */
 export function withoutDirection(vector: Float32Array, direction: Float32Array): Float32Array {
   const along = similarity(vector, direction);
   return normalized(vector.map((value, at) => value - along * (direction[at] as number)));
 }
 
-/** A quarter of the size: one scale, then a signed byte for each dimension. */
+/** Quantises a vector to a quarter of its size: one scale, then a signed byte for each dimension. */
 export function pack(vector: Float32Array): Buffer {
   const scale = Math.max(...vector.map(Math.abs)) / LARGEST || 1;
   const packed = Buffer.alloc(SCALE_BYTES + vector.length);
@@ -34,7 +35,7 @@ export function pack(vector: Float32Array): Buffer {
   return packed;
 }
 
-/** In proportion to the vector's own. */
+/** The bytes of a packed vector, without its scale. */
 export const valuesOf = (packed: Buffer): Int8Array =>
   new Int8Array(packed.buffer, packed.byteOffset + SCALE_BYTES, packed.length - SCALE_BYTES);
 

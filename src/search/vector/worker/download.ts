@@ -16,16 +16,16 @@ export async function hashFile(path: string): Promise<string> {
   return hash.digest('hex');
 }
 
-const holds = async (path: string, sha256: string | undefined): Promise<boolean> =>
+const hasHash = async (path: string, sha256: string | undefined): Promise<boolean> =>
   existsSync(path) && (await hashFile(path)) === sha256;
 
-/** The runtime would load weights with a wrong byte in them without a word, so each load checks the hashes. */
+/** The runtime silently loads corrupt weights, so each load checks the hashes. */
 async function stateOf(folder: string): Promise<'missing' | 'damaged' | 'whole'> {
   const manifest = readText(join(folder, MANIFEST));
   if (manifest === null) return 'missing';
   try {
     for (const [path, sha256] of Object.entries(z.record(z.string(), z.string()).parse(JSON.parse(manifest))))
-      if (!(await holds(join(folder, path), sha256))) return 'damaged';
+      if (!(await hasHash(join(folder, path), sha256))) return 'damaged';
     return 'whole';
   } catch {
     return 'damaged';
@@ -45,7 +45,7 @@ async function save(repo: string, file: HubFile, path: string, report: (progress
     }
   }
   await pipeline(counted, createWriteStream(partial));
-  if (size !== file.size || (file.sha256 && !(await holds(partial, file.sha256))))
+  if (size !== file.size || (file.sha256 && !(await hasHash(partial, file.sha256))))
     throw new Error(`${file.path} did not arrive as the hub lists it`);
   renameSync(partial, path);
 }
@@ -54,7 +54,7 @@ async function download(repo: string, folder: string, report: (progress: string)
   const hashes: Record<string, string> = {};
   for (const file of await listModelFiles(repo, process.env)) {
     const path = join(folder, file.path);
-    if (!(await holds(path, file.sha256))) await save(repo, file, path, report);
+    if (!(await hasHash(path, file.sha256))) await save(repo, file, path, report);
     hashes[file.path] = await hashFile(path);
   }
   writeAtomically(join(folder, MANIFEST), JSON.stringify(hashes));

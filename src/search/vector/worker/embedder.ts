@@ -16,8 +16,8 @@ function prefixesOf(folder: string): Record<Kind, string> {
 }
 
 /**
- * Turns text into unit vectors. Unrelated texts have a cosine of 0.05 in one model and of 0.7 in another, so what all
- * of a model's vectors share is taken out. Then 0 means "unrelated" in every model, and one fusion serves them all.
+ * Turns text into unit vectors. Unrelated texts have a cosine of 0.05 in one model and of 0.7 in another, so the mean
+ * vector of some unrelated sentences is subtracted. Then 0 means "unrelated" in every model, and one fusion serves them all.
  */
 export class Embedder {
   private center: Float32Array | undefined;

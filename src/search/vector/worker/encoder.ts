@@ -18,8 +18,9 @@ interface Tokenizer {
 const Tokenizer: new (tokenizer: JsonObject, config: JsonObject) => Tokenizer = tokenizers.Tokenizer;
 
 const MAX_TOKENS = 384;
-/** More than that many tokens ever hold. */
+/** More text than `MAX_TOKENS` tokens can hold, so cutting here only saves work. */
 const MAX_CHARS = 4000;
+/** A model cannot read a text if more than this share of the tokens are unknown, or lone letters. */
 const MOST_UNREAD = 0.3;
 /** A vocabulary of this size covers many languages. English ones have 30,000 to 50,000 tokens. */
 const MULTILINGUAL_TOKENS = 100_000;
@@ -29,7 +30,7 @@ const LONE_LETTER = /^(?:##|▁)?(?!\p{sc=Latin})\p{L}$/u;
 export const readConfig = (folder: string, name: string): JsonObject =>
   asObject(JSON.parse(readText(join(folder, name)) ?? '{}'));
 
-/** The last token closes the text, so it stays. */
+/** The last token marks the end of the text, so it is kept. */
 const truncated = (tokens: number[]): number[] =>
   tokens.length > MAX_TOKENS ? [...tokens.slice(0, MAX_TOKENS - 1), ...tokens.slice(-1)] : tokens;
 

@@ -18,5 +18,5 @@ process.on('message', ({ id, method, input }: Call) => {
   );
 });
 
-// By `exit`, so that a download that is under way is cleared away. The first comes however the daemon has ended.
+// `exit` runs the handlers that delete a partial download. `disconnect` fires however the daemon has ended.
 for (const event of ['disconnect', 'SIGTERM', 'SIGINT']) process.on(event, () => process.exit());

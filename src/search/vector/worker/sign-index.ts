@@ -11,7 +11,7 @@ const BLOCK_ROWS = 4096;
 const SHORTLIST_FACTOR = 8;
 /** Eight dimensions of a unit vector add up to less than 3, so their sum fits in 16 bits. */
 const TABLE_SCALE = 10_000;
-const THEME_ROWS = { least: 200, most: 1000 };
+const CENTROID_ROWS = { least: 200, most: 1000 };
 
 class Block {
   length = 0;
@@ -27,6 +27,7 @@ class Block {
 
 const wordsFor = (dimensions: number): number => Math.ceil(dimensions / 32);
 
+/** Sets one bit for each positive dimension. */
 function writeSigns(values: Int8Array, signs: Int32Array, offset: number): void {
   for (let at = 0; at < values.length; at += 32) {
     let word = 0;
@@ -50,6 +51,7 @@ function tableFor(query: Float32Array): Int16Array {
   return table;
 }
 
+/** Estimates a row's similarity to the query from its signs alone. */
 function estimate(table: Int16Array, { signs, rowWords }: Block, row: number): number {
   let total = 0;
   for (let at = row * rowWords, end = at + rowWords, base = 0; at < end; at++, base += 1024) {
@@ -69,7 +71,10 @@ function estimate(table: Int16Array, { signs, rowWords }: Block, row: number): n
  */
 export class SignIndex {
   private readonly blocks: Block[] = [];
-  private readonly themes = new Map<NearestRequest['project'], { lastPk: number; theme: Float32Array | undefined }>();
+  private readonly centroids = new Map<
+    NearestRequest['project'],
+    { lastPk: number; centroid: Float32Array | undefined }
+  >();
   private lastPk = 0;
 
   constructor(private readonly db: Database) {}
@@ -97,7 +102,8 @@ export class SignIndex {
   /** Calls `visit` for each row that the request asks about. */
   private forEachRow({ project, since, until }: NearestRequest, visit: (block: Block, row: number) => void): void {
     const sessions = project === undefined ? undefined : new Set(sessionKeysIn(this.db, project));
-    const [from, to] = [since ? Date.parse(since) : -Infinity, until ? Date.parse(until) : Infinity];
+    const from = since ? Date.parse(since) : -Infinity;
+    const to = until ? Date.parse(until) : Infinity;
     // The rows of a session stand together, so one look-up serves many.
     let session = -1;
     let isAsked = true;
@@ -112,23 +118,23 @@ export class SignIndex {
       }
   }
 
-  /** The direction that a project's texts share. Undefined while they are too few to tell it from any one of them. */
-  private themeOf(request: NearestRequest): Float32Array | undefined {
-    const known = this.themes.get(request.project);
-    if (known?.lastPk === this.lastPk) return known.theme;
+  /** The mean direction of a sample of a project's vectors. Undefined while they are so few that each one would sway it. */
+  private centroidOf(request: NearestRequest): Float32Array | undefined {
+    const known = this.centroids.get(request.project);
+    if (known?.lastPk === this.lastPk) return known.centroid;
     const pks: number[] = [];
     this.forEachRow({ ...request, since: undefined, until: undefined }, (block, row) =>
       pks.push(block.pks[row] as number),
     );
-    const stride = Math.ceil(pks.length / THEME_ROWS.most);
+    const stride = Math.ceil(pks.length / CENTROID_ROWS.most);
     const sample = vectorsByPk(
       this.db,
       pks.filter((_, at) => at % stride === 0),
     );
-    const theme =
-      sample.length < THEME_ROWS.least ? undefined : normalized(meanOf(sample.map(({ vector }) => unpack(vector))));
-    this.themes.set(request.project, { lastPk: this.lastPk, theme });
-    return theme;
+    const centroid =
+      sample.length < CENTROID_ROWS.least ? undefined : normalized(meanOf(sample.map(({ vector }) => unpack(vector))));
+    this.centroids.set(request.project, { lastPk: this.lastPk, centroid });
+    return centroid;
   }
 
   private shortlist(query: Float32Array, request: NearestRequest): number[] {
@@ -138,18 +144,20 @@ export class SignIndex {
     let floor = -Infinity;
     this.forEachRow(request, (block, row) => {
       const value = estimate(table, block, row);
-      if (value <= floor || kept.push({ pk: block.pks[row] as number, value }) < 2 * size) return;
+      if (value <= floor) return;
+      kept.push({ pk: block.pks[row] as number, value });
+      if (kept.length < 2 * size) return;
       kept = best(kept, size, ({ value }) => value);
       floor = kept.at(-1)?.value ?? floor;
     });
     return best(kept, size, ({ value }) => value).map(({ pk }) => pk);
   }
 
-  /** The project's theme is taken out of the query, as a common word counts for little in the lexical search. */
+  /** The project's centroid is taken out of the query, as a common word counts for little in the lexical search. */
   nearest(asked: Float32Array, request: NearestRequest): Nearest {
     this.catchUp();
-    const theme = this.themeOf(request);
-    const query = theme ? withoutDirection(asked, theme) : asked;
+    const centroid = this.centroidOf(request);
+    const query = centroid ? withoutDirection(asked, centroid) : asked;
     const passages = vectorsByPk(this.db, this.shortlist(query, request));
     const ranked = best(passages, passages.length, ({ vector }) => similarityToPacked(query, vector));
     return { query, messages: unique(ranked.map(({ message }) => message)).slice(0, request.count) };
