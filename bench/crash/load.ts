@@ -1,7 +1,7 @@
 import type { OutputOf } from '../../src/api/operations/index.js';
 import type { Client } from '../../src/client/client.js';
 import { groupBy } from '../../src/util/collections.js';
-import { DreamdError } from '../../src/util/errors.js';
+import { systemCode } from '../../src/util/errors.js';
 import { digest } from '../../src/util/ids.js';
 import { type Eraser, SESSION_PREFIX } from './eraser.js';
 import type { Ledger } from './ledger.js';
@@ -14,6 +14,8 @@ const NOTES_PER_WRITER = 12;
 const WRITERS = 3;
 const SESSIONS = 12;
 const PROJECTS = ['north', 'south'];
+/** The codes of a request that a kill cut off: before its answer began, or in the middle of it. */
+const LOST_CONNECTION = ['unavailable', 'ECONNRESET', 'ERR_STREAM_PREMATURE_CLOSE'];
 
 /** Seven clients at once: notes, transcripts with extraction, erasures and dreams. No two of them write one key. */
 export class Load {
@@ -29,7 +31,7 @@ export class Load {
   ) {}
 
   /** Runs until the daemon is gone. Returns the errors of another kind. */
-  async run(client: Client): Promise<string[]> {
+  async run(client: Client, wasKilled: () => boolean): Promise<string[]> {
     const steps = [
       ...Array.from({ length: WRITERS }, (_, writer) => () => this.editNote(client, writer)),
       ...[0, 1].map((poster) => () => this.postOrErase(client, poster)),
@@ -41,11 +43,7 @@ export class Load {
         try {
           for (;;) await step();
         } catch (error) {
-          const isCutOff =
-            error instanceof DreamdError
-              ? error.message.startsWith('Lost the daemon')
-              : /aborted|Premature/.test(String(error));
-          return isCutOff ? [] : `a request failed: ${error}`;
+          return wasKilled() && LOST_CONNECTION.includes(systemCode(error) ?? '') ? [] : `a request failed: ${error}`;
         }
       }),
     );

@@ -71,6 +71,7 @@ function launch(home: Home) {
       }
       throw new Error('The daemon did not start again.');
     },
+    wasKilled: (): boolean => child.killed,
     /** Returns whether it was still running. */
     kill: async (): Promise<boolean> => child.kill('SIGKILL') && (await exited)[1] === 'SIGKILL',
   };
@@ -103,7 +104,7 @@ export async function crashRounds({ root, rounds, seed, afterKill }: Plan): Prom
     let client = await daemon.ready();
     let startMs = performance.now() - startedAt;
     for (let round = 1; round <= rounds && problems.length === 0; round++) {
-      const running = load.run(client);
+      const running = load.run(client, daemon.wasKilled);
       await Promise.race([ledger.after(1 + random(KILL_AFTER.writes)), running]);
       const aim = random(KILLED_ERASURES) === 0 ? AIMS[aimedRounds++ % AIMS.length] : undefined;
       if (aim) {

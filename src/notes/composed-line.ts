@@ -6,9 +6,9 @@ import { digest } from '../util/ids.js';
 import type { Note } from './note.js';
 import { linksIn, type Page, relativeLink, withoutLinks } from './page.js';
 
-// A model writes a wiki page as lines that each end in links to their notes, and to the summaries that hold their task
-// records. The fragment of a note's link is a hash of the line and of that note's body, so a line can be dropped as
-// soon as what it rests on changes.
+// A composed line is a wiki paragraph that a model wrote. It ends in links to its sources: notes, and the summaries that
+// hold task records. The #fragment of a link to a note is a hash of the paragraph and of that note's body, so the
+// paragraph can be dropped as soon as the note changes.
 
 const COMPOSED = /^(.+) \((?:\[[\d-]{10}\]\([^)\s]+#[0-9a-f]{6}\)(?:, )?)+\)\r?$/;
 const SUMMARY_LINK = /\[([\d-]{10})\]\(((?:\.\.\/)+sessions\/[^)\s#]+)#[0-9a-f]{6}\)/g;
@@ -20,7 +20,7 @@ export interface SummaryLink {
   day: string;
 }
 
-function lineOf(page: string, text: string, notes: Note[], summaries: SummaryLink[]): string {
+function renderLine(page: string, text: string, notes: Note[], summaries: SummaryLink[]): string {
   const links = [
     ...notes.map(
       (note) => `[${dayAt(note.saidAt)}](${relativeLink(page, note.path)}#${digest(`${text}\n${note.body}`, 6)})`,
@@ -31,7 +31,7 @@ function lineOf(page: string, text: string, notes: Note[], summaries: SummaryLin
 }
 
 export const paragraphLine = (page: string, text: string, notes: Note[], summaries: SummaryLink[]): string =>
-  lineOf(page, withoutLinks(escapeLine(oneLine(text))).replace(/^[-#>*+]/, '\\$&'), notes, summaries);
+  renderLine(page, withoutLinks(escapeLine(oneLine(text))).replace(/^[-#>*+]/, '\\$&'), notes, summaries);
 
 const unescapeParagraph = (text: string): string => unescapeLine(text.replace(/\\(?=\]\(|\[\[)|^\\(?=[-#>*+])/g, ''));
 
@@ -52,37 +52,39 @@ export const summariesLinkedIn = (text: string, page: string): string[] =>
 
 type NoteAt = (path: string) => Note | undefined;
 
-const partsOf = (
-  page: string,
-  line: string,
-  noteAt: NoteAt,
-): { text: string; notes: Note[]; summaries: SummaryLink[] } => ({
+interface Paragraph {
+  text: string;
+  notes: Note[];
+  summaries: SummaryLink[];
+}
+
+const parseLine = (page: string, line: string, noteAt: NoteAt): Paragraph => ({
   text: COMPOSED.exec(line)?.[1] ?? '',
   notes: linksIn(line, page).flatMap(({ targets: [path = ''] }) => noteAt(path) ?? []),
   summaries: summaryLinksIn(line, page),
 });
 
-/** Whether a composed line is as it was written, from notes that still say what they said then. */
+/** Whether neither a composed line nor the bodies of its source notes have changed since it was written. */
 export function stillHolds(page: string, line: string, noteAt: NoteAt): boolean {
-  const { text, notes, summaries } = partsOf(page, line, noteAt);
+  const { text, notes, summaries } = parseLine(page, line, noteAt);
   const hasQuote = ({ evidence }: Note): boolean =>
     evidence.some(({ quote }) => withoutLinks(oneLine(quote)).includes(text.slice(QUOTE_MARK.length)));
   // The date is left out of the comparison, since saying a note again changes it.
   const undated = (whole: string): string => whole.trimEnd().replace(/\[[\d-]{10}\]\(/g, '(');
   return (
-    undated(lineOf(page, text, notes, summaries)) === undated(line) &&
+    undated(renderLine(page, text, notes, summaries)) === undated(line) &&
     (!text.startsWith(QUOTE_MARK) || notes.every(hasQuote))
   );
 }
 
-/** A paragraph's own words and what it rests on. Undefined for any other line, and for one that no longer holds. */
-export function sourcesOfLine(page: string, line: string, noteAt: NoteAt): ReturnType<typeof partsOf> | undefined {
+/** A paragraph's text and its sources. Undefined for any other line, and for one that is out of date. */
+export function sourcesOfLine(page: string, line: string, noteAt: NoteAt): Paragraph | undefined {
   if (!isComposed(line) || line.startsWith(QUOTE_MARK) || !stillHolds(page, line, noteAt)) return undefined;
-  const parts = partsOf(page, line, noteAt);
+  const parts = parseLine(page, line, noteAt);
   return { ...parts, text: unescapeParagraph(parts.text) };
 }
 
-/** A page's body less the escapes that keep dreamd's lines inert in a file. It is for a viewer that is inert by itself. */
+/** A page's body without the escapes that dreamd added. Only for a viewer that itself renders no HTML or images. */
 export const unescapedBody = ({ body, handWritten }: Page): string =>
   body.replace(/^.+/gm, (line) => {
     const text = COMPOSED.exec(line)?.[1];

@@ -8,7 +8,7 @@ import { renderNote } from './note-file.js';
 
 export { OPS, type Op } from '../storage/journal/edits.js'; // MOVED
 
-/** One file's change. `before` is the revision that it started from; null is "no file". */
+/** One file's change. `before` and `after` are its whole text, or null where there is no file. */
 export interface Edit {
   path: string;
   before: string | null;
@@ -24,6 +24,12 @@ export interface Edit {
   successor?: string;
 }
 
+/** The plain op for a file that goes from `before` to `after`. */
+export function opFor(before: string | null, after: string | null): Op {
+  if (after === null) return 'delete';
+  return before === null ? 'create' : 'update';
+}
+
 type Contents = Pick<Catalog, 'content'>;
 
 /** Collects the edits of one changeset. Nothing happens until the store commits them. */
@@ -31,6 +37,7 @@ export class Draft {
   private readonly byPath = new Map<string, Edit>();
   /** The notes that this draft has changed, with null for those that it has removed. */
   private readonly changed = new Map<string, Note | null>();
+  /** For a unit that was joined to another, that other unit. */
   private readonly joined = new Map<string, string>();
 
   constructor(
@@ -59,12 +66,12 @@ export class Draft {
 
   write(path: string, after: string | null, unit: string, details: Partial<Edit> = {}): void {
     const earlier = this.byPath.get(path);
-    // Two steps that touch one file cannot be undone apart.
+    // Two units that touch one file cannot be undone separately, so they become one.
     if (earlier && this.rootOf(earlier.unit) !== this.rootOf(unit))
       this.joined.set(this.rootOf(unit), this.rootOf(earlier.unit));
     if (details.memory && after === null) this.changed.set(details.memory, null);
     const before = earlier ? earlier.before : this.base.content(path);
-    const op = after === null ? 'delete' : before === null ? 'create' : 'update';
+    const op = opFor(before, after);
     this.byPath.set(path, { path, before, after, op, memory: null, unit, ...details });
   }
 
@@ -114,6 +121,7 @@ export class Draft {
     this.bury(note, wordingsOf(note), until, unit);
   }
 
+  /** The unit that this one has become part of. */
   private rootOf(unit: string): string {
     let root = unit;
     for (let next = this.joined.get(root); next !== undefined; next = this.joined.get(root)) root = next;

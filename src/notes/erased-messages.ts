@@ -5,30 +5,32 @@ import type { Draft } from './draft.js';
 import { sessionTombstone } from './forgotten.js';
 import { tombstonePath, USER_SCOPE } from './layout.js';
 
-// The tombstone of an erased session holds marks, one a line. Each is a hash of a message's id and of a hash of its text.
+// The tombstone of an erased session has one hash a line, by which its messages are recognised if they are posted again.
+// Each is made from a message's id and the digest of its text.
 
-const MARK_CHARS = 12;
+const HASH_CHARS = 12;
 
+/** A message whose id was already taken is stored under that id with a suffix. */
 const withoutSuffix = (id: string): string => id.replace(/~[0-9a-f]{8}$/, '');
 
-/** Holds within its session. */
+/** Identifies a message within its session. */
 export const messageMark = (textDigest: string, id: string): string =>
-  digest(`${withoutSuffix(id)}\n${textDigest}`, MARK_CHARS);
+  digest(`${withoutSuffix(id)}\n${textDigest}`, HASH_CHARS);
 
-/** Holds in every session: an agent that resumes or forks one copies its messages, with their ids and times. */
+/** Identifies a message in any session: an agent that resumes or forks one copies its messages, with their ids and times. */
 export const copyMark = (textDigest: string, id: string, timestamp: string): string =>
   messageMark(`${textDigest} ${timestamp}`, id);
 
-/** Marks as sorted numbers, since a set of a million strings would fill a small heap. */
+/** A set of hashes, held as sorted numbers, since a set of a million strings would fill a small heap. */
 export class Marks {
   private readonly sorted: Float64Array;
 
   constructor(tombstones: string[]) {
-    const most = tombstones.reduce((count, { length }) => count + Math.floor(length / MARK_CHARS), 0);
-    const numbers = new Float64Array(most);
+    const capacity = tombstones.reduce((count, { length }) => count + Math.floor(length / HASH_CHARS), 0);
+    const numbers = new Float64Array(capacity);
     let count = 0;
     for (const content of tombstones)
-      for (const [mark] of content.matchAll(/\b[0-9a-f]{12}\b/g)) numbers[count++] = Number.parseInt(mark, 16);
+      for (const [hash] of content.matchAll(/\b[0-9a-f]{12}\b/g)) numbers[count++] = Number.parseInt(hash, 16);
     this.sorted = numbers.subarray(0, count).sort();
   }
 
@@ -36,9 +38,10 @@ export class Marks {
     return this.sorted.length === 0;
   }
 
-  has(mark: string): boolean {
-    const wanted = Number.parseInt(mark, 16);
-    let [low, high] = [0, this.sorted.length];
+  has(hash: string): boolean {
+    const wanted = Number.parseInt(hash, 16);
+    let low = 0;
+    let high = this.sorted.length;
     while (low < high) {
       const middle = (low + high) >>> 1;
       if ((this.sorted[middle] ?? 0) < wanted) low = middle + 1;
@@ -51,15 +54,16 @@ export class Marks {
 export const marksOfSessions = (catalog: Catalog, sessions: string[]): Marks =>
   new Marks(sessions.flatMap((session) => catalog.content(sessionTombstone(session)) ?? []));
 
-const lastRead = memoize((_: Catalog) => ({ files: [] as KnownFile[], marks: new Marks([]) }));
+const lastRead = memoize((_: Catalog) => ({ files: [] as KnownFile[], hashes: new Marks([]) }));
 
+/** The set is made again only when a tombstone has changed. */
 export function marksOfAllSessions(catalog: Catalog): Marks {
   const folder = tombstonePath(USER_SCOPE, '');
   const files = [...catalog.files.values()].filter(({ path }) => path.startsWith(folder));
   const last = lastRead(catalog);
   if (files.length !== last.files.length || files.some((file, at) => file !== last.files[at]))
-    Object.assign(last, { files, marks: new Marks(files.map(({ content }) => content)) });
-  return last.marks;
+    Object.assign(last, { files, hashes: new Marks(files.map(({ content }) => content)) });
+  return last.hashes;
 }
 
 export interface ErasedMessage {
@@ -69,11 +73,13 @@ export interface ErasedMessage {
   outline: string | null;
 }
 
-const MARKS_PER_PIECE = 10_000;
+/** Lines are joined this many at a time, so that a huge session does not hold a string for each. */
+const LINES_PER_PIECE = 10_000;
 
-/** In dreamd's own form the caller chooses ids and times, which then show no copy. */
+/** In dreamd's own format the caller chooses ids and times, so equal ones do not prove that a message is a copy. */
 export const mayBeCopied = (format: string): boolean => format !== 'dreamd';
 
+/** Adds the hashes of these messages to the session's tombstone. */
 export function draftMarks(
   draft: Draft,
   session: { id: string; format: string },
@@ -84,13 +90,13 @@ export function draftMarks(
   const known = new Marks(pieces);
   const lines: string[] = [];
   for (const { id, timestamp, digest: textDigest, outline } of messages) {
-    const marks = [
+    const hashes = [
       messageMark(textDigest, id),
       outline && messageMark(outline, id),
       timestamp && mayBeCopied(session.format) && copyMark(outline ?? textDigest, id, timestamp),
     ];
-    for (const mark of marks) if (mark && !known.has(mark)) lines.push(`${mark}\n`);
-    if (lines.length >= MARKS_PER_PIECE) pieces.push(lines.splice(0).join(''));
+    for (const hash of hashes) if (hash && !known.has(hash)) lines.push(`${hash}\n`);
+    if (lines.length >= LINES_PER_PIECE) pieces.push(lines.splice(0).join(''));
   }
   draft.write(path, [...pieces, ...lines].join(''), path);
 }

@@ -28,11 +28,12 @@ export function successorOf(db: Database, catalog: CatalogView, first: string | 
 
 function fateOf({ op }: JournalEdit, note: Note): GoneNote['fate'] {
   if (op === 'forget') return note.pending ? 'refused' : 'forgotten';
-  return op === 'expire' ? 'expired' : op === 'replace' || op === 'merge' ? 'replaced' : 'removed';
+  if (op === 'expire') return 'expired';
+  return op === 'replace' || op === 'merge' ? 'replaced' : 'removed';
 }
 
 /** The notes that quoted a session and are gone, oldest removal first. Erased ones have left no trace. */
-export function goneNotesOf(db: Database, catalog: Catalog, session: string): GoneNote[] {
+export function goneNotesOf(db: Database, catalog: CatalogView & Pick<Catalog, 'pathOf'>, session: string): GoneNote[] {
   return removalsContaining(db, openingOfId(session)).flatMap((edit) => {
     const note = { ...readVersion(edit.before), id: edit.memory };
     if (catalog.pathOf(note.id) || !note.evidence.some((item) => item.session === session)) return [];

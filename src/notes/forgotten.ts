@@ -12,8 +12,8 @@ import type { CatalogView } from './reader.js';
 export { forgetRequests, type PastRequest } from '../storage/forget-requests.js'; // MOVED
 export { type Retired, retiredNotes } from '../storage/retired.js'; // MOVED
 
-// A tombstone is a file named by a hash. For a statement it holds a time: said up to then, it teaches nothing.
-// For an erased session it holds the marks of erased-messages.ts.
+// A tombstone is a file named by a hash. That of a statement holds a time: nothing is learned from the statement if it
+// was said up to then. That of an erased session holds hashes of its messages: see erased-messages.ts.
 
 /** Case, punctuation, word endings and filler words do not change it. */
 const statementHash = (text: string): string => digest(`statement\n${[...termsOf(text)].join(' ') || text}`);
@@ -33,7 +33,7 @@ export function forgottenUntil(catalog: CatalogView, scope: Scope, text: string)
 /** In the user's scope, since a session that is posted again may name another project. */
 export const sessionTombstone = (session: string): string => tombstonePath(USER_SCOPE, digest(`session\n${session}`));
 
-/** What a session asked to forget, or said in words that a later statement had already replaced. */
+/** What a session asked to forget (`request`), or a statement of it that a later one had already `replaced`. */
 export interface Disowned {
   kind: 'request' | 'replaced';
   text: string;

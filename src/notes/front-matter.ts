@@ -2,7 +2,7 @@ import { Document, isAlias, isMap, isScalar, type Node, parseDocument, visit } f
 import { plainLines, plainYaml } from '../util/files.js';
 import { asObject, type JsonObject } from '../util/json.js';
 
-/** A file that a person has to mend. Its message completes "<path> ...". */
+/** A file that a person has to fix. Its message completes "<path> ...". */
 export class BrokenFile extends Error {}
 
 function split(content: string): { document: Document; body: string } {

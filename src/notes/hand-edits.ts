@@ -8,20 +8,32 @@ import { LIMITS } from '../util/limits.js';
 import type { Draft } from './draft.js';
 import { BrokenFile } from './front-matter.js';
 import { draftIndexEdits } from './index-edits.js';
-import { indexPath, type Place, placeOf, scopeOf } from './layout.js';
+import { indexPath, type Place, placeOf, type Scope, scopeOf } from './layout.js';
 import { parseNote } from './note-file.js';
 import { parsePage } from './page.js';
 import { changedFiles, listFiles, stateOf } from './scan.js';
 import type { MemoryStore } from './store.js';
 
-/** Editors save by removing a file and renaming another into its place. */
+/** How long a file may be absent before it counts as deleted. Editors save by removing it and renaming another. */
 export const ABSENCE_MS = 1000;
 const MAX_FILE_BYTES = 16 * LIMITS.noteBytes;
+/** How many files must vanish at once to pause writes: anywhere, or when they are at least half of their folder. */
 const MASS_DELETION = { always: 20, ifHalfOfFolder: 5 };
+
+/** What one pass over some files has found. */
+interface Findings {
+  draft: Draft;
+  /** The ids that notes have been given in this pass. */
+  claimedIds: Set<string>;
+  /** Files that began or ceased to be served without an edit, so that their index must be written again. */
+  toggled: string[];
+  /** By path: the new stamps. */
+  stamps: Map<string, string>;
+}
 
 /** Brings what people do to the files under memory/ into the catalog and the journal. */
 export class HandEdits {
-  /** Files that are not served until a person mends them, and why. */
+  /** Files that are not served until a person fixes them, and why. */
   readonly problems = new Map<string, string>();
   /** Known files that are not on disk. */
   private readonly absent = new Set<string>();
@@ -42,7 +54,7 @@ export class HandEdits {
     const paths = this.allPaths();
     this.checkFiles(paths);
     this.lastVanishedAt = Number.NEGATIVE_INFINITY;
-    this.settleAbsences();
+    this.resolveAbsences();
     this.checkIndexes(paths, isNewFolder);
   }
 
@@ -50,7 +62,7 @@ export class HandEdits {
     this.check(this.allPaths());
   }
 
-  /** As `checkAll`, but it lets requests through while it looks for what has changed. */
+  /** As `checkAll`, but it lets other writes run while it looks for what has changed. */
   async sweep(): Promise<void> {
     const { catalog, root } = this.store;
     const changed = await changedFiles(root, catalog);
@@ -60,7 +72,7 @@ export class HandEdits {
   check(paths: string[]): void {
     this.store.recover();
     this.checkFiles(paths);
-    this.settleAbsences();
+    this.resolveAbsences();
     this.checkIndexes(paths, false);
   }
 
@@ -88,51 +100,61 @@ export class HandEdits {
 
   private checkFiles(paths: string[]): void {
     const { catalog, db } = this.store;
-    const draft = this.store.draft();
-    const claimed = new Set<string>();
-    const touched: string[] = [];
-    const stamps = new Map<string, string>();
+    const findings: Findings = { draft: this.store.draft(), claimedIds: new Set(), toggled: [], stamps: new Map() };
     for (const path of paths) {
       const place = placeOf(path);
       if (!place || place.kind === 'index') continue;
-      const known = catalog.files.get(path);
-      const wasHidden = this.problems.delete(path) || this.absent.has(path);
       try {
-        const state = stateOf(this.store.root, path);
-        if (!state) {
-          if (known && !this.absent.has(path)) this.lastVanishedAt = performance.now();
-          if (known) this.absent.add(path);
-          continue;
-        }
-        this.absent.delete(path);
-        if (!state.isFile) throw new BrokenFile('is a link or a folder, not a file');
-        if (state.size > MAX_FILE_BYTES && place.kind !== 'tombstone')
-          throw new BrokenFile('is far over the limit of 64 KiB for a note');
-        // Version 0.1.0 took in a file that is not UTF-8, with this character for the bytes that it could not read.
-        const isSame = known?.stamp === state.stamp && !(known.note ?? known.page)?.body.includes('\uFFFD');
-        if (isSame && !wasHidden) continue;
-        const content = isSame ? known.content : this.store.readExactly(path);
-        if (content === null) continue;
-        if (content !== known?.content) this.draftFile(draft, path, place, content, claimed);
-        else if (wasHidden) catalog.put(known);
-        if (wasHidden) touched.push(path);
-        if (known?.stamp !== state.stamp) stamps.set(path, state.stamp);
+        this.checkFile(path, place, findings);
       } catch (error) {
         this.problems.set(path, `memory/${path} ${problemWith(error)}. It is left as it is, and not served.`);
         catalog.hide(path);
-        touched.push(path);
+        findings.toggled.push(path);
       }
     }
-    this.store.commit(draft.edits(), { cause: 'hand-edit' });
+    this.store.commit(findings.draft.edits(), { cause: 'hand-edit' });
     for (const path of this.absent) if (!catalog.files.has(path)) this.absent.delete(path);
-    this.store.rebuildIndexes(touched);
-    if (stamps.size === 0) return;
+    this.store.rebuildIndexes(findings.toggled);
+    if (findings.stamps.size === 0) return;
     db.transaction(() => {
-      for (const [path, stamp] of stamps) catalog.setStamp(path, stamp);
+      for (const [path, stamp] of findings.stamps) catalog.setStamp(path, stamp);
     });
   }
 
-  private draftFile(draft: Draft, path: string, place: Place, content: string, claimed: Set<string>): void {
+  /** Throws if the file is broken or cannot be read. */
+  private checkFile(path: string, place: Place, findings: Findings): void {
+    const { catalog, root } = this.store;
+    const known = catalog.files.get(path);
+    const hadProblem = this.problems.delete(path);
+    const wasHidden = hadProblem || this.absent.has(path);
+    const state = stateOf(root, path);
+    if (!state) {
+      if (known) this.markAbsent(path);
+      return;
+    }
+    this.absent.delete(path);
+    if (!state.isFile) throw new BrokenFile('is a link or a folder, not a file');
+    if (state.size > MAX_FILE_BYTES && place.kind !== 'tombstone')
+      throw new BrokenFile('is far over the limit of 64 KiB for a note');
+
+    // Version 0.1.0 accepted a file that is not UTF-8, with this character for the bytes that it could not read.
+    const isSame = known?.stamp === state.stamp && !(known.note ?? known.page)?.body.includes('\uFFFD');
+    if (isSame && !wasHidden) return;
+    const content = isSame ? known.content : this.store.readExactly(path);
+    if (content === null) return;
+    if (content !== known?.content) this.draftFile(path, place, content, findings);
+    else if (wasHidden) catalog.put(known);
+    if (wasHidden) findings.toggled.push(path);
+    if (known?.stamp !== state.stamp) findings.stamps.set(path, state.stamp);
+  }
+
+  private markAbsent(path: string): void {
+    if (!this.absent.has(path)) this.lastVanishedAt = performance.now();
+    this.absent.add(path);
+  }
+
+  /** It parses the content first, only to throw if that is broken. */
+  private draftFile(path: string, place: Place, content: string, { draft, claimedIds }: Findings): void {
     const { catalog, root } = this.store;
     if (place.kind === 'page') parsePage(content, path, place);
     if (place.kind !== 'note') {
@@ -141,29 +163,37 @@ export class HandEdits {
     }
 
     parseNote(content, { id: place.name, path, ...scopeOf(place), revision: 0 }, draft.now);
-    const oldPath = catalog.files.has(path) || claimed.has(place.name) ? undefined : catalog.pathOf(place.name);
+    // A new file with the name of a known note is that note moved, unless the old file is still there.
+    const oldPath = catalog.files.has(path) || claimedIds.has(place.name) ? undefined : catalog.pathOf(place.name);
     const isMove = oldPath !== undefined && !stateOf(root, oldPath);
-    const id = catalog.idFor(path, place.name, (name) => claimed.has(name) || (oldPath !== undefined && !isMove));
-    claimed.add(id);
+    const isCopy = oldPath !== undefined && !isMove;
+    const id = catalog.idFor(path, place.name, (name) => isCopy || claimedIds.has(name));
+    claimedIds.add(id);
     if (isMove) draft.write(oldPath, null, id, { memory: id, op: 'move' });
     draft.write(path, content, id, { memory: id, ...(isMove && { op: 'move' }) });
   }
 
-  private settleAbsences(): void {
+  /** Forgets the files that have stayed absent, or pauses writes if there are many. It ends a pause once all are back. */
+  private resolveAbsences(): void {
     const { catalog } = this.store;
     if (this.absent.size === 0) {
-      if (this.store.paused === null) return;
-      this.store.paused = null;
-      this.store.rebuildIndexes(catalog.scopes().map(indexPath));
-    } else if (performance.now() - this.lastVanishedAt >= ABSENCE_MS) {
-      const lost = [...this.absent].filter((path) => placeOf(path)?.kind !== 'page');
-      if (this.store.paused === null && !this.isMassDeletion(lost)) {
-        this.forgetAbsent();
-        return;
-      }
-      for (const path of this.absent) catalog.hide(path);
-      this.store.paused = `Writes are paused: ${plural(lost.length, 'file')} went missing from memory/${commonFolder(lost)}.`;
+      this.endPause();
+      return;
     }
+    if (performance.now() - this.lastVanishedAt < ABSENCE_MS) return;
+    const lost = [...this.absent].filter((path) => placeOf(path)?.kind !== 'page');
+    if (this.store.paused === null && !this.isMassDeletion(lost)) {
+      this.forgetAbsent();
+      return;
+    }
+    for (const path of this.absent) catalog.hide(path);
+    this.store.paused = `Writes are paused: ${plural(lost.length, 'file')} went missing from memory/${commonFolder(lost)}.`;
+  }
+
+  private endPause(): void {
+    if (this.store.paused === null) return;
+    this.store.paused = null;
+    this.store.rebuildIndexes(this.store.catalog.scopes().map(indexPath));
   }
 
   private isMassDeletion(lost: string[]): boolean {
@@ -187,30 +217,30 @@ export class HandEdits {
   }
 
   private checkIndexes(paths: string[], isNewFolder: boolean): void {
-    const { indexes } = this.store;
+    if (this.store.paused !== null) return;
     for (const path of paths) {
       const place = path.endsWith('/MEMORY.md') ? placeOf(path) : undefined;
-      if (place?.kind !== 'index' || this.store.paused !== null) continue;
-      if (!indexes.isReadable(scopeOf(place))) continue;
-      const content = this.store.read(path);
-      if (
-        content === null
-          ? this.isWaiting || this.store.catalog.notes([place]).length === 0
-          : indexes.isKnown(path, content)
-      )
-        continue;
-      if (content !== null) {
-        this.store.commit(draftIndexEdits(this.store, scopeOf(place), content, isNewFolder).edits(), {
-          cause: 'hand-edit',
-        });
-        indexes.accept(path, content);
-      }
-      indexes.rebuild(scopeOf(place));
+      if (place?.kind === 'index') this.checkIndex(path, scopeOf(place), isNewFolder);
+    }
+  }
+
+  /** Turns a person's edits of a MEMORY.md into notes and writes it again. One that was deleted is written again too. */
+  private checkIndex(path: string, scope: Scope, isNewFolder: boolean): void {
+    const { indexes, catalog } = this.store;
+    if (!indexes.isReadable(scope)) return;
+    const content = this.store.read(path);
+    if (content === null) {
+      // While notes are absent too, their whole folder may have been deleted, and must not be made again.
+      if (!this.isWaiting && catalog.notes([scope]).length > 0) indexes.rebuild(scope);
+    } else if (!indexes.isKnown(path, content)) {
+      this.store.commit(draftIndexEdits(this.store, scope, content, isNewFolder).edits(), { cause: 'hand-edit' });
+      indexes.accept(path, content);
+      indexes.rebuild(scope);
     }
   }
 }
 
-/** Completes "<path> ...". An error that is no fault of the file is thrown on. */
+/** Completes "<path> ...". Any error that is not about the file is thrown again. */
 function problemWith(error: unknown): string {
   if (error instanceof BrokenFile) return messageOf(error);
   if (error instanceof NotUnicode) return 'is not UTF-8 text';

@@ -14,9 +14,16 @@ const describes = (text: string, note: Note): boolean =>
   [escapeLine(indexDescription(note)), indexDescription(note)].includes(text);
 
 /** An editor that had the file open may save lines that were true of an earlier revision. */
-function wasEverIts(store: MemoryStore, note: Note, text: string): boolean {
+function describesEarlierVersion(store: MemoryStore, note: Note, text: string): boolean {
   const versions = historyOf(store.db, note.id).flatMap((edit) => edit.after ?? []);
   return versions.some((content) => describes(text, parseNote(content, note, note.updatedAt)));
+}
+
+/** What an edited line says. An HTML comment is dropped, unless it is in the part that repeats the description. */
+function rewordingIn(line: string, description: string): string {
+  const unchanged = [escapeLine(description), description].find((opening) => line.startsWith(opening));
+  const rest = unescapeLine(withoutComments(line.slice(unchanged?.length ?? 0)));
+  return (unchanged === undefined ? rest : description + rest).trim();
 }
 
 /**
@@ -33,13 +40,11 @@ export function draftIndexEdits(store: MemoryStore, scope: Scope, content: strin
       bodies.add(body);
       continue;
     }
-    const note = store.catalog.note(store.catalog.files.get(`${scopeFolder(scope)}/${target}`)?.note?.id ?? '');
-    if (!note || !text || isNewFolder || describes(text, note) || wasEverIts(store, note, text)) continue;
-    // A comment that is not among the note's own words is a remark, and no rewording.
+    const linked = store.catalog.files.get(`${scopeFolder(scope)}/${target}`)?.note;
+    const note = linked && store.catalog.note(linked.id);
+    if (!note || !text || isNewFolder || describes(text, note) || describesEarlierVersion(store, note, text)) continue;
     const own = indexDescription(note);
-    const kept = [escapeLine(own), own].find((opening) => text.startsWith(opening));
-    const rest = unescapeLine(withoutComments(text.slice(kept?.length ?? 0)));
-    const reworded = (kept === undefined ? rest : own + rest).trim();
+    const reworded = rewordingIn(text, own);
     if (!reworded || reworded === own) continue;
     const lineIsBody = own === note.body;
     draft.put({ ...note, handWritten: true, ...(lineIsBody ? { body: reworded } : { description: reworded }) });

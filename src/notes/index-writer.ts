@@ -10,8 +10,8 @@ import type { Catalog } from './catalog.js';
 import { renderIndexes } from './index-file.js';
 import { indexPath, type Scope, scopeFolder } from './layout.js';
 
-const SEALS_KEY = 'index seals';
-/** Rises when the same notes give another index, so that a start writes each anew. */
+const CHECKSUMS_KEY = 'index seals';
+/** Raise it when a change to the code gives another index for the same notes, so that a start writes each again. */
 const LAYOUT = 2;
 
 /** Keeps the indexes on disk current. They are not journaled: any start can make them again from the notes. */
@@ -39,7 +39,7 @@ export class IndexWriter {
     } catch (error) {
       if (!(error instanceof NotUnicode)) throw error;
       this.known.delete(indexPath(scope));
-      this.noteFailure(scopeFolder(scope), error);
+      this.recordFailure(scopeFolder(scope), error);
       return false;
     }
   }
@@ -50,24 +50,24 @@ export class IndexWriter {
   }
 
   /** At a stop: records the indexes that are current, so that the next start need not make them again. */
-  seal(): void {
-    const seals = this.catalog.scopes().flatMap((scope) => {
+  saveChecksums(): void {
+    const checksums = this.catalog.scopes().flatMap((scope) => {
       const content = this.known.get(indexPath(scope));
-      return content === undefined || this.failures.has(scopeFolder(scope)) ? [] : this.sealOf(scope, content);
+      return content === undefined || this.failures.has(scopeFolder(scope)) ? [] : this.checksumOf(scope, content);
     });
-    this.db.setState(SEALS_KEY, seals.join(' '));
+    this.db.setState(CHECKSUMS_KEY, checksums.join(' '));
   }
 
-  /** At a start: accepts each index that is as it was sealed, beside notes that are too. */
+  /** At a start: accepts each index if neither it nor its notes have changed since `saveChecksums`. */
   resume(): void {
-    const seals = new Set(this.db.state(SEALS_KEY)?.split(' '));
+    const checksums = new Set(this.db.state(CHECKSUMS_KEY)?.split(' '));
     for (const scope of this.catalog.scopes()) {
       const content = readText(join(this.root, indexPath(scope)));
-      if (content !== null && seals.has(this.sealOf(scope, content))) this.accept(indexPath(scope), content);
+      if (content !== null && checksums.has(this.checksumOf(scope, content))) this.accept(indexPath(scope), content);
     }
   }
 
-  private sealOf(scope: Scope, content: string): string {
+  private checksumOf(scope: Scope, content: string): string {
     const lastChange = lastChangePk(this.db);
     const served = this.catalog.notes([scope]).length + this.catalog.pages([scope]).length;
     return digest(
@@ -85,17 +85,17 @@ export class IndexWriter {
     const folder = scopeFolder(scope);
     try {
       const onDisk = readTextExactly(join(this.root, indexPath(scope)));
-      // The watcher will take in the hand edit, and rebuild then.
+      // It has a hand edit. The watcher will turn that into notes, and rebuild then.
       if (onDisk !== null && !this.isKnown(indexPath(scope), onDisk)) return;
       if (onDisk === null) this.known.delete(indexPath(scope));
       this.write(folder, renderIndexes(scope, this.catalog.notes([scope]), this.catalog.pages([scope])));
       this.failures.delete(folder);
     } catch (error) {
-      this.noteFailure(folder, error);
+      this.recordFailure(folder, error);
     }
   }
 
-  private noteFailure(folder: string, error: unknown): void {
+  private recordFailure(folder: string, error: unknown): void {
     this.failures.set(folder, `The index of memory/${folder} is out of date: ${messageOf(error)}`);
   }
 

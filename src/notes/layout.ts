@@ -15,6 +15,7 @@ export const USER_SCOPE: Scope = { project: null, subagent: null };
 const KINDS = ['note', 'page', 'tombstone', 'index'] as const;
 export type FileKind = (typeof KINDS)[number];
 
+/** What the path of a file under memory/ says about it. */
 export interface Place extends Scope {
   kind: FileKind;
   /** The file's name without its ending. */
@@ -30,7 +31,7 @@ const escapeName = (name: string): string =>
     (char) => `%${char.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`,
   );
 
-/** A name as one path segment. It can be read back, so the folders alone say whose notes they hold. */
+/** A name as one path segment. The escaping can be reversed, so a note's scope can be read from its path. */
 function folderName(name: string): string {
   if (name.length <= MAX_NAME_BYTES && PLAIN_NAME.test(name)) return name;
   const escaped = escapeName(name);
@@ -53,8 +54,9 @@ export const scopeOf = ({ project, subagent }: Scope): Scope => ({ project, suba
 
 /** The scopes that a reader in `scope` sees: its own, its project's and the user's. */
 export function visibleScopes(scope: Scope, only?: 'project' | 'user'): Scope[] {
-  const projects = scope.project === null ? [] : [scope.project];
-  const levels = only === 'user' ? [null] : only === 'project' ? projects : [...projects, null];
+  const levels: (string | null)[] = [];
+  if (only !== 'user' && scope.project !== null) levels.push(scope.project);
+  if (only !== 'project') levels.push(null);
   return levels.flatMap((project) => [
     ...(scope.subagent === null ? [] : [{ project, subagent: scope.subagent }]),
     { project, subagent: null },

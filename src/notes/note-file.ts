@@ -7,19 +7,21 @@ import { LIMITS } from '../util/limits.js';
 import { readTime } from '../util/time.js';
 import { BrokenFile, readFrontMatter, writeFrontMatter } from './front-matter.js';
 import type { Scope } from './layout.js';
-
 import { AUTHORS, BASES, defaultType, descriptionOf, NOTE_TYPES, type Note, nameOf, triggersOf } from './note.js';
 
-// The seal is three short hashes: of the body, the name and the description, as dreamd wrote them. A label that
-// merely followed from the body is hashed with a mark, so that it can follow a hand edit of the body too.
+// The `seal` key shows whether a person has edited the file. It is three short hashes: of the body, the name and the
+// description, as dreamd wrote them. A name or description that was derived from the body is hashed with a prefix, so
+// that it is derived again after a hand edit of the body.
 const sealOf = (text: string, isDerived = false): string => digest(isDerived ? `derived ${text}` : text, 6);
+/** Stands for the body's hash once dreamd has recorded that a person wrote it. */
+const HAND_SEAL = 'hand';
 
 export function renderNote(note: Note, previous?: string): string {
   const name = nameOf(note);
   const description = descriptionOf(note);
   const body = plainLines(note.body).trim();
   const seal = [
-    note.handWritten ? 'hand' : sealOf(body),
+    note.handWritten ? HAND_SEAL : sealOf(body),
     sealOf(name, note.name === null),
     sealOf(description, note.description === null),
   ];
@@ -96,6 +98,33 @@ const frontMatter = z.object({
 
 export type NoteIdentity = Scope & Pick<Note, 'id' | 'path' | 'revision'>;
 
+interface Authorship extends Pick<Note, 'name' | 'description' | 'handWritten'> {
+  /** A person has changed the body that dreamd wrote. */
+  isBodyEdited: boolean;
+  /** The file is a person's, and dreamd has not written it since. Its `updated` key is then out of date. */
+  isUnrecorded: boolean;
+}
+
+/** Compares a file's texts with its seal. */
+function authorshipOf(fields: z.infer<typeof frontMatter>, body: string): Authorship {
+  const [bodySeal, nameSeal, descriptionSeal] = fields.seal?.split('-') ?? [];
+  const unlessDerived = (value: string | null | undefined, seal: string | undefined): string | null =>
+    !value || sealOf(value, true) === seal ? null : value;
+  const name = unlessDerived(fields.name, nameSeal);
+  const description = unlessDerived(fields.description, descriptionSeal);
+  const handWritten =
+    bodySeal !== sealOf(body) ||
+    (name !== null && sealOf(name) !== nameSeal) ||
+    (description !== null && sealOf(description) !== descriptionSeal);
+  return {
+    name,
+    description,
+    handWritten,
+    isBodyEdited: bodySeal !== undefined && bodySeal !== HAND_SEAL && bodySeal !== sealOf(body),
+    isUnrecorded: handWritten && bodySeal !== HAND_SEAL,
+  };
+}
+
 /** `modifiedAt` dates a file that has no dates of its own. Throws `BrokenFile`. */
 export function parseNote(content: string, identity: NoteIdentity, modifiedAt: string): Note {
   if (content.includes('\0')) throw new BrokenFile('is not a text file');
@@ -109,16 +138,7 @@ export function parseNote(content: string, identity: NoteIdentity, modifiedAt: s
   if (!body) throw new BrokenFile('is empty');
   if (byteLength(body) > LIMITS.noteBytes) throw new BrokenFile('is over the limit of 64 KiB for a note');
 
-  const [bodySeal, nameSeal, descriptionSeal] = fields.seal?.split('-') ?? [];
-  const label = (value: string | null | undefined, seal: string | undefined): string | null =>
-    !value || sealOf(value, true) === seal ? null : value;
-  const name = label(fields.name, nameSeal);
-  const description = label(fields.description, descriptionSeal);
-  const handWritten =
-    bodySeal !== sealOf(body) ||
-    (name !== null && sealOf(name) !== nameSeal) ||
-    (description !== null && sealOf(description) !== descriptionSeal);
-  const isFreshlyEdited = bodySeal !== undefined && bodySeal !== 'hand' && bodySeal !== sealOf(body);
+  const { name, description, handWritten, isBodyEdited, isUnrecorded } = authorshipOf(fields, body);
   const createdAt = fields.created ?? modifiedAt;
   const saidAt = fields.said ?? fields.updated ?? createdAt;
   return {
@@ -137,8 +157,8 @@ export function parseNote(content: string, identity: NoteIdentity, modifiedAt: s
     mayReplace: fields['may-replace'],
     distinctFrom: fields['distinct-from'],
     reviewedAt: fields.reviewed,
-    // The doubt was about the words that stood there before the edit.
-    stale: isFreshlyEdited ? null : (fields.stale ?? null),
+    // A dream's doubt was about the body before the edit.
+    stale: isBodyEdited ? null : (fields.stale ?? null),
     revises: fields.revises ?? null,
     learned: fields.learned ?? false,
     basis: fields.basis,
@@ -147,9 +167,9 @@ export function parseNote(content: string, identity: NoteIdentity, modifiedAt: s
     file: fields['tool-path'] ?? null,
     cues: fields.cues ?? [],
     evidence: fields.evidence ?? [],
-    // Nothing is said after it was written down. A later date comes from a wrong clock, and would outrank all others.
+    // A `said` later than `updated` comes from a wrong clock, and would outrank every other note.
     saidAt: fields.learned && fields.updated && saidAt > fields.updated ? fields.updated : saidAt,
     createdAt,
-    updatedAt: (handWritten && bodySeal !== 'hand' ? undefined : fields.updated) ?? modifiedAt,
+    updatedAt: isUnrecorded ? modifiedAt : (fields.updated ?? modifiedAt),
   };
 }

@@ -6,16 +6,21 @@ import { isReplaceable, type Note, timesSaid } from './note.js';
 
 // How notes are shown to a model.
 
+function kindOf(note: Note): string {
+  if (note.pending) return 'suggestion';
+  return note.author === 'agent' ? 'observation' : note.type;
+}
+
 export function noteLine(note: Note, text = clip(note.body, 600)): string {
-  const marks = [
-    note.pending ? 'suggestion' : note.author === 'agent' ? 'observation' : note.type,
+  const tags = [
+    kindOf(note),
     dayAt(note.saidAt),
     timesSaid(note) > 1 && `${timesSaid(note)} sessions`,
     note.project === null && 'everywhere',
     !isReplaceable(note) && 'protected',
     note.mayReplace && `may replace ${note.mayReplace.join(' ')}`,
   ];
-  return `- ${note.id} (${marks.filter(Boolean).join(', ')}) ${text}`;
+  return `- ${note.id} (${tags.filter(Boolean).join(', ')}) ${text}`;
 }
 
 const termsOfNote = memoize((note: Note) => termsOf([note.body, ...note.cues].join(' ')));
@@ -29,7 +34,10 @@ function byCloseness(notes: Note[], subject: string): Note[] {
   return notes.toSorted((a, b) => (scores.get(b) ?? 0) - (scores.get(a) ?? 0) || compare(b.saidAt, a.saidAt));
 }
 
-/** Oldest first, so that a new note leaves the text before it as it was. If not all fit, those closest to `subject`. */
+/**
+ * Lists the notes, or those closest to `subject` if not all fit. They go oldest first, so that adding a note does not
+ * change the start of a prompt.
+ */
 export function notesView(notes: Note[], subject: string, maxBytes: number, lineOf = noteLine): string {
   const fitting = (candidates: Note[]): Note[] => {
     let room = maxBytes;

@@ -26,9 +26,9 @@ export interface Triggers {
   when?: string | undefined;
   /** Globs. */
   paths?: string[] | undefined;
-  /** How the commands open. */
+  /** Prefixes of commands. */
   commands?: string[] | undefined;
-  /** Text by which the errors can be told. */
+  /** Text that occurs in the error messages. */
   errors?: string[] | undefined;
 }
 
@@ -43,7 +43,7 @@ export interface Evidence {
   message: string;
   quote: string;
   at?: string | undefined;
-  /** From a scripted run or a repeated prompt: it grounds the note, but does not count as saying it again. */
+  /** From a scripted run or a repeated prompt: it supports the note, but does not count as saying it again. */
   automated?: boolean | undefined;
 }
 
@@ -63,13 +63,13 @@ export interface Note extends Scope, Triggers {
   pending?: boolean | undefined;
   /** On a note that came through team sync: the name that its author gave. */
   sharedBy?: string | undefined;
-  /** On a version that sync set aside: the note that it is another version of. */
+  /** On the version that lost a sync conflict: the note that it conflicts with. */
   conflictsWith?: string | undefined;
   /** Older notes that this one may replace. All are served until the person decides. */
   mayReplace?: string[] | undefined;
   /** Notes that resemble this one, and that the person or a model has found to hold beside it. */
   distinctFrom?: string[] | undefined;
-  /** When the person last let its wording stand, though they had had to repeat it. */
+  /** When the person last chose to keep its wording, after a review pointed out that they had had to repeat it. */
   reviewedAt?: string | undefined;
   /** Why a dream could not confirm it. */
   stale: string | null;
@@ -80,10 +80,11 @@ export interface Note extends Scope, Triggers {
   basis?: Basis | undefined;
   /** A person wrote or edited the file, so dreamd never rewords or removes it unasked. */
   handWritten: boolean;
-  /** On an agent's note: words that it gave as the user's, and that no transcript has shown yet. */
+  /** On an agent's note: a quote that it attributed to the user, and that has not been found in a transcript yet. */
   awaits: string | null;
   /** On a note that was written through Anthropic's memory tool: its path there. */
   file: string | null;
+  /** Keywords by which a search also finds it. */
   cues: string[];
   evidence: Evidence[];
   /** When it was last said, which decides between two notes that disagree. */
@@ -117,7 +118,7 @@ export const sameWords = (a: Note, b: Note): boolean =>
 
 export const isProtected = (note: Note): boolean => note.pinned || note.handWritten;
 
-/** Whether the two were found to hold side by side, so that neither may take the other's place. */
+/** Whether both were found to be true at once, so that neither may replace the other. */
 export const areDistinct = (a: Note, b: Note): boolean =>
   Boolean(a.distinctFrom?.includes(b.id) || b.distinctFrom?.includes(a.id));
 
@@ -125,7 +126,7 @@ export function joinIds(known: string[] | undefined, more: string[]): string[] |
   return more.length > 0 ? unique([...(known ?? []), ...more]) : known;
 }
 
-/** It may be a rule. No agent sees it until the person accepts it, or says it again. */
+/** A possible rule that waits for review. No agent sees it until the person accepts it, or says it again. */
 export const isSuggestion = (note: Note): boolean =>
   Boolean(note.pending) && !note.conflictsWith && note.author === 'person';
 
@@ -133,7 +134,7 @@ export const isSuggestion = (note: Note): boolean =>
 export const isReplaceable = (note: Note): boolean =>
   !isProtected(note) && !note.file && (note.learned || note.author === 'agent');
 
-/** Whether it may leave for a team or a committed file. What describes the person never does, however it is marked. */
+/** Whether it may be sent to a team or a committed file. A note about the person never may, even if marked as shared. */
 export const isForTeam = (note: Note): boolean =>
   note.shared && !note.pending && note.project !== null && note.subagent === null && note.type !== 'user';
 
@@ -186,7 +187,7 @@ export function newNote(scope: Scope, body: string, now: string, fields: Partial
 
 const MAX_EVIDENCE = 40;
 
-/** One quote from each session, oldest first. Past the limit, the first and the newest stay. */
+/** Each quote of a session once, oldest first. Past the limit, the first and the newest stay. */
 export function joinEvidence(...lists: Evidence[][]): Evidence[] {
   const bySession = new Map<string, Evidence>();
   for (const item of lists.flat()) bySession.set(`${item.session}\n${item.quote}`, item);

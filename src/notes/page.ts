@@ -31,7 +31,7 @@ export const renderPage = (body: string): string => writeFrontMatter({ seal: `s$
 
 export const relativeLink = (from: string, to: string): string => linkTarget(posix.relative(posix.dirname(from), to));
 
-/** Text in which nothing reads as a link. */
+/** Escapes all that Markdown would read as a link. */
 export const withoutLinks = (text: string): string => text.replace(/\]\(|\[\[/g, '\\$&');
 
 /** A note's line on a topic page: its words, and a link down to the note. */

@@ -1,4 +1,5 @@
 import { type Change, getChange } from '../storage/journal/changes.js';
+import type { Op } from '../storage/journal/edits.js';
 import { editsOf, type JournalEdit } from '../storage/journal/edits.js';
 import { clearReverted, markEditReverted, markUnitRevertedAfterNotes } from '../storage/journal/reverts.js';
 import { groupBy } from '../util/collections.js';
@@ -33,9 +34,15 @@ function isUntouched(store: MemoryStore, { path, after, op, memory, purged }: Jo
   return !purged && !livesElsewhere && store.isCurrent({ path, before: after });
 }
 
+function inverseOp({ op, before, after }: JournalEdit): Op {
+  if (op === 'move') return 'move';
+  if (before === null) return 'delete';
+  return after === null ? 'restore' : 'update';
+}
+
 function inverseOf(store: MemoryStore, edit: JournalEdit): Edit {
   const { path, unit, memory, after: before, before: after } = edit;
-  const op = edit.op === 'move' ? 'move' : after === null ? 'delete' : before === null ? 'restore' : 'update';
+  const op = inverseOp(edit);
   // A note whose learning is undone must not simply be learned again from the same words.
   const retiredUntil = op === 'delete' ? store.catalog.files.get(path)?.note?.saidAt : undefined;
   return { path, unit, before, after, memory, op, retiredUntil };
@@ -59,7 +66,7 @@ export function revert(store: MemoryStore, id: string, memory?: string): Change 
   const edits = selectEdits(journal, change, memory);
   const inverse = [...groupBy(edits, (edit) => edit.memory ?? edit).values()].flatMap((steps) => {
     if (steps.every((step) => isUntouched(store, step))) return steps.map((step) => inverseOf(store, step));
-    // Pages follow the notes, so one that has moved on does not stand in the way.
+    // A page or tombstone that has changed since is skipped. Pages are brought in line with the notes anyway.
     return steps[0]?.memory ? revertChangedNote(store, steps[0].memory, steps) : [];
   });
   if (inverse.length === 0)

@@ -20,9 +20,9 @@ function* walk(root: string, folder: string): Iterable<string> {
   for (const entry of entriesOf(root, folder)) {
     const path = folder ? `${folder}/${entry.name}` : entry.name;
     if (TEMP_FILE.test(entry.name)) rmSync(join(root, path), { force: true });
-    if (!entry.isDirectory() && !(entry.isSymbolicLink() && isFolderOfMemory(root, join(root, path))))
-      yield* placeOf(path) ? [path] : [];
-    else if (!entry.name.startsWith('.')) yield* walk(root, path);
+    const isFolder = entry.isDirectory() || (entry.isSymbolicLink() && isFolderOfMemory(root, join(root, path)));
+    if (isFolder && !entry.name.startsWith('.')) yield* walk(root, path);
+    if (!isFolder && placeOf(path)) yield path;
   }
 }
 
@@ -45,7 +45,7 @@ export function stateOf(root: string, path: string): FileState | undefined {
   }
 }
 
-/** The paths that are new, gone, or not as the catalog last saw them. It lets requests through as it looks. */
+/** The paths that are new, gone, or not as the catalog last saw them. It lets other writes run as it looks. */
 export async function changedFiles(root: string, { files }: Catalog): Promise<string[]> {
   const pace = pacer();
   const changed: string[] = [];
@@ -54,7 +54,7 @@ export async function changedFiles(root: string, { files }: Catalog): Promise<st
     try {
       return unseen.delete(path) && files.get(path)?.stamp === stateOf(root, path)?.stamp;
     } catch {
-      // The closer look that follows reports it.
+      // It counts as changed, so `HandEdits` looks at it and reports the error.
       return false;
     }
   };

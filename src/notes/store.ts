@@ -84,8 +84,8 @@ export class MemoryStore {
     if (cause !== 'hand-edit') this.assertFoldersRemain(drafted);
     const at = iso(this.clock());
     const notes = this.parseNotes(drafted, cause, at);
-    const { edits, toWrite } = this.check(drafted, withPageUpkeep(this.catalog, drafted, notes), cause);
-    // Upkeep takes back a new page whose notes have all changed.
+    const { edits, toWrite } = this.checkAgainstDisk(drafted, withPageUpkeep(this.catalog, drafted, notes), cause);
+    // The only edit may have been a new page, which is dropped if all its notes have changed.
     if (edits.length === 0) return withoutEdits();
 
     const staged = new Map<string, string>();
@@ -141,16 +141,20 @@ export class MemoryStore {
 
   /** At a stop. It only saves the next start some work. */
   sealIndexes(): void {
-    if (this.paused === null) ifStorageAllows(() => this.indexes.seal());
+    if (this.paused === null) ifStorageAllows(() => this.indexes.saveChecksums());
   }
 
+  /** Makes the renames durable, and records that the changeset's files are in place. */
   private finish(change: Change, written: Pick<Edit, 'path'>[]): void {
     for (const folder of unique(written.map(({ path }) => dirname(join(this.root, path))))) flushFolder(folder);
     // The change is whole, so a disk that has just filled up must not report it as failed. `recover` marks it later.
     ifStorageAllows(() => markWrittenUpTo(this.db, change.pk));
   }
 
-  /** Making a deleted folder again, before the watcher has paused writes, would turn its loss into single deletions. */
+  /**
+   * Refuses to write into a folder that was deleted, even if the watcher has not paused writes yet. Making the folder
+   * again would hide the mass deletion, and its notes would be forgotten without a question.
+   */
   private assertFoldersRemain(edits: Edit[]): void {
     for (const folder of unique(edits.map(({ path }) => posix.dirname(path)))) {
       if (existsSync(join(this.root, folder))) continue;
@@ -171,19 +175,22 @@ export class MemoryStore {
     return notes;
   }
 
-  /** A hand edit that the watcher has not seen yet stops the changeset, unless it only stands in the way of upkeep. */
-  private check(drafted: Edit[], withUpkeep: Edit[], cause: Cause): { edits: Edit[]; toWrite: Edit[] } {
-    const wanted = new Map(drafted.map((edit) => [edit.path, edit]));
+  /**
+   * Compares each edit with the disk. A hand edit that the watcher has not seen yet fails the changeset, unless it is
+   * on a page that would only have been updated to follow the notes: that update is left out.
+   */
+  private checkAgainstDisk(drafted: Edit[], withUpkeep: Edit[], cause: Cause): { edits: Edit[]; toWrite: Edit[] } {
+    const draftedByPath = new Map(drafted.map((edit) => [edit.path, edit]));
     const edits: Edit[] = [];
     const toWrite: Edit[] = [];
     for (const edit of withUpkeep) {
-      // A file that is not UTF-8 may read as its known text, if an earlier version took it in.
-      const onDisk = wanted.has(edit.path) ? this.readExactly(edit.path) : this.read(edit.path);
-      const isTakenIn = cause === 'hand-edit' && onDisk === wanted.get(edit.path)?.after;
-      if (this.catalog.content(edit.path) === edit.before && (onDisk === edit.before || isTakenIn)) {
+      // A file that is not UTF-8 may read as its known text, if an earlier version accepted it.
+      const onDisk = draftedByPath.has(edit.path) ? this.readExactly(edit.path) : this.read(edit.path);
+      const recordsHandEdit = cause === 'hand-edit' && onDisk === draftedByPath.get(edit.path)?.after;
+      if (this.catalog.content(edit.path) === edit.before && (onDisk === edit.before || recordsHandEdit)) {
         edits.push(edit);
         if (onDisk !== edit.after) toWrite.push(edit);
-      } else if (wanted.has(edit.path)) {
+      } else if (draftedByPath.has(edit.path)) {
         throw new DreamdError(
           'conflict',
           `memory/${edit.path} was edited in the meantime.`,

@@ -11,5 +11,5 @@ export const readVersion = (content: string): Note =>
 /** The body alone, for lists of thousands, where parsing each front matter would take seconds. */
 export const bodyIn = (content: string): string => plainLines(content).replace(/^---\n[\s\S]*?\n---\n/, '');
 
-/** What to look for in the journal's texts to find those that may quote a session. YAML may escape the rest of an unusual id. */
+/** The start of a session's id that YAML never escapes. The file of every note that quotes the session contains it. */
 export const openingOfId = (session: string): string => /^[\w-]*/.exec(session)?.[0] ?? '';

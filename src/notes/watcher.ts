@@ -8,7 +8,7 @@ import { placeOf } from './layout.js';
 import { isFolderOfMemory } from './linked-folders.js';
 
 /** Long enough for an editor to finish writing. */
-const SETTLE_MS = 100;
+const DEBOUNCE_MS = 100;
 /** Catches what the system did not report, as on a network drive. */
 const SWEEP_MS = 5 * MINUTE;
 
@@ -19,15 +19,15 @@ export class MemoryWatcher {
   private watch: FolderWatch | undefined;
   private readonly dirty = new Set<string>();
   private checksAll = false;
-  private isBlind = false;
+  private isPolling = false;
   private isStopped = false;
   private timer: NodeJS.Timeout | undefined;
-  private sweeping: Promise<void> | undefined;
+  private checking: Promise<void> | undefined;
   private readonly sweepTimer = setInterval(() => this.schedule(true), SWEEP_MS).unref();
 
   constructor(
     private readonly root: string,
-    private readonly handEdits: HandEdits,
+    private readonly handEdits: Pick<HandEdits, 'check' | 'sweep' | 'isWaiting'>,
     private readonly log: Logger,
   ) {}
 
@@ -41,7 +41,7 @@ export class MemoryWatcher {
     clearTimeout(this.timer);
     clearInterval(this.sweepTimer);
     this.watch?.close();
-    await this.sweeping;
+    await this.checking;
   }
 
   private watchFolders(): void {
@@ -55,29 +55,30 @@ export class MemoryWatcher {
       },
       onFolder: () => this.schedule(true),
       onError: (error) => {
-        if (!this.isBlind) this.log.warn({ err: error }, 'cannot watch memory/, looking every second instead');
-        this.isBlind = true;
+        if (!this.isPolling) this.log.warn({ err: error }, 'cannot watch memory/, looking every second instead');
+        this.isPolling = true;
         this.schedule(true);
       },
     });
   }
 
-  private schedule(all: boolean, delay = SETTLE_MS): void {
+  private schedule(all: boolean, delay = DEBOUNCE_MS): void {
     this.checksAll ||= all;
     if (!this.isStopped) this.timer ??= setTimeout(() => this.flush(), delay);
   }
 
   private flush(): void {
     this.timer = undefined;
-    if (this.sweeping) this.schedule(false);
+    if (this.checking) this.schedule(false);
     else
-      this.sweeping = this.takeIn().finally(() => {
-        this.sweeping = undefined;
+      this.checking = this.checkPending().finally(() => {
+        this.checking = undefined;
       });
   }
 
-  private async takeIn(): Promise<void> {
-    const [paths, all] = [[...this.dirty], this.checksAll];
+  private async checkPending(): Promise<void> {
+    const paths = [...this.dirty];
+    const all = this.checksAll;
     this.dirty.clear();
     this.checksAll = false;
     if (!this.watch?.isAlive) this.watchFolders();
@@ -89,7 +90,7 @@ export class MemoryWatcher {
       if (!this.failure) this.log.error({ err: error }, 'cannot take in hand edits');
       this.failure = `Hand edits are not being taken in: ${messageOf(error)}`;
     }
-    if (this.failure || this.isBlind || !this.watch?.isAlive) this.schedule(true, ABSENCE_MS);
+    if (this.failure || this.isPolling || !this.watch?.isAlive) this.schedule(true, ABSENCE_MS);
     else if (this.handEdits.isWaiting) this.schedule(false, ABSENCE_MS / 4);
   }
 }
