@@ -59,7 +59,7 @@ export function purgeNote(store: MemoryStore, note: Note): Purged {
     note,
     noteIds,
     repeatsNote,
-    echoesNote: echoOf(wordings),
+    resemblesNote: echoOf(wordings),
     isErasedParagraph: repeatsNote,
   };
   const change = walkStores(erasure, { kind: 'note', id: note.id }, (derived) => derived.note(erasure));

@@ -24,7 +24,7 @@ export interface NoteErasure extends Erasure {
   /** Whether a text says most of what any version of the note said. For long texts, which share a few words with anything. */
   repeatsNote: (text: string) => boolean;
   /** A looser test, for short excerpts. */
-  echoesNote: (text: string) => boolean;
+  resemblesNote: (text: string) => boolean;
 }
 
 export interface SessionErasure extends Erasure {

@@ -9,9 +9,9 @@ import type { Erasure, NoteErasure } from './erasure.js';
 
 // Erasure in the files under memory/ that no changeset covers.
 
-export function dropSummaryLines({ store, db, note, repeatsNote, echoesNote }: NoteErasure): void {
+export function dropSummaryLines({ store, db, note, repeatsNote, resemblesNote }: NoteErasure): void {
   const isErased = ({ label, text }: SummaryLine): boolean =>
-    label === TASK_LABEL ? repeatsNote(text) : echoesNote(text);
+    label === TASK_LABEL ? repeatsNote(text) : resemblesNote(text);
   for (const session of sessionsSeeing(db, note.project)) {
     const lines = readSummary(store, session);
     const kept = lines.filter((line) => !isErased(line));

@@ -1,13 +1,14 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { homeOf } from '../../src/config/home.js';
 import { tablesWithNoteText } from '../../src/erasure/derived-stores.js';
 import { purgeNote } from '../../src/erasure/erase.js';
 import { Scrub } from '../../src/erasure/scrub.js';
 import { newNote } from '../../src/notes/note.js';
 import { MemoryStore } from '../../src/notes/store.js';
-import { Database, openDatabase } from '../../src/storage/database.js';
+import { openDatabase } from '../../src/storage/database.js';
+import { inspect } from '../../src/storage/sqlite.js';
 import { DAY } from '../../src/util/time.js';
 import { daemon, filesUnder, newHome } from '../support/daemon.js';
 
@@ -17,11 +18,11 @@ const SHOP = { project: 'shop', subagent: null };
 const holding = (folder, word) =>
   Object.entries(filesUnder(folder)).flatMap(([name, bytes]) => (bytes.includes(word) ? name : []));
 
-/** Returns a function that tells how often the whole database has been rewritten since. */
-function countVacuums() {
-  const run = vi.spyOn(Database.prototype, 'run');
-  onTestFinished(() => run.mockRestore());
-  return () => run.mock.calls.filter(([sql]) => sql === 'VACUUM').length;
+/** Returns a function that tells how often the whole database has been rewritten since. VACUUM raises this number. */
+function countVacuums(path) {
+  const version = () => inspect(path, (sqlite) => sqlite.pragma('schema_version', { simple: true }));
+  const first = version();
+  return () => version() - first;
 }
 
 /** A home whose notes have been reworded and recalled many times, so that SQLite has moved their rows about. */
@@ -68,7 +69,7 @@ test('with secure_delete alone, rows that were moved leave copies of purged note
 
 test('after the scrub those notes are in no file, though the whole database was never rewritten', () => {
   const { home, scrub, words, purge } = churnedHome();
-  const vacuums = countVacuums();
+  const vacuums = countVacuums(home.database);
   for (const [nth, word] of words.entries()) {
     expect(holding(home.root, word)).toContain('dreamd.db');
     purge(nth);
@@ -96,7 +97,7 @@ test('the scrub of a purge that a crash cut off is done by the next start', asyn
   db.close();
   const leaks = () => words.flatMap((word) => holding(home.root, word));
   expect(leaks()).toContain('dreamd.db');
-  const vacuums = countVacuums();
+  const vacuums = countVacuums(home.database);
   const d = await daemon({ home: home.root });
   expect([leaks(), await d.warnings(), vacuums()]).toEqual([[], '', 0]);
 });
@@ -119,7 +120,7 @@ test('a scrub that an earlier version owes is a full one, since it may have eras
 test('a purge also removes what retention left of a message, and the next purge is a small one again', async () => {
   let ahead = 0;
   const d = await daemon({ env: { DREAMD_RETENTION_TRANSCRIPTS: '3d' }, clock: () => Date.now() + ahead });
-  const vacuums = countVacuums();
+  const vacuums = countVacuums(d.path('dreamd.db'));
   const purge = async (body) => d.delete(`/v1/memories/${(await d.remember(body)).id}?purge=true`);
   await d.type(['the vault code is quokkazilla', 'and now?'], { extract: false });
   await purge('something else');
@@ -131,4 +132,15 @@ test('a purge also removes what retention left of a message, and the next purge 
   expect([holding(d.home, 'okkazill'), vacuums()]).toEqual([[], 1]);
   await purge('a third thing');
   expect(vacuums()).toBe(1);
+});
+
+test('a purge also removes what blanking left of a secret in a message', async () => {
+  const d = await daemon();
+  const said = ['try quokka7zilla9 on staging', 'the password is quokka7zilla9'];
+  await d.type(said.slice(0, 1), { session: 's', extract: false });
+  const { id } = await d.remember('staging takes quokka7zilla9');
+  await d.type(said, { session: 's', extract: false });
+  expect((await d.messages('s'))[0].text).not.toContain('quokka');
+  await d.delete(`/v1/memories/${id}?purge=true`);
+  expect(holding(d.home, 'kka7zill')).toEqual([]);
 });

@@ -33,7 +33,7 @@ describe('a file that is not UTF-8 is named in a warning and left alone', () => 
 
   async function expectLeftAlone(d, path) {
     await expect.poll(() => d.warnings()).toMatch(new RegExp(`${path} is not UTF-8`));
-    expect((await d.send('PATCH', '/v1/memories/cafe', { pinned: true })).status).toBeGreaterThan(400);
+    expect((await d.send('PATCH', '/v1/memories/cafe', { pinned: true })).status).toBeOneOf([404, 409]);
     await d.remember('another note');
     await d.dream();
     expect([readFileSync(d.path('memory', path)), (await d.bodies()).join()]).toEqual([
