@@ -1,5 +1,5 @@
 import { type Scope, visibleScopes } from '../notes/layout.js';
-import type { MemoryReader } from '../notes/reader.js';
+import type { MemoryReader, Snapshots } from '../notes/reader.js';
 import type { ScopeContents } from '../notes/scope-contents.js';
 import { showableIn, type TaskRecord, withoutReferences } from '../notes/task-records.js';
 import type { Origin } from '../storage/message.js';
@@ -11,7 +11,7 @@ import {
   pageIndexes,
   taskRecordIndexes,
   warmNoteIndex,
-  warmTaskRecordIndex,
+  warmTaskRecordIndexes,
 } from './lexical/memory-index.js';
 import { rankItems } from './lexical/memory-search.js';
 import { readMessage, termWeightsOf } from './lexical/message-search.js';
@@ -154,8 +154,12 @@ export function search(store: MemoryReader, request: SearchRequest): Hit[] {
 }
 
 /** Await it before `search`, which otherwise builds in one go any index that it lacks. */
-export async function warmSearch(store: MemoryReader, request: SearchRequest): Promise<void> {
+export async function warmSearch(memory: Snapshots, request: SearchRequest): Promise<void> {
   if (request.in === 'transcripts') return;
-  await warmTaskRecordIndex(store, projectOf(request));
-  await warmNoteIndex(scopeContentsOf(store, request));
+  const { scopes, tasks } = memory.snapshot((store) => ({
+    scopes: scopeContentsOf(store, request),
+    tasks: taskRecordIndexes(store, projectOf(request)),
+  }));
+  await warmTaskRecordIndexes(tasks);
+  await warmNoteIndex(scopes);
 }

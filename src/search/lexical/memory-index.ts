@@ -3,7 +3,8 @@ import type { Page } from '../../notes/page.js';
 import type { MemoryReader } from '../../notes/reader.js';
 import type { ScopeContents } from '../../notes/scope-contents.js';
 import { type TaskRecord, taskRecords } from '../../notes/task-records.js';
-import { groupBy, memoize } from '../../util/collections.js';
+import { projectsWithTasks } from '../../storage/sessions/recall.js';
+import { memoize } from '../../util/collections.js';
 import { yieldToEventLoop } from '../../util/time.js';
 import { indexedTextOf } from './memory-search.js';
 import { TermIndex } from './term-index.js';
@@ -50,7 +51,8 @@ const taskIndexesOf = memoize(
   (_: MemoryReader) => new Map<string | null, { records: TaskRecord[]; index: TermIndex<TaskRecord> }>(),
 );
 
-function taskIndexFor(store: MemoryReader, project: string | null, records: TaskRecord[]): TermIndex<TaskRecord> {
+function taskIndexFor(store: MemoryReader, project: string | null): TermIndex<TaskRecord> {
+  const records = taskRecords(store, project);
   const known = taskIndexesOf(store).get(project);
   // `taskRecords` returns the same array for a project until its records change.
   if (known?.records === records) return known.index;
@@ -62,9 +64,8 @@ function taskIndexFor(store: MemoryReader, project: string | null, records: Task
 
 /** Without `project`, those of every project. Check each record with `showableIn` before it is shown. */
 export function taskRecordIndexes(store: MemoryReader, project?: string | null): TermIndex<TaskRecord>[] {
-  if (project !== undefined) return [taskIndexFor(store, project, taskRecords(store, project))];
-  const byProject = groupBy(taskRecords(store), (record) => record.project);
-  return Array.from(byProject, ([each, records]) => taskIndexFor(store, each, records));
+  const projects = project === undefined ? projectsWithTasks(store.db) : [project];
+  return projects.map((each) => taskIndexFor(store, each));
 }
 
 async function applyInSlices(indexes: () => Pick<TermIndex<unknown>, 'applyQueued'>[]): Promise<void> {
@@ -80,8 +81,5 @@ async function applyInSlices(indexes: () => Pick<TermIndex<unknown>, 'applyQueue
 export const warmNoteIndex = (scopes: ScopeContents[]): Promise<void> =>
   applyInSlices(() => [...noteIndexes(scopes), ...pageIndexes(scopes)]);
 
-/** The same for task records. Their summaries are still read in one go. */
-export function warmTaskRecordIndex(store: MemoryReader, project?: string | null): Promise<void> {
-  const indexes = taskRecordIndexes(store, project);
-  return applyInSlices(() => indexes);
-}
+/** The same for the result of `taskRecordIndexes`, which has read the records but not yet indexed them. */
+export const warmTaskRecordIndexes = (indexes: TermIndex<TaskRecord>[]): Promise<void> => applyInSlices(() => indexes);

@@ -3,7 +3,7 @@ import type { Page } from '../../notes/page.js';
 import { compare, memoize } from '../../util/collections.js';
 import { sum } from '../../util/numbers.js';
 import { rarity, strength } from './bm25.js';
-import { type Holder, type Searchable, termProfile } from './term-index.js';
+import { type Searchable, termProfile } from './term-index.js';
 
 export const isNote = (item: Note | Page): item is Note => 'saidAt' in item;
 
@@ -47,23 +47,6 @@ export function matchTerms<Item>(indexes: Searchable<Item>[], terms: string[]): 
     }
   }
   return { matched, count, rarityOf: (term) => rarity(holderCounts.get(term) ?? 0, count) };
-}
-
-// OBSOLETE: use `matchTerms` with the indexes of memory-index.ts.
-export function matchItems<Item extends Note | Page>(items: Item[], terms: string[]): Matches<Item> {
-  const holdersOf = (): Holder<Item>[] =>
-    items.flatMap((item) => {
-      const { repeats, length } = profileOf(item);
-      const held =
-        repeats.size < terms.length
-          ? [...repeats.keys()].filter((term) => terms.includes(term))
-          : terms.filter((term) => repeats.has(term));
-      return held.length > 0
-        ? { item, length, held: held.map((term) => ({ term, repeats: repeats.get(term) ?? 0 })) }
-        : [];
-    });
-  const totals = () => ({ count: items.length, length: sum(items, (item) => profileOf(item).length) });
-  return matchTerms([{ totals, holdersOf }], terms);
 }
 
 export interface Ranked<Item> {

@@ -7,7 +7,7 @@ import { groupBy } from '../../util/collections.js';
 import { digestOf } from './memory-texts.js';
 import { STORED_MODEL } from './stored-model.js';
 
-// Every search compares the query with every note in its scopes. Reading the vectors takes several times as long as
+// Every search compares the query with every note in its scopes. Reading the vectors takes longer than
 // comparing them, so they are kept for as long as their note lives. A text's vectors change only with the model.
 
 type VectorsByItem = WeakMap<Note | Page, PassageVector[]>;

@@ -2,7 +2,7 @@ const SCALE_BYTES = 4;
 const LARGEST = 127;
 
 /** The cosine of two unit vectors. */
-export function similarity(a: Float32Array, b: Float32Array | Int8Array): number {
+export function similarity(a: Float32Array, b: Float32Array): number {
   let total = 0;
   for (let at = 0; at < a.length; at++) total += (a[at] as number) * (b[at] as number);
   return total;
@@ -44,5 +44,12 @@ export function unpack(packed: Buffer): Float32Array {
   return new Float32Array(valuesOf(packed)).map((value) => value * scale);
 }
 
-export const similarityToPacked = (query: Float32Array, packed: Buffer): number =>
-  similarity(query, valuesOf(packed)) * packed.readFloatLE();
+/** A search calls it for every note, so it reads the bytes in place and makes no view of them. */
+export function similarityToPacked(query: Float32Array, packed: Buffer): number {
+  let total = 0;
+  for (let at = 0; at < query.length; at++) {
+    const signedByte = ((packed[SCALE_BYTES + at] as number) << 24) >> 24;
+    total += (query[at] as number) * signedByte;
+  }
+  return total * packed.readFloatLE();
+}
