@@ -107,9 +107,8 @@ export function stateOf(db: Database, session: Session): { state: SessionState; 
   return { state: job.attempts >= MAX_ATTEMPTS ? 'failed' : 'waiting', error: job.error };
 }
 
-/** SQL conditions on a row of `jobs`. */
-export const IS_WAITING = `(attempts < ${MAX_ATTEMPTS} OR leased)`; // OBSOLETE as an export
-export const HAS_FAILED = `(attempts >= ${MAX_ATTEMPTS} AND NOT leased)`; // OBSOLETE as an export
+const IS_WAITING = `(attempts < ${MAX_ATTEMPTS} OR leased)`;
+const HAS_FAILED = `(attempts >= ${MAX_ATTEMPTS} AND NOT leased)`;
 
 export function countSessions(db: Database): { total: number; waiting: number; failed: number } {
   const count = (condition: string): number =>

@@ -59,6 +59,7 @@ describe('extraction by a model', () => {
     await expect.poll(async () => (await d.get(`/v1/sessions/${session}`)).state).toBe('done');
     await d.extract(session);
     await d.context({ project: 'shop', goal: 'install' });
+    // Long enough for several idle periods, in which a second call would show.
     await sleep(300);
     expect([await d.bodies(), server.requests.length]).toEqual([[], 1]);
   });
@@ -305,7 +306,7 @@ test('import prints an estimate, and reads with rules unless asked for the model
   expect((await cli(d.home, ['import', old, fileWith('never push to main')])).stderr).toMatch(
     /Estimate: .* tokens[\s\S]*Rules read/,
   );
-  await sleep(400);
+  await expect.poll(async () => (await d.get('/v1/status')).sessions).toMatchObject({ total: 2, waiting: 0 });
   expect([(await d.bodies()).length, server.requests.length]).toEqual([2, 0]);
 
   expect((await cli(d.home, ['import', fileWith('look at this one'), '--model'])).stderr).toMatch(

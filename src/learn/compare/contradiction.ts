@@ -26,7 +26,7 @@ interface Comparison {
   /** The undisputed terms that only one of them has. */
   onlyNewer: string[];
   onlyOlder: string[];
-  /** It names a setting, such as "in Go files", that the other does not. */
+  /** It names a setting, such as "in Rust files", that the other does not. */
   newerIsNarrower: boolean;
   olderIsNarrower: boolean;
   /** The newer has the form "this, not that", and "that" is what the older asked for. */
@@ -63,7 +63,7 @@ function compareClaims(newer: Claim, older: Claim, revises: Revises): Comparison
 
 // Step 1: claims about different things never contradict each other.
 
-/** "Tabs in Go" and "spaces in Python". */
+/** "Tabs in Rust" and "spaces in Python". */
 const applyInOtherSettings = (pair: Comparison): boolean => pair.newerIsNarrower && pair.olderIsNarrower;
 
 /** Rules for "service 1" and for "service 2". */
