@@ -1,4 +1,4 @@
-import { rulesLeftOut } from '../../context/context.js';
+import { buildContext } from '../../context/context.js';
 import { briefEntryOf, entryOf } from '../../context/context-text.js';
 import { isRule } from '../../context/ranking.js';
 import { repeatedUnserved } from '../../context/repeats.js';
@@ -8,14 +8,16 @@ import type { MemoryReader } from '../../notes/reader.js';
 import type { ScopeContents } from '../../notes/scope-contents.js';
 import { byteLength } from '../../text/strings.js';
 import { memoize } from '../../util/collections.js';
+import { sum } from '../../util/numbers.js';
 import { ScopeSummaries, type Summary } from './scope-summaries.js';
 
 const BYTES_PER_TOKEN = 4;
 /** More than a context's wrapper, its last line and the headings of all its sections take together. */
 const FRAME_BYTES = 400;
 
-/** Bounds on the bytes that a context needs to hold every rule of one scope. */
+/** How many rules one scope has, and bounds on the bytes that a context needs to hold them all. */
 class RuleSizes implements Summary {
+  count = 0;
   /** The rules alone, each in its shortest form. */
   least = 0;
   /** The rules and every note that may rank above one, each in its longest form. */
@@ -31,8 +33,10 @@ class RuleSizes implements Summary {
 
   private adjust(note: Note, sign: 1 | -1): void {
     const sizes = [entryOf(note), briefEntryOf(note)].map((entry) => byteLength(`${entry}\n`));
-    if (isRule(note)) this.least += sign * Math.min(...sizes);
     this.most += sign * Math.max(...sizes);
+    if (!isRule(note)) return;
+    this.count += sign;
+    this.least += sign * Math.min(...sizes);
   }
 }
 
@@ -70,9 +74,18 @@ export class OverflowFinder {
         least += own.least;
         most += own.most;
       }
-      if (least > room || (most > room && rulesLeftOut(this.store, scope, budget) > 0)) overflowing.push(scope);
+      if (least > room || (most > room && this.rulesLeftOut(scope, budget) > 0)) overflowing.push(scope);
     }
     return overflowing;
+  }
+
+  /** How many pinned notes and standing rules the scope's context has no room for. */
+  rulesLeftOut(scope: Scope, budget: number): number {
+    const { db, catalog } = this.store;
+    const sizes = sizesFor(repeatedUnserved(db));
+    const rules = sum(catalog.scopeContents(visibleScopes(scope)), (contents) => sizes.of(contents).count);
+    const included = buildContext(this.store, { scope, budget }).included.flatMap((id) => catalog.note(id) ?? []);
+    return rules - included.filter(isRule).length;
   }
 
   private visibleByScope(): Map<Scope, ScopeContents[]> {

@@ -3,7 +3,6 @@ import type { Intake } from '../../agents/intake.js';
 import type { TranscriptWatcher } from '../../agents/transcript-watcher.js';
 import type { Home } from '../../config/home.js';
 import type { Settings } from '../../config/settings.js';
-import { rulesLeftOut } from '../../context/context.js';
 import { conflictWarnings, newestDream, proposedDreams } from '../../dream/records.js';
 import type { HandEdits } from '../../notes/hand-edits.js';
 import type { Scope } from '../../notes/layout.js';
@@ -36,8 +35,8 @@ export interface WarningDependencies {
   upkeep: WarningSource;
 }
 
-function overflowWarning(store: MemoryStore, scope: Scope, budget: number): string {
-  const rules = plural(rulesLeftOut(store, scope, budget), 'standing rule');
+function overflowWarning(scope: Scope, leftOut: number): string {
+  const rules = plural(leftOut, 'standing rule');
   const where = [scope.project ?? 'the user', scope.subagent].filter(Boolean).join(', sub-agent ');
   return `The context budget has no room for ${rules} of ${where}. Pin those that matter most, forget some, or raise context.budget.`;
 }
@@ -100,7 +99,9 @@ export class Warnings {
       extractionWarnings(failedSessions),
       first(deps.model.warnings()),
       first(deps.embeddings.warnings()),
-      describeFirst(this.overflow.overflowingScopes(budget), (scope) => overflowWarning(store, scope, budget)),
+      describeFirst(this.overflow.overflowingScopes(budget), (scope) =>
+        overflowWarning(scope, this.overflow.rulesLeftOut(scope, budget)),
+      ),
       first(dreamWarnings(store.db)),
       first(deps.sync.warnings()),
       first(deps.upkeep.warnings()),
