@@ -127,7 +127,7 @@ browserTest('task records and lessons are in the wiki and in their session', asy
 
 browserTest('an empty list of pages says that they take a model, and one of lessons does not', async () => {
   const page = await openPage(await daemon());
-  await visit(page, 'Wiki');
+  await visit(page, 'wiki');
   await sees(page.locator('.empty'), 'That takes a model');
   await press(page, 'Lessons');
   await sees(page.locator('.empty'), 'No lessons yet');
