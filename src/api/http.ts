@@ -32,7 +32,7 @@ const noCompiler = (): never => {
 
 function sendError(reply: FastifyReply, { code, message, hint }: DreamdError): FastifyReply {
   if (code === 'unauthorized') reply.header('www-authenticate', 'Bearer');
-  // The rest of a refused body is read and dropped, so that a client that is still sending gets to see the answer.
+  // A client that is still sending would not see the answer.
   reply.request.raw.resume();
   return reply.code(STATUS_OF[code]).send({ error: { code, message, hint } });
 }

@@ -8,7 +8,16 @@ import { waitForRoom } from './large-bodies.js';
 /** The body as it arrives. Giving up on it leaves the connection open, so that the error can be sent. */
 export function bodyOf(request: IncomingMessage, what: string, limit: number): Bytes {
   if (Number(request.headers['content-length']) > limit) throw tooLarge(what, limit);
-  return request.iterator({ destroyOnReturn: false });
+  return chunksOf(request);
+}
+
+async function* chunksOf(request: IncomingMessage): Bytes {
+  try {
+    yield* request.iterator({ destroyOnReturn: false });
+  } finally {
+    // The rest of a refused body is read and dropped, so that a client that is still sending gets to see the answer.
+    request.resume();
+  }
 }
 
 /** The text of a plain, gzip or zstd body, whatever its Content-Type: curl's default is a form. */

@@ -55,8 +55,8 @@ export class WriterClient implements ContextWriter, SearchModels, UsageCounter {
       return await this.writer.invoke(call, upload);
     } finally {
       this.uploads.delete(upload);
-      // Lets go of the request, so that the rest of a refused body can be drained.
-      await chunks.return?.();
+      // Not awaited, since it follows the chunks that were asked for ahead, which a slow client may never send.
+      chunks.return?.().catch(() => undefined);
     }
   }
 

@@ -16,10 +16,21 @@ type Server = Channel<ServerFunctions, object>;
 
 const OPERATION_BY_NAME = new Map(WRITER_OPERATIONS.map((operation) => [operation.name, operation]));
 
-/** A request's body, which stays in its socket until the writer asks for more. */
+const CHUNKS_AHEAD = 8;
+
+/** A request's body. The next chunks cross while this one is read, and the rest stays in its socket. */
 async function* uploadFrom(server: Server, upload: number): Bytes {
-  for (let chunk = await server.nextChunk(upload); chunk; chunk = await server.nextChunk(upload))
+  const ask = (): Promise<Uint8Array | undefined> => {
+    const chunk = server.nextChunk(upload);
+    // Its failure is thrown below, if the reading gets that far.
+    chunk.catch(() => undefined);
+    return chunk;
+  };
+  const asked = Array.from({ length: CHUNKS_AHEAD }, ask);
+  for (let chunk = await asked.shift(); chunk; chunk = await asked.shift()) {
+    asked.push(ask());
     yield Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength);
+  }
 }
 
 /** What the writer does for the serving thread. */
