@@ -32,7 +32,8 @@ export const openChannel = <Remote extends object, Local extends object>(
 ): Channel<Remote, Local> =>
   createBirpc<Remote, Local>(functions, {
     post: (message) => port.postMessage(message),
-    on: (listener) => void port.on('message', listener),
+    // A port handles up to a thousand messages in a row, so a steady stream of them would starve timers and files.
+    on: (listener) => void port.on('message', (message) => setImmediate(listener, message)),
     serialize: (message: { e?: unknown }) => (message.e ? { ...message, e: toSent(message.e) } : message),
     deserialize: (message: { e?: SentError }) => (message.e ? { ...message, e: fromSent(message.e) } : message),
     // A dream or an import takes as long as it takes.

@@ -4,9 +4,8 @@ import type { Context } from '../context/context.js';
 import { recallsIn, type UsageCounter } from '../context/usage.js';
 import { type Scope, USER_SCOPE } from '../notes/layout.js';
 import type { Snapshots } from '../notes/reader.js';
-import { warmNoteIndex } from '../search/lexical/memory-index.js';
 import { type Opened, openHit } from '../search/read.js';
-import { type Hit, type SearchRequest, scopeContentsOf } from '../search/search.js';
+import { type Hit, type SearchRequest, warmSearch } from '../search/search.js';
 import { type SearchModels, searchWithMeaning } from '../search/vector/search.js';
 import type { Clock } from '../util/time.js';
 import { findScope, type ProjectFinder, type ScopeInput } from './scopes.js';
@@ -45,7 +44,7 @@ export class RecallService {
   async searchIn(scope: Scope | undefined, query: Query): Promise<Hit[]> {
     const { memory, models, usage, clock } = this.deps;
     const request = { ...query, scope, now: clock() };
-    if (query.in !== 'transcripts') await warmNoteIndex(memory.snapshot((store) => scopeContentsOf(store, request)));
+    await warmSearch(memory, request);
     const hits = await searchWithMeaning(memory, models, request);
     const noteIds = hits.filter(({ kind }) => kind === 'memory').map(({ id }) => id);
     const notes = memory.snapshot(({ catalog }) => noteIds.flatMap((id) => catalog.note(id) ?? []));
