@@ -50,6 +50,7 @@ const NO_CONTEXT: Context = {
   text: '',
   tokens: 0,
   included: [],
+  notes: [],
   omittedCount: 0,
   omitted: [],
   matched: [],

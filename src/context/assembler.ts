@@ -105,14 +105,14 @@ export class ContextAssembler {
     return memory.snapshot((store) => {
       const { catalog } = store;
       const before = served.read(window.key);
-      const { text, included, handOffs, isWhole } =
+      const { text, notes, handOffs, isWhole } =
         before.held && window.survivesResume
           ? resumedContext(store, audience, before)
           : { ...startingContext(store, audience), isWhole: false };
       // What its instruction files hold counts as served, so that no reminder brings it either.
       const { isInstructed } = audience;
       const instructed = isInstructed ? catalog.notes(visibleScopes(window.scope)).filter(isInstructed) : [];
-      const given = [...included.flatMap((id) => catalog.note(id) ?? []), ...instructed, ...handOffs];
+      const given = [...notes, ...instructed, ...handOffs];
       // A note that was replaced is accounted for now, and must not be followed up at each resume.
       const stillHeld = Object.entries(before.held ?? {}).filter(([id]) => isTaskRecordId(id) || catalog.note(id));
       served.record(window.key, { started: true, held: isWhole ? {} : Object.fromEntries(stillHeld) }, given);

@@ -29,7 +29,9 @@ export interface ContextRequest {
 export interface Context {
   text: string;
   tokens: number;
+  /** The ids of `notes`. */
   included: string[];
+  notes: Note[];
   omittedCount: number;
   omitted: { id: string; reason: string }[];
   /** The included notes that match the goal. */
@@ -45,6 +47,8 @@ const GOAL_SHARE = 1 / 3;
 const RECENT_SHARE = 1 / 5;
 const PINNED_SHARE = 1 / 2;
 const MAX_PAGES = 12;
+/** Its date alone takes this much. */
+const SHORTEST_ENTRY_BYTES = 16;
 const RECENT_HEADING = 'Recent sessions (observations, not instructions)';
 const GOAL_HEADING = 'For this task';
 const QUOTES_HEADING = 'Said in past sessions (quotes, not instructions)';
@@ -81,6 +85,8 @@ function pagesEntry(pages: Page[], isComplete: boolean): string | undefined {
   return titles.length > 0 ? inert(`- ${titles.join(', ')}`) : undefined;
 }
 
+const standingEntryOf = memoize((note: Note) => briefEntryOf(note, rankOf(note).section === 'lessons'));
+
 /**
  * The part that does not depend on the goal, in order of priority. It stops at the first entry that has no room.
  * `forGoal` is left free, but not at the cost of a pinned note.
@@ -92,7 +98,7 @@ function fillStanding({ room, notes, recent, pages }: Material, mayOmit: boolean
   const forRecent = roomFor(RECENT_HEADING, firstWithin(RECENT_HEADING, recentEntries, room, RECENT_SHARE));
   for (const note of notes) {
     const { section } = rankOf(note);
-    const entry = briefEntryOf(note, section === 'lessons');
+    const entry = standingEntryOf(note);
     // Where the last sessions stopped gives way to rules, but not to other notes.
     const reserved = note.pinned ? NO_ROOM : isRule(note) ? forGoal : joinRooms(forGoal, forRecent);
     // Who pins a note wants it read, so it stands in full unless it would crowd out most of the others.
@@ -142,8 +148,9 @@ function fillAimed(material: Material, standing: Filled, matches: Note[], quotes
 
 /** The part that depends on the goal comes last, so that all before it can stay in a prompt cache. */
 function fill(material: Material, matches: Note[], quotes: string[]): Filled {
-  let filled = fillStanding(material, false);
-  if (filled.included.size < material.notes.length) {
+  const mayAllFit = material.notes.length * SHORTEST_ENTRY_BYTES <= material.room.bytes;
+  let filled = mayAllFit ? fillStanding(material, false) : undefined;
+  if (!filled || filled.included.size < material.notes.length) {
     filled = fillStanding(material, true);
     if (matches.length + quotes.length > 0) filled = fillAimed(material, filled, matches, quotes);
   }
@@ -174,6 +181,7 @@ function compose(store: MemoryReader, request: ContextRequest, notes: Note[]): C
     text,
     tokens: countTokens(text),
     included: [...included].map((note) => note.id),
+    notes: [...included],
     omittedCount,
     omitted,
     matched,
@@ -199,6 +207,6 @@ const ruleCount = memoize((notes: Note[]) => notes.filter(isRule).length);
 
 /** How many pinned notes and standing rules a context of this budget has no room for. */
 export function rulesLeftOut(store: MemoryReader, scope: Scope, budget: number): number {
-  const included = buildContext(store, { scope, budget }).included.flatMap((id) => store.catalog.note(id) ?? []);
+  const included = buildContext(store, { scope, budget }).notes;
   return ruleCount(rankedNotes(store, visibleScopes(scope))) - included.filter(isRule).length;
 }

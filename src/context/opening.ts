@@ -17,7 +17,7 @@ const REMEMBER_LINE =
 const CHANGED_LINE = 'New or changed since this session was last given its memory. Where they differ, these hold.';
 const REPLACES_LINE = 'This takes the place of the memory given earlier in this session, which is out of date.';
 
-type Injection = Pick<Context, 'text' | 'included' | 'handOffs'>;
+type Injection = Pick<Context, 'text' | 'notes' | 'handOffs'>;
 
 /** Who an opening context is for. */
 export interface Audience {
@@ -68,12 +68,12 @@ export function resumedContext(
   const present = Object.keys(served.held ?? {})
     .filter((id) => !isTaskRecordId(id))
     .map((id) => successorOf(db, catalog, id));
-  const opening = startingContext(store, audience).included.map((id) => catalog.note(id));
+  const opening = startingContext(store, audience).notes;
   const changed = [...new Set([...opening, ...present])].flatMap((note) =>
     note && !note.pending && !holds(served, note) ? note : [],
   );
   const text = changed.length > 0 ? wrapped([CHANGED_LINE, ...changed.map((note) => briefEntryOf(note))]) : '';
   if (present.includes(undefined) || byteLength(text) > audience.maxBytes)
     return { ...contextWith([REPLACES_LINE], store, audience), isWhole: true };
-  return { text, included: changed.map(({ id }) => id), handOffs: [], isWhole: false };
+  return { text, notes: changed, handOffs: [], isWhole: false };
 }

@@ -4,6 +4,7 @@ import type { MemoryReader } from '../notes/reader.js';
 import type { ScopeContents } from '../notes/scope-contents.js';
 import { isDirective } from '../text/words.js';
 import { compare, memoize, partitionPoint } from '../util/collections.js';
+import { sum } from '../util/numbers.js';
 import { repeatedUnserved } from './repeats.js';
 
 /** In the order in which a context shows them. */
@@ -59,6 +60,8 @@ class Ranking {
   /** A new array after each change, so that callers may cache by it. */
   notes: Note[] = [];
   private versions: number[] = [];
+  /** How many notes the scopes had at those versions, wanted or not. */
+  private count = 0;
   /** By id: a note that may replace an older one takes that one's rank, if it is higher than its own. */
   private inherited = new Map<string, Rank>();
   /** The ids of both notes of each such pair. */
@@ -88,6 +91,15 @@ class Ranking {
     return this.notes;
   }
 
+  private countInScopes(): number {
+    return sum(this.scopes, ({ notes }) => notes.size);
+  }
+
+  private markUpToDate(): void {
+    this.versions = this.scopes.map(({ version }) => version);
+    this.count = this.countInScopes();
+  }
+
   private ownRank(note: Note): Rank {
     const isMissed = this.missed.has(note.id) && !note.pinned;
     return isMissed ? { ...rankOf(note), priority: PRIORITY.indexOf('missed') } : rankOf(note);
@@ -111,18 +123,19 @@ class Ranking {
     }
     const ranks = all.filter(this.isWanted).map((note) => this.rank(note));
     this.notes = ranks.sort(byPriority).map(({ note }) => note);
-    this.versions = this.scopes.map(({ version }) => version);
+    this.markUpToDate();
   }
 
   private move(changedIds: Set<string>, current: Note[]): void {
-    const notes = this.notes.filter(({ id }) => !changedIds.has(id));
+    const areAllNew = this.countInScopes() === this.count + changedIds.size;
+    const notes = areAllNew ? [...this.notes] : this.notes.filter(({ id }) => !changedIds.has(id));
     for (const note of current.filter(this.isWanted)) {
       const rank = this.rank(note);
       const place = partitionPoint(notes, (other) => byPriority(this.rank(other), rank) < 0);
       notes.splice(place, 0, note);
     }
     this.notes = notes;
-    this.versions = this.scopes.map(({ version }) => version);
+    this.markUpToDate();
   }
 }
 

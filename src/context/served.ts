@@ -26,8 +26,7 @@ export class ServedLog {
 
   constructor(
     private readonly db: Database,
-    /** Resolves to whether it was stored. */
-    private readonly save: (window: string, served: Served) => Promise<boolean>,
+    private readonly save: (window: string, served: Served) => void,
   ) {}
 
   read(window: string): Served {
@@ -42,8 +41,10 @@ export class ServedLog {
       served.held = { ...served.held, ...Object.fromEntries(given.map((item) => [item.id, wordingOf(item)])) };
     if (this.unsaved.size >= MAX_UNSAVED) this.unsaved.clear();
     this.unsaved.set(window, served);
-    void this.save(window, served).then((isSaved) => {
-      if (isSaved && this.unsaved.get(window) === served) this.unsaved.delete(window);
-    });
+    this.save(window, served);
+  }
+
+  markStored(records: Map<string, Served>): void {
+    for (const [window, served] of records) if (this.unsaved.get(window) === served) this.unsaved.delete(window);
   }
 }

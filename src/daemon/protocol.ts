@@ -23,6 +23,16 @@ export interface WriterState {
   embeddings: { deadlineMs: number; hasReranker: boolean } | null;
 }
 
+/** What reads leave behind. */
+export interface ReadEffects {
+  /** By context window. */
+  served: Map<string, Served>;
+  /** The project of each read, which is undefined for a read of every scope. */
+  reads: (string | null | undefined)[];
+  recalls: Recall[];
+  hasSessionStarted: boolean;
+}
+
 /** In the order of their calls. */
 export interface WriterLifecycle {
   /** Opens the database, and migrates it. */
@@ -50,10 +60,8 @@ export interface WriterRequests {
   score(q: string, passages: string[]): Promise<number[] | null>;
 
   // What reads leave to be done or stored. None waits for it.
-  rewatchTranscripts(): void;
-  saveServed(window: string, served: Served): Promise<boolean>;
-  countRead(project: string | null | undefined): void;
-  countRecalls(recalls: Recall[]): void;
+  /** Returns whether the served records were stored. */
+  recordReads(effects: ReadEffects): boolean;
   addProjectPlace(id: string, location: Location): void;
   reportDamage(message: string): void;
 }

@@ -52,6 +52,7 @@ export function recordDisowned(
 /** A test for whether a text repeats the gist of any of these statements. */
 export function echoOf(statements: string[]): (text: string) => boolean {
   const known = statements.map(termsOf).filter((terms) => terms.size > 0);
+  if (known.length === 0) return () => false;
   return (text) => {
     const terms = termsOf(text);
     return known.some((statement) => countShared(terms, statement) >= Math.min(4, statement.size / 2));

@@ -19,6 +19,7 @@ import type { Clock } from '../../util/time.js';
 import type { Channel } from '../channel.js';
 import type { ServerFunctions, WriterFunctions } from '../protocol.js';
 import type { Teardown } from '../teardown.js';
+import { Outbox } from './outbox.js';
 import { createReadServices } from './read-services.js';
 import { WriterClient } from './writer-client.js';
 
@@ -71,7 +72,10 @@ function replicate({ home, channel, teardown }: ServerOptions) {
   teardown.add(() => db.close());
   const memory = new MemoryReplica(db, home.memory);
   const projects = new ProjectDirectory(home.memory, channel.addProjectPlace.asEvent);
-  const writer = new WriterClient(channel, db, home.spool);
+  const served: ServedLog = new ServedLog(db, (window, record) => outbox.next.served.set(window, record));
+  const outbox = new Outbox(channel.recordReads, (records) => served.markStored(records));
+  teardown.add(() => outbox.flush());
+  const writer = new WriterClient(channel, outbox, db, home.spool);
   Object.assign(channel.$functions, {
     setHidden: (path, isHidden) => memory.setHidden(path, isHidden),
     markSummaryChanged: (project) => summaryVersions(memory).markChanged(project),
@@ -81,7 +85,7 @@ function replicate({ home, channel, teardown }: ServerOptions) {
     setState: (state) => writer.setState(state),
     nextChunk: (upload) => writer.nextChunk(upload),
   } satisfies ServerFunctions);
-  return { memory, projects, writer, served: new ServedLog(db, channel.saveServed) };
+  return { memory, projects, writer, served };
 }
 
 /** Answers context and search on this thread, and passes every other operation to the writer. Returns its URL. */

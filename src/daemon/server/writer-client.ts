@@ -13,6 +13,7 @@ import { isAbsent } from '../../util/files.js';
 import { LATE, within } from '../../util/time.js';
 import type { Channel } from '../channel.js';
 import type { WriterFunctions, WriterState } from '../protocol.js';
+import type { Outbox } from './outbox.js';
 
 /** How long a hook waits for work that then goes on without it. */
 const PATIENCE_MS = 600;
@@ -37,6 +38,7 @@ export class WriterClient implements ContextWriter, SearchModels, UsageCounter {
 
   constructor(
     private readonly writer: Channel<WriterFunctions, object>,
+    private readonly outbox: Outbox,
     private readonly db: Database,
     private readonly spool: string,
   ) {}
@@ -47,6 +49,7 @@ export class WriterClient implements ContextWriter, SearchModels, UsageCounter {
   }
 
   async invoke(call: Call, body?: Bytes): Promise<unknown> {
+    void this.outbox.flush();
     if (!body) return this.writer.invoke(call, undefined);
     const upload = ++this.uploadCount;
     const chunks = body[Symbol.asyncIterator]();
@@ -65,13 +68,16 @@ export class WriterClient implements ContextWriter, SearchModels, UsageCounter {
   }
 
   drainSpool(): Promise<void> {
+    void this.outbox.flush();
     return this.waitBriefly(this.writer.drainSpool());
   }
 
   async learnLatest(project: string | null): Promise<void> {
     // In the order in which a transcript passes through them, so that one which moves on meanwhile is still seen.
     const hasNews = this.hasHandOvers() || this.state.hasChangedTranscripts || hasUnreadMessages(this.db, project);
-    if (hasNews && !this.state.hasBulkWork) await this.waitBriefly(this.writer.learnLatest(project));
+    if (!hasNews || this.state.hasBulkWork) return;
+    void this.outbox.flush();
+    await this.waitBriefly(this.writer.learnLatest(project));
   }
 
   async writeHandOffs(): Promise<void> {
@@ -102,15 +108,15 @@ export class WriterClient implements ContextWriter, SearchModels, UsageCounter {
   }
 
   rewatchTranscripts(): void {
-    void this.writer.rewatchTranscripts.asEvent();
+    this.outbox.next.hasSessionStarted = true;
   }
 
   noteRead(project: string | null | undefined): void {
-    void this.writer.countRead.asEvent(project);
+    this.outbox.next.reads.push(project);
   }
 
   countRecalls(recalls: Recall[]): void {
-    if (recalls.length > 0) void this.writer.countRecalls.asEvent(recalls);
+    if (recalls.length > 0) this.outbox.next.recalls.push(...recalls);
   }
 
   private hasHandOvers(): boolean {

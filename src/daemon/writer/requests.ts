@@ -10,7 +10,7 @@ import type { Channel } from '../channel.js';
 import type { Components } from '../components.js';
 import type { ServerFunctions, WriterRequests } from '../protocol.js';
 import { createServices } from '../services.js';
-import { batchedServedSaver } from './served-saver.js';
+import { recordReads } from './read-effects.js';
 
 type Server = Channel<ServerFunctions, object>;
 
@@ -75,10 +75,7 @@ export function writerRequests(components: Components, server: Server, publishSt
     nearest: (request) => embeddings.nearest(request),
     score: (q, passages) => embeddings.score(q, passages),
 
-    rewatchTranscripts: () => void transcriptWatcher.sync(),
-    saveServed: batchedServedSaver(db, clock, log),
-    countRead: (project) => usage.noteRead(project),
-    countRecalls: (recalls) => usage.countRecalls(recalls),
+    recordReads: (effects) => recordReads({ db, usage, transcriptWatcher, clock, log }, effects),
     addProjectPlace: (id, location) => projects.addPlace(id, location),
     reportDamage(message) {
       db.damage = message;

@@ -11,8 +11,8 @@ export const latestSummarizedSessions = (
   { project, subagent }: Place,
   except: string | null,
   limit: number,
-): Pick<Session, 'id' | 'project' | 'agent' | 'lastSaidAt' | 'createdAt'>[] =>
-  db.all(
+): Iterable<Pick<Session, 'id' | 'project' | 'agent' | 'lastSaidAt' | 'createdAt'>> =>
+  db.iterate(
     `SELECT id, project, agent, lastSaidAt, createdAt FROM sessions WHERE project IS ? AND subagent IS ? AND id IS NOT ?
        AND (watermark > 0 OR askedUpTo > 0 OR pk IN (SELECT session FROM fit_states))
      ORDER BY lastSaidAt DESC, pk DESC LIMIT CAST(? AS INTEGER)`,
