@@ -2,7 +2,7 @@
 CREATE INDEX messages_typed_by_time ON messages (timestamp DESC, digest) WHERE origin = 'human';
 
 -- A summary looks for a session's last edits and to-do lists, and would otherwise read all of it each time.
--- SQLite uses these only while their conditions are those of src/learn/summary.ts, word for word.
+-- SQLite uses these only while their conditions are those of src/storage/messages/summary.ts, word for word.
 CREATE INDEX messages_editing ON messages (session, pk) WHERE role = 'assistant' AND origin = 'tool'
   AND (text LIKE '[call %edit%' OR text LIKE '[call write%' OR text LIKE '[call apply_patch%');
 CREATE INDEX messages_planning ON messages (session, pk) WHERE role = 'assistant' AND origin = 'tool'

@@ -1,5 +1,5 @@
 // The events that an agent's hooks would have sent, worked out from its transcript.
-import type { HookEvent } from '../../src/agents/events.js';
+import type { HookEvent } from '../../src/agents/hook-events.js';
 import { textOf, unpacked } from '../../src/ingest/formats/content.js';
 import { splitUserText } from '../../src/ingest/origin.js';
 import { asArray, asObject, asText, type JsonObject } from '../../src/util/json.js';

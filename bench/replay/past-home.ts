@@ -2,7 +2,7 @@ import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Home } from '../../src/config/home.js';
 import { scopeFolder, summaryPath } from '../../src/notes/layout.js';
-import { readVersion } from '../../src/notes/version.js';
+import { readVersion } from '../../src/notes/note-versions.js';
 import { openDatabase } from '../../src/storage/database.js';
 import { inspect, withConnection } from '../../src/storage/sqlite.js';
 

@@ -32,5 +32,3 @@ export function readConnections(home: Home): Record<string, Connection> {
 export function saveConnection(home: Home, agent: string, record: Connection | undefined): void {
   writeAtomically(home.connections, `${JSON.stringify({ ...readConnections(home), [agent]: record }, null, 2)}\n`);
 }
-
-export { readHookReports, readSpool } from './hook-files.js'; // MOVED

@@ -132,7 +132,7 @@ export class HookEvents {
     const { contexts } = this.deps;
     const { compaction } = adapterFor(event.agent).context;
     const window = this.windowOf(event);
-    if (compaction === 'drops it' || compaction === 'keeps it') contexts.markEmptied(window);
-    if (compaction === 'drops it') contexts.markUnopened(window);
+    if (compaction !== 'reopened') contexts.markEmptied(window);
+    if (compaction === 'dropped') contexts.markUnopened(window);
   }
 }

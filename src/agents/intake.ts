@@ -7,15 +7,16 @@ import type { SessionFacts } from '../ingest/formats/format.js';
 import { exportSession, isOpencodeDatabase } from '../ingest/formats/opencode-database.js';
 import { type IngestOptions, type IngestParts, type IngestResult, ingest } from '../ingest/ingest.js';
 import { isModelFolder } from '../ingest/model-folder.js';
-import { isFileFault, readOn, sourceOf } from '../ingest/tail.js';
+import { isFileFault, readOn } from '../ingest/tail.js';
 import { isAnyKeptOut, keepOut } from '../storage/kept-out.js';
-import { findSession } from '../storage/sessions.js';
+import { findSession } from '../storage/sessions/sessions.js';
+import { sourceOf } from '../storage/sources.js';
 import { DreamdError, messageOf } from '../util/errors.js';
 import { isAbsent, readText } from '../util/files.js';
 import { KeyedQueue } from '../util/keyed-queue.js';
 import { adapterFor } from './adapters/index.js';
-import { readSpool } from './connections.js';
 import { type ExclusionTest, exclusionTest } from './exclusion.js';
+import { readSpool } from './hook-files.js';
 
 export interface IntakeParts extends IngestParts {
   home: Home;

@@ -3,7 +3,7 @@ import { delimiter, isAbsolute, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Env, Home } from '../config/home.js';
 import { PACKAGE_ROOT } from '../util/version.js';
-import { shellLine } from './shell.js';
+import { shellLine } from './shell-quote.js';
 
 export const BIN_PATH = fileURLToPath(new URL('dist/cli/bin.js', PACKAGE_ROOT));
 const HOOK_PATH = fileURLToPath(new URL('dist/agents/dreamd-hook.cjs', PACKAGE_ROOT));

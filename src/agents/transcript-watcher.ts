@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join, relative, sep } from 'node:path';
-import { sourceOf, stampOf } from '../ingest/tail.js';
+import { stampOf } from '../ingest/tail.js';
+import { sourceOf } from '../storage/sources.js';
 import { messageOf } from '../util/errors.js';
 import { FolderWatch } from '../util/folder-watch.js';
 import { MINUTE } from '../util/time.js';

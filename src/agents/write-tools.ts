@@ -1,7 +1,7 @@
 import { confirmQuotes } from '../learn/awaited-quotes.js';
 import { claimOf } from '../learn/compare/claim.js';
 import { claimOfNote } from '../learn/compare/claim-index.js';
-import { restates } from '../learn/compare/relation.js';
+import { restates } from '../learn/compare/sameness.js';
 import { Forgotten } from '../learn/forgotten.js';
 import { type Scope, sameScope, visibleScopes } from '../notes/layout.js';
 import { type NoteType, newNote } from '../notes/note.js';

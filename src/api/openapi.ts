@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
 import { z } from 'zod';
-import { ownMessage, sessionFields } from '../ingest/formats/own.js';
+import { ownMessage, sessionFields } from '../ingest/formats/dreamd.js';
 import { STATUS_OF } from '../util/errors.js';
 import { asObject, type JsonObject } from '../util/json.js';
 import { VERSION } from '../util/version.js';

@@ -1,10 +1,8 @@
 import { z } from 'zod';
 import type { Bytes } from '../ingest/decode.js';
-import type { Lookup } from '../projects/lookup.js';
-import type { AgentWrites } from '../services/agent-writes.js';
 import { folderSchema, nameSchema } from '../util/validate.js';
 import type { ReadServices } from './read-services.js';
-import type { Services } from './services.js';
+import type { WriterServices } from './writer-services.js';
 
 export type Method = 'GET' | 'POST' | 'PATCH' | 'DELETE';
 
@@ -46,8 +44,6 @@ export const operation = operationWith<WriterServices>();
 
 /** Defines an operation that agents wait for, and that therefore runs on the serving thread. It cannot write. */
 export const readOperation = operationWith<ReadServices>();
-
-export type WriterServices = Services & { agentWrites: AgentWrites; lookUpProject(name: string): Lookup };
 
 export const idField = { id: z.string().min(1) };
 

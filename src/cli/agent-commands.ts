@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { Argument, type Command } from 'commander';
 import { ADAPTERS, AGENTS, type Agent } from '../agents/adapters/index.js';
 import type { FileChange, Outcome } from '../agents/connect.js';
-import { shellLine } from '../agents/shell.js';
+import { shellLine } from '../agents/shell-quote.js';
 import { findDaemon } from '../client/client.js';
 import { homeOf } from '../config/home.js';
 import { type JsonOption, print, withJson } from './terminal.js';

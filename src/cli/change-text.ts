@@ -1,5 +1,5 @@
 import type { OutputOf } from '../api/operations/index.js';
-import { bodyIn } from '../notes/version.js';
+import { bodyIn } from '../notes/note-versions.js';
 import { clip, plural } from '../text/strings.js';
 
 type Change = OutputOf<'changes.get'>;

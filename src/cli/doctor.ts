@@ -21,8 +21,8 @@ const RESTART = 'dreamd stop && dreamd start';
 
 /** SQLite is imported only here, so that `doctor` still runs when its binding does not load. */
 async function checkSqlite(): Promise<Check[]> {
-  const { default: Sqlite } = await import('better-sqlite3');
-  new Sqlite(':memory:').close();
+  const { connect } = await import('../storage/sqlite.js');
+  connect(':memory:').close();
   return [{ subject: 'node', finding: `${process.version} loads SQLite` }];
 }
 

@@ -3,7 +3,7 @@ import type { OutputOf } from '../api/operations/index.js';
 import type { Sink } from '../ingest/formats/format.js';
 import { exportSession } from '../ingest/formats/opencode-database.js';
 import { parseTranscript } from '../ingest/parse.js';
-import { SessionCost } from '../learn/estimate.js';
+import { SessionCost } from '../learn/session-cost.js';
 import { plural } from '../text/strings.js';
 import { DreamdError } from '../util/errors.js';
 import { iso } from '../util/time.js';

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import hook from '../agents/dreamd-hook.cjs';
 import { BIN_PATH, stableNodePath } from '../agents/launch.js';
-import { shellLine } from '../agents/shell.js';
+import { shellLine } from '../agents/shell-quote.js';
 import { type Env, type Home, prepareHome } from '../config/home.js';
 import { loadSettings } from '../config/settings.js';
 import { unique } from '../util/collections.js';

@@ -1,5 +1,5 @@
 import type { Database } from '../storage/database.js';
-import type { Session } from '../storage/sessions.js';
+import type { Session } from '../storage/sessions/sessions.js';
 import { digest } from '../util/ids.js';
 import { align, isReminder, type SentMessage, type TrackedMessage } from './align.js';
 import { type ApiMessage, blocksOf, hasThinking, isToolResult } from './conversation.js';

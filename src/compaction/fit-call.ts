@@ -1,4 +1,4 @@
-import type { Session } from '../storage/sessions.js';
+import type { Session } from '../storage/sessions/sessions.js';
 import type { ContextWindow } from './context-window.js';
 import type { SessionSecrets } from './secrets.js';
 

@@ -2,7 +2,7 @@ import type { Home } from '../config/home.js';
 import type { SessionFacts } from '../ingest/formats/format.js';
 import type { IngestParts } from '../ingest/ingest.js';
 import { summarize } from '../learn/summary.js';
-import { findSession, getSession, type Session } from '../storage/sessions.js';
+import { findSession, getSession, type Session } from '../storage/sessions/sessions.js';
 import { DreamdError, explain } from '../util/errors.js';
 import { KeyedQueue } from '../util/keyed-queue.js';
 import { ContextWindow, type WindowRequest } from './context-window.js';

@@ -1,5 +1,5 @@
 import { findStatements } from '../learn/extractors/rules/statements.js';
-import { ownWords } from '../text/own-words.js';
+import { ownWords } from '../text/pasted.js';
 import { sentencesOf } from '../text/sentences.js';
 import { isDirective } from '../text/words.js';
 import { memoize, unique } from '../util/collections.js';

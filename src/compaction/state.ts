@@ -6,7 +6,7 @@ import {
   saveFitStateJson,
 } from '../storage/compaction.js';
 import type { Database } from '../storage/database.js';
-import type { Session } from '../storage/sessions.js';
+import type { Session } from '../storage/sessions/sessions.js';
 
 // These types are stored as JSON, so their keys cannot change. In a key, "line" means an entry's id.
 

@@ -1,7 +1,7 @@
 import type { Database } from '../storage/database.js';
-import type { Message } from '../storage/message.js';
 import { messagesWithShortOutput } from '../storage/messages/compaction.js';
-import type { Session } from '../storage/sessions.js';
+import type { Message } from '../storage/messages/types.js';
+import type { Session } from '../storage/sessions/sessions.js';
 import { allMessages } from '../util/heap.js';
 import type { UserMessage } from './quote-user.js';
 import { entryIdOf, type FitState } from './state.js';

@@ -202,11 +202,3 @@ export function buildContext(store: MemoryReader, request: ContextRequest): Cont
   if (kept.size < MAX_KEPT_SIZES) kept.set(room, context);
   return context;
 }
-
-const ruleCount = memoize((notes: Note[]) => notes.filter(isRule).length);
-
-/** How many pinned notes and standing rules a context of this budget has no room for. */
-export function rulesLeftOut(store: MemoryReader, scope: Scope, budget: number): number {
-  const included = buildContext(store, { scope, budget }).notes;
-  return ruleCount(rankedNotes(store, visibleScopes(scope))) - included.filter(isRule).length;
-}

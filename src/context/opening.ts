@@ -1,4 +1,4 @@
-import { successorOf } from '../notes/fate.js';
+import { successorOf } from '../notes/gone-notes.js';
 import { type Scope, visibleScopes } from '../notes/layout.js';
 import type { Note } from '../notes/note.js';
 import type { MemoryReader } from '../notes/reader.js';

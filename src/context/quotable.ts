@@ -1,10 +1,11 @@
-import { forgottenEcho, forgottenUntil, retiredNotes } from '../notes/forgotten.js';
+import { forgottenEcho, forgottenUntil } from '../notes/forgotten.js';
 import { type Scope, visibleScopes } from '../notes/layout.js';
 import type { MemoryReader } from '../notes/reader.js';
-import type { FoundMessage } from '../search/lexical/message-search.js';
 import type { Database } from '../storage/database.js';
-import { taughtPurgedNote } from '../storage/sessions/recall.js';
-import { findMessage } from '../storage/sessions.js';
+import { findMessage } from '../storage/messages/messages.js';
+import type { FoundMessage } from '../storage/messages/search-hits.js';
+import { retiredNotes } from '../storage/retired.js';
+import { taughtPurgedNote } from '../storage/sessions/context.js';
 import { contentTerms } from '../text/search-terms.js';
 import { sentencesOf } from '../text/sentences.js';
 

@@ -5,7 +5,7 @@ import { find } from '../search/lexical/findings.js';
 import { readMessage, rerank } from '../search/lexical/message-search.js';
 import { snippet } from '../search/snippet.js';
 import { isToolTurn, sessionOfTurn } from '../storage/search-index/keys.js';
-import { findSession } from '../storage/sessions.js';
+import { findSession } from '../storage/sessions/sessions.js';
 import { dayAt } from '../text/dates.js';
 import { contentTerms } from '../text/search-terms.js';
 import { oneLine } from '../text/strings.js';

@@ -1,9 +1,9 @@
 import { forgottenEcho } from '../notes/forgotten.js';
 import type { Scope } from '../notes/layout.js';
 import type { MemoryReader } from '../notes/reader.js';
-import { readSummary, type SummaryLine, TASK_LABEL } from '../notes/summary-file.js';
+import { EXCERPT_LABELS, readSummary, type SummaryLine, TASK_LABEL } from '../notes/summary-file.js';
 import { showableIn, taskRecordId, withoutReferences } from '../notes/task-records.js';
-import { latestSummarizedSessions } from '../storage/sessions/recall.js';
+import { latestSummarizedSessions } from '../storage/sessions/context.js';
 import { dayAt } from '../text/dates.js';
 import { clip } from '../text/strings.js';
 import { inert } from './context-text.js';
@@ -11,6 +11,7 @@ import type { ServedItem } from './served.js';
 
 /** Some of the latest sessions have nothing to tell. */
 const SPARE_SESSIONS = 20;
+const REQUEST_LABELS: string[] = [EXCERPT_LABELS.firstRequest, EXCERPT_LABELS.lastRequest];
 
 export interface RecentSession {
   /** Its entry in a context. */
@@ -36,10 +37,10 @@ export function recentSessions(store: MemoryReader, { scope, only, recent, sessi
     const lastTask = summary.findLast(({ label }) => label === TASK_LABEL)?.text;
     const task = lastTask && showableIn(store.db, scope.project)(lastTask) ? lastTask : undefined;
     const excerpts = summary.filter(({ label, text }) => label !== TASK_LABEL && !isForgotten(text));
-    if (!task && !excerpts.some(({ label }) => label.endsWith('asked'))) continue;
+    if (!task && !excerpts.some(({ label }) => REQUEST_LABELS.includes(label))) continue;
 
     // The last task record tells better than any excerpt where the work stands.
-    const lines = task ? [taskLine(task), ...excerpts.filter(({ label }) => label === 'Left to do')] : excerpts;
+    const lines = task ? [taskLine(task), ...excerpts.filter(({ label }) => label === EXCERPT_LABELS.todos)] : excerpts;
     const agent = past.agent ? `${clip(past.agent, 40)} ` : '';
     const title = `- [${dayAt(past.lastSaidAt ?? past.createdAt)}] ${agent}session`;
     found.push({

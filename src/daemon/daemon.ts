@@ -7,10 +7,10 @@ import { DreamdError } from '../util/errors.js';
 import { writeAtomically } from '../util/files.js';
 import { PACKAGE_ROOT, VERSION } from '../util/version.js';
 import { type Channel, openChannel } from './channel.js';
-import type { Overrides } from './components.js';
 import { createLog } from './log.js';
 import type { WriterFunctions } from './protocol.js';
 import { Teardown } from './teardown.js';
+import type { Overrides } from './writer/components.js';
 
 export interface DaemonOptions {
   env: Env;

@@ -16,7 +16,7 @@ import { type DreamDependencies, runDream } from './run.js';
 import { stepKeys } from './steps.js';
 
 export interface DreamerDependencies extends DreamDependencies {
-  extractor: Pick<ExtractionScheduler, 'extractWaiting'>;
+  extraction: Pick<ExtractionScheduler, 'extractWaiting'>;
   handEdits: Pick<HandEdits, 'sweep'>;
   settings: Settings;
   lockPath: string;
@@ -166,7 +166,7 @@ export class Dreamer {
   }
 
   private async run(id: string, lock: HeldLock): Promise<void> {
-    const { store, extractor, handEdits } = this.dependencies;
+    const { store, extraction, handEdits } = this.dependencies;
     await yieldToEventLoop();
     const dream = getDream(store.db, id);
     if (dream.status !== 'pending' || this.isStopped) return;
@@ -177,7 +177,7 @@ export class Dreamer {
       saveDream(store.db, dream);
       await handEdits.sweep();
       if (dream.trigger === 'manual') {
-        const { changes, failed } = await extractor.extractWaiting(
+        const { changes, failed } = await extraction.extractWaiting(
           (session) => covers(dream, session) && (dream.sessions?.includes(session.id) ?? true),
           controller.signal,
         );

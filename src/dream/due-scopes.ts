@@ -1,6 +1,6 @@
 import type { Scope } from '../notes/layout.js';
 import type { Database } from '../storage/database.js';
-import { activitySinceLastDream, type ScopeActivity, setDreamedAt } from '../storage/scope-activity/dreams.js';
+import { activitySinceLastDream, type ScopeActivity, setDreamedAt } from '../storage/scope-activity.js';
 import { DAY, iso } from '../util/time.js';
 
 const LONGEST_WAIT_MS = 7 * DAY;

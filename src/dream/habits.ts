@@ -1,6 +1,6 @@
-import type { Change } from '../learn/changes.js';
 import { type ClaimIndex, indexOfNotes } from '../learn/compare/claim-index.js';
-import { verdictByWords } from '../learn/compare/words.js';
+import { verdictByWords } from '../learn/compare/word-judge.js';
+import type { Change } from '../learn/note-changes.js';
 import { type Proposal, proposalOf, SESSIONS_FOR_A_HABIT } from '../learn/proposal.js';
 import type { Source } from '../learn/validate/citations.js';
 import { type Scope, scopeFolder, scopeOf, USER_SCOPE } from '../notes/layout.js';

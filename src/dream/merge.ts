@@ -1,5 +1,5 @@
 import { claimOfNote } from '../learn/compare/claim-index.js';
-import { lacking } from '../learn/compare/relation.js';
+import { lacking } from '../learn/compare/differences.js';
 import { areDistinct, isProtected, joinEvidence, joinIds, type Note, searchTextOf } from '../notes/note.js';
 import { contentWords, stem, termsOf } from '../text/words.js';
 import { unique } from '../util/collections.js';

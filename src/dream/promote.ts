@@ -1,5 +1,5 @@
 import { ClaimIndex, claimOfNote } from '../learn/compare/claim-index.js';
-import { restates } from '../learn/compare/relation.js';
+import { restates } from '../learn/compare/sameness.js';
 import { USER_SCOPE } from '../notes/layout.js';
 import { isProtected, type Note } from '../notes/note.js';
 import { mayMerge, merge } from './merge.js';

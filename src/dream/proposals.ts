@@ -1,10 +1,10 @@
-import { type Change, draftChanges } from '../learn/changes.js';
 import { BY_WORDS } from '../learn/compare/compare.js';
 import { Forgotten } from '../learn/forgotten.js';
+import { type Change, draftChanges } from '../learn/note-changes.js';
 import type { Statement } from '../learn/proposal.js';
-import { type Reconciled, reconcile } from '../learn/reconcile.js';
+import { type Reconciled, reconcile } from '../learn/reconcile/reconcile.js';
+import { Validation } from '../learn/validate/batch.js';
 import type { Sources } from '../learn/validate/citations.js';
-import { Validation } from '../learn/validate/validation.js';
 import type { Scope } from '../notes/layout.js';
 import type { Workspace } from './workspace.js';
 

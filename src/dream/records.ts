@@ -14,8 +14,6 @@ import {
 } from '../storage/dreams.js';
 import { type ErrorCode, notFound } from '../util/errors.js';
 
-export { DREAM_OUTCOMES, DREAM_STATUSES, type DreamRow } from '../storage/dreams.js'; // MOVED
-
 export const PHASES = ['orient', 'gather', 'consolidate', 'prune'] as const;
 
 export type Counts = Record<string, number>;

@@ -1,6 +1,6 @@
 import { type Claim, claimOf } from '../learn/compare/claim.js';
 import { ClaimIndex } from '../learn/compare/claim-index.js';
-import { resembles } from '../learn/compare/relation.js';
+import { resembles } from '../learn/compare/sameness.js';
 import { findRemarks, type Remark } from '../learn/extractors/rules/corrections.js';
 import { findStatements } from '../learn/extractors/rules/statements.js';
 import type { Source } from '../learn/validate/citations.js';

@@ -1,6 +1,6 @@
 import type { Env } from '../config/home.js';
 import type { Usage } from '../context/usage.js';
-import { embedWith } from '../learn/meaning.js';
+import { embedWith } from '../learn/embed.js';
 import type { Model } from '../llm/model.js';
 import type { MemoryStore } from '../notes/store.js';
 import type { Projects } from '../projects/projects.js';

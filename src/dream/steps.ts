@@ -1,8 +1,8 @@
 import { summariesLinkedIn } from '../notes/composed-line.js';
 import type { Edit } from '../notes/draft.js';
 import { placeOf } from '../notes/layout.js';
+import { readVersion } from '../notes/note-versions.js';
 import { linksIn } from '../notes/page.js';
-import { readVersion } from '../notes/version.js';
 import { termsOf } from '../text/words.js';
 import { groupBy } from '../util/collections.js';
 import { digest } from '../util/ids.js';

@@ -1,6 +1,5 @@
-import type { Change } from '../learn/changes.js';
-import { refusedSuggestions } from '../learn/forgotten.js';
-import type { Embed } from '../learn/meaning.js';
+import type { Embed } from '../learn/embed.js';
+import type { Change } from '../learn/note-changes.js';
 import { proposalOf } from '../learn/proposal.js';
 import { type Excerpt, excerptsOf } from '../learn/suggest/excerpts.js';
 import { Requests } from '../learn/suggest/rank.js';
@@ -9,6 +8,7 @@ import type { Source } from '../learn/validate/citations.js';
 import { overlap } from '../learn/validate/quotes.js';
 import { type Scope, sameScope, scopeFolder, scopeOf, USER_SCOPE } from '../notes/layout.js';
 import { isReplaceable, isSuggestion, type Note } from '../notes/note.js';
+import { refusedSuggestions } from '../storage/journal/learning.js';
 import { groupBy } from '../util/collections.js';
 import { draftStatements, validationIn } from './proposals.js';
 import type { Counts } from './records.js';

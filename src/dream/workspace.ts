@@ -1,12 +1,12 @@
 import type { Env } from '../config/home.js';
 import { Draft } from '../notes/draft.js';
-import { undoneNotes } from '../notes/journal.js';
 import { type Scope, sameScope, scopeFolder, scopeOf, visibleScopes } from '../notes/layout.js';
 import { isSuggestion, type Note } from '../notes/note.js';
 import type { Page } from '../notes/page.js';
 import type { MemoryStore } from '../notes/store.js';
 import { Checkout } from '../projects/checkout.js';
 import type { Projects } from '../projects/projects.js';
+import { undoneNotes } from '../storage/journal/edits.js';
 import { scopesWithSessions } from '../storage/sessions/dreams.js';
 import { compare } from '../util/collections.js';
 import { pacer } from '../util/pace.js';

@@ -6,15 +6,13 @@ import type { MemoryStore } from '../notes/store.js';
 import { countErasure } from '../storage/erasures.js';
 import type { Change } from '../storage/journal/changes.js';
 import { sessionsContaining } from '../storage/sessions/containing.js';
-import { findSession, type Session } from '../storage/sessions.js';
+import { findSession, type Session } from '../storage/sessions/sessions.js';
 import { type ErasureId, markFinished, markUnfinished, unfinishedErasures } from '../storage/unfinished-erasures.js';
 import { repeatsAny } from '../text/words.js';
 import { unique } from '../util/collections.js';
 import { DERIVED_STORES, type ErasedStore } from './derived-stores.js';
 import type { Erasure, NoteErasure, SessionErasure } from './erasure.js';
 import { lastVersionOf, notesThatEverQuoted, versionsOf, withMergedNotes } from './history.js';
-
-export { lastVersionOf } from './history.js'; // MOVED
 
 /** Runs the first three stages that derived-stores.ts describes. `Scrub` runs the last. */
 function walkStores(

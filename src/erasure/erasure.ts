@@ -2,7 +2,7 @@ import type { Draft } from '../notes/draft.js';
 import type { Note } from '../notes/note.js';
 import type { MemoryStore } from '../notes/store.js';
 import type { Database } from '../storage/database.js';
-import type { Session } from '../storage/sessions.js';
+import type { Session } from '../storage/sessions/sessions.js';
 
 // What each derived store is told of the erasure that is under way.
 

@@ -1,7 +1,7 @@
 import type { Note } from '../notes/note.js';
 import { parseNote } from '../notes/note-file.js';
+import { openingOfId, readVersion } from '../notes/note-versions.js';
 import type { MemoryStore } from '../notes/store.js';
-import { openingOfId, readVersion } from '../notes/version.js';
 import type { Database } from '../storage/database.js';
 import { historyOf } from '../storage/journal/edits.js';
 import { notesMergedInto, noteVersionsContaining } from '../storage/journal/purge.js';

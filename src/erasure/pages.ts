@@ -1,7 +1,7 @@
 import { isComposed } from '../notes/composed-line.js';
 import type { Edit } from '../notes/draft.js';
 import { placeOf } from '../notes/layout.js';
-import { UPKEEP_UNIT } from '../notes/page-upkeep.js';
+import { UPKEEP_UNIT } from '../notes/page-updates.js';
 import { purgePageEdit, unpurgedPageEdits } from '../storage/journal/purge.js';
 import type { Erasure, ParagraphTest } from './erasure.js';
 

@@ -1,5 +1,5 @@
 import { proposalOf } from '../dream/records.js';
-import { readVersion } from '../notes/version.js';
+import { readVersion } from '../notes/note-versions.js';
 import { eraseProposal, eraseProposalsContaining, idsOfDreamsWithProposal } from '../storage/dreams.js';
 import type { Erasure, SessionErasure } from './erasure.js';
 import { quotesSession } from './history.js';

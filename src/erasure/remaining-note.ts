@@ -1,7 +1,7 @@
 import { statementsAround } from '../learn/extractors/rules/sentences.js';
 import { isProtected, type Note } from '../notes/note.js';
 import type { Database } from '../storage/database.js';
-import { findMessage } from '../storage/sessions.js';
+import { findMessage } from '../storage/messages/messages.js';
 import { absoluteDates } from '../text/dates.js';
 import { conflict } from '../util/errors.js';
 import type { SessionErasure } from './erasure.js';

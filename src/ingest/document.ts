@@ -3,9 +3,9 @@ import { asArray, asObject, asText, parseJson } from '../util/json.js';
 import { yieldToEventLoop } from '../util/time.js';
 import { isChatMessage } from './formats/chat.js';
 import { messagesOf } from './formats/content.js';
+import { own } from './formats/dreamd.js';
 import type { DocumentFormat, LineFormat, Sink } from './formats/format.js';
 import { DOCUMENT_FORMATS, FORMAT_NAMES, LINE_FORMATS } from './formats/index.js';
-import { own } from './formats/own.js';
 import { splitJson } from './split-json.js';
 
 /** A transcript that is one JSON value, as copies of that value that each hold the next few of its messages. */

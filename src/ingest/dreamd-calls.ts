@@ -1,4 +1,4 @@
-import type { Part } from '../storage/message.js';
+import type { Part } from '../storage/messages/types.js';
 import { callsIn } from './calls.js';
 import { OWN_CONTEXT_OPENING } from './origin.js';
 import { isCall } from './tool-use.js';

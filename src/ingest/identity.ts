@@ -1,8 +1,8 @@
 import type { Database } from '../storage/database.js';
-import type { IncomingMessage } from '../storage/message.js';
 import { digestOf } from '../storage/messages/insert.js';
-import { hashesUnderId } from '../storage/messages.js';
-import type { Session } from '../storage/sessions.js';
+import { hashesUnderId } from '../storage/messages/messages.js';
+import type { IncomingMessage } from '../storage/messages/types.js';
+import type { Session } from '../storage/sessions/sessions.js';
 import { redactAsV1, textsInV1 } from '../text/redaction/v1.js';
 import { digest } from '../util/ids.js';
 

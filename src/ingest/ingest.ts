@@ -1,7 +1,7 @@
 import type { Projects } from '../projects/projects.js';
 import type { Database } from '../storage/database.js';
-import type { Skipped } from '../storage/message.js';
-import { findSession } from '../storage/sessions.js';
+import type { Skipped } from '../storage/messages/types.js';
+import { findSession } from '../storage/sessions/sessions.js';
 import type { BulkWork } from '../util/bulk-work.js';
 import { DreamdError } from '../util/errors.js';
 import type { Bytes } from './decode.js';

@@ -1,7 +1,7 @@
 import type { MemoryStore } from '../notes/store.js';
 import { readSummary, writeSummary } from '../notes/summary-file.js';
 import { messagesContaining, replaceText } from '../storage/messages/replace-text.js';
-import type { Session } from '../storage/sessions.js';
+import type { Session } from '../storage/sessions/sessions.js';
 import { redactSeen } from '../text/redact.js';
 
 /**

@@ -1,4 +1,4 @@
-import type { IncomingMessage, Origin, Skipped } from '../storage/message.js';
+import type { IncomingMessage, Origin, Skipped } from '../storage/messages/types.js';
 import { redact } from '../text/redact.js';
 import { asText } from '../util/json.js';
 import { DreamdCalls } from './dreamd-calls.js';

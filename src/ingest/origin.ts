@@ -1,4 +1,4 @@
-import type { Part } from '../storage/message.js';
+import type { Part } from '../storage/messages/types.js';
 import { anyOf } from '../text/strings.js';
 
 // Markers count at the start of a block only: people quote these tags in the middle of what they type.

@@ -8,8 +8,6 @@ import type { SessionFacts } from './formats/format.js';
 import { type IngestOptions, type IngestParts, type IngestResult, ingest } from './ingest.js';
 import { factsFromPath } from './paths.js';
 
-export { sourceOf } from '../storage/sources.js'; // MOVED
-
 /**
  * Formats whose reading can resume in the middle of a file: from the line after the last newline, or from the last line that
  * holds `marker`. `header` says that the file's first line has to be read again with it.

@@ -1,4 +1,4 @@
-import type { Message, Part, ToolUse } from '../storage/message.js';
+import type { Message, Part, ToolUse } from '../storage/messages/types.js';
 
 /** How the agents that have no flag for it say that a command failed. */
 const EXIT_CODE =

@@ -2,17 +2,17 @@ import type { Draft } from '../notes/draft.js';
 import { visibleScopes } from '../notes/layout.js';
 import { isSuggestion, type Note } from '../notes/note.js';
 import type { MemoryStore } from '../notes/store.js';
-import type { Message } from '../storage/message.js';
+import type { Message } from '../storage/messages/types.js';
 import { typedMessagesWith } from '../storage/messages/validation.js';
-import { getSession } from '../storage/sessions.js';
+import { getSession } from '../storage/sessions/sessions.js';
 import { REDACTED } from '../text/redact.js';
 import { isDirective } from '../text/words.js';
-import { draftChanges } from './changes.js';
 import { BY_WORDS, type Verdicts } from './compare/compare.js';
 import { wholeSentence } from './extractors/rules/sentences.js';
 import { Forgotten } from './forgotten.js';
+import { draftChanges } from './note-changes.js';
 import { isRefusal, proposalOf } from './proposal.js';
-import { reconcile } from './reconcile.js';
+import { reconcile } from './reconcile/reconcile.js';
 import { validate } from './validate/validate.js';
 
 /** An agent chose the sentence, and must not decide by that which notes are removed. */

@@ -1,12 +1,11 @@
 import type { Database } from '../storage/database.js';
 import { lastSaidInLearnedSessions, recentOrUnreadByModel } from '../storage/jobs/backlog.js';
-import { type Session, unreadMessages } from '../storage/sessions.js';
+import { unreadMessages } from '../storage/messages/messages.js';
+import type { Session } from '../storage/sessions/sessions.js';
 import { dayAt } from '../text/dates.js';
 import { pacer } from '../util/pace.js';
 import { DAY, iso } from '../util/time.js';
-import { SessionCost } from './estimate.js';
-
-export { countBacklog } from '../storage/jobs/backlog.js'; // MOVED
+import { SessionCost } from './session-cost.js';
 
 // The backlog is the past sessions that a model is to read, though rules have read them already.
 

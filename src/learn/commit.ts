@@ -3,17 +3,17 @@ import type { Draft } from '../notes/draft.js';
 import { recordDisowned } from '../notes/forgotten.js';
 import type { Note } from '../notes/note.js';
 import type { MemoryStore } from '../notes/store.js';
-import type { Message } from '../storage/message.js';
-import type { Session } from '../storage/sessions.js';
+import type { Message } from '../storage/messages/types.js';
+import type { Session } from '../storage/sessions/sessions.js';
 import { awaitingAny, confirmQuotes } from './awaited-quotes.js';
-import { draftChanges } from './changes.js';
 import type { Verdicts } from './compare/compare.js';
+import { draftChanges } from './note-changes.js';
 import type { Statement } from './proposal.js';
 import type { Rejection } from './receipt.js';
+import { reconcile } from './reconcile/reconcile.js';
 import type { Outcome } from './reconcile/working-set.js';
-import { reconcile } from './reconcile.js';
 import type { ExtractionRun } from './run.js';
-import type { Validation } from './validate/validation.js';
+import type { Validation } from './validate/batch.js';
 
 export interface Round {
   session: Session;

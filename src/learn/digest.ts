@@ -1,8 +1,8 @@
 import { argumentOf, type Call, callsIn, PATH_ARGUMENTS } from '../ingest/calls.js';
 import { hasFailed, isAboutAgentMemory, isCall, toolUseOf } from '../ingest/tool-use.js';
-import { isChoice, type Message, whySetAside } from '../storage/message.js';
+import { isChoice, type Message, whySetAside } from '../storage/messages/types.js';
 import { dayAt } from '../text/dates.js';
-import { pastedSpans } from '../text/own-words.js';
+import { pastedSpans } from '../text/pasted.js';
 import { bothEnds, byteLength, clip, oneLine } from '../text/strings.js';
 
 // The digest is what a model reads of a session: what was said, and a line for what was done. A message's number is

@@ -1,13 +1,13 @@
-import { forgetRequests, forgottenUntil, retiredNotes } from '../notes/forgotten.js';
+import { forgottenUntil } from '../notes/forgotten.js';
 import type { Scope } from '../notes/layout.js';
 import type { MemoryStore } from '../notes/store.js';
+import { forgetRequests } from '../storage/forget-requests.js';
 import { refusedSuggestions } from '../storage/journal/learning.js';
+import { retiredNotes } from '../storage/retired.js';
 import { iso } from '../util/time.js';
 import { type Claim, claimOf } from './compare/claim.js';
 import { ClaimIndex } from './compare/claim-index.js';
-import { nearlyRestates, resembles, topicOverlap } from './compare/relation.js';
-
-export { refusedSuggestions } from '../storage/journal/learning.js'; // MOVED
+import { nearlyRestates, resembles, topicOverlap } from './compare/sameness.js';
 
 const ABOUT_THE_SAME = 0.6;
 

@@ -2,22 +2,23 @@ import { ModelFailure } from '../llm/failure.js';
 import type { Model } from '../llm/model.js';
 import type { MemoryStore } from '../notes/store.js';
 import type { Embeddings } from '../search/vector/embeddings.js';
-import { completeJob, resetAttempts } from '../storage/jobs.js';
-import type { Message } from '../storage/message.js';
+import { completeJob, resetAttempts } from '../storage/jobs/jobs.js';
 import { lastReadMessages } from '../storage/messages/extraction.js';
+import { unreadMessages } from '../storage/messages/messages.js';
+import type { Message } from '../storage/messages/types.js';
 import { advanceWatermark, readPositionsOf } from '../storage/sessions/read-positions.js';
-import { getSession, type Session, unreadMessages } from '../storage/sessions.js';
+import { getSession, type Session } from '../storage/sessions/sessions.js';
 import type { BulkWork } from '../util/bulk-work.js';
 import { pacer } from '../util/pace.js';
 import { commitRound } from './commit.js';
 import { findByMeaning } from './compare/by-meaning.js';
 import { compare, type Verdicts } from './compare/compare.js';
-import { modelJudge } from './compare/model.js';
-import { wordJudge } from './compare/words.js';
+import { modelJudge } from './compare/model-judge.js';
+import { wordJudge } from './compare/word-judge.js';
 import { messagesIn } from './digest.js';
+import { embedWith } from './embed.js';
 import type { Extraction, Extractor, Proposed } from './extractors/extractor.js';
 import { proposeByRules, rulesExtractor } from './extractors/rules/index.js';
-import { embedWith } from './meaning.js';
 import type { Statement } from './proposal.js';
 import type { Receipt } from './receipt.js';
 import { applyRequests } from './requests.js';
@@ -25,7 +26,7 @@ import { unlearnRewound } from './rewound.js';
 import { ExtractionRun } from './run.js';
 import { summarize } from './summary.js';
 import { type Task, tasksOf, withTasks } from './tasks.js';
-import type { Validation } from './validate/validation.js';
+import type { Validation } from './validate/batch.js';
 
 // How a session becomes memory:
 //

@@ -1,9 +1,9 @@
 import type { JobUsage } from '../llm/spend.js';
 import type { Note } from '../notes/note.js';
 import type { Database } from '../storage/database.js';
-import { type Message, whySetAside } from '../storage/message.js';
-import { lastReceipts, receiptsWithText, saveReceipt, updateReceipt } from '../storage/receipts.js';
-import type { Session } from '../storage/sessions.js';
+import { type Message, whySetAside } from '../storage/messages/types.js';
+import { lastReceipts, receiptsWithText, saveReceipt, updateReceipt } from '../storage/receipts/receipts.js';
+import type { Session } from '../storage/sessions/sessions.js';
 import { unique } from '../util/collections.js';
 import { isRefusal, type Statement } from './proposal.js';
 import type { Outcome } from './reconcile/working-set.js';
@@ -15,7 +15,14 @@ export interface Rejection {
   text?: string;
   /** Where in the message's text its quote starts. Absent if it is about all of the message. */
   offset?: number | undefined;
+  isTaskRecord?: true;
 }
+
+export const TASK_RECORD_PREFIX = 'Task record:';
+
+/** A receipt of an earlier version has only the prefix to show it. */
+export const isOfTaskRecord = ({ isTaskRecord, text = '' }: Rejection): boolean =>
+  isTaskRecord ?? text.startsWith(TASK_RECORD_PREFIX);
 
 export function offsetOf(quote: string | undefined, message: Message | undefined): number | undefined {
   const offset = quote ? (message?.text.indexOf(quote) ?? -1) : -1;

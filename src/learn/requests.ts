@@ -1,6 +1,6 @@
 import { unappliedRequests } from '../storage/messages/extraction.js';
 import { markRequestsApplied } from '../storage/sessions/read-positions.js';
-import type { Session } from '../storage/sessions.js';
+import type { Session } from '../storage/sessions/sessions.js';
 import type { BulkWork } from '../util/bulk-work.js';
 import { commitRound } from './commit.js';
 import { BY_WORDS } from './compare/compare.js';

@@ -2,13 +2,13 @@ import { wasIgnored } from '../context/repeats.js';
 import type { Scope } from '../notes/layout.js';
 import { isReplaceable, isSuggestion, joinIds, type Note, timesSaid } from '../notes/note.js';
 import type { MemoryStore } from '../notes/store.js';
-import { findMessage } from '../storage/sessions.js';
+import { findMessage } from '../storage/messages/messages.js';
 import { ACCEPTED, type Choice, type Settled, settleSynced } from '../sync/review.js';
 import { isDirective } from '../text/words.js';
 import { compare, memoize } from '../util/collections.js';
 import { DreamdError } from '../util/errors.js';
 import { pacer } from '../util/pace.js';
-import { verdictByWords } from './compare/words.js';
+import { verdictByWords } from './compare/word-judge.js';
 import { findRemarks } from './extractors/rules/corrections.js';
 import { findStatements, readPartOf } from './extractors/rules/statements.js';
 import { SESSIONS_FOR_A_HABIT } from './proposal.js';
@@ -85,11 +85,6 @@ export async function reviewItems(store: MemoryStore, scopes: Scope[] | undefine
       compare(a.note.id, b.note.id),
   );
 }
-
-export const countToReview = (store: MemoryStore): { suggestions: number; pairs: number } => ({
-  suggestions: store.catalog.pendingNotes().filter(isSuggestion).length,
-  pairs: store.catalog.notes().filter((note) => mayBeReplacedBy(store, note)).length,
-});
 
 /** Applies the person's choice to an item in review. `otherRevision` is that of the other note as the person saw it. */
 export function settle(store: MemoryStore, note: Note, keep: Choice, otherRevision?: number): Settled {

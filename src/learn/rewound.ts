@@ -3,7 +3,8 @@ import { revert } from '../notes/revert.js';
 import type { MemoryStore } from '../notes/store.js';
 import { changeThatCreated } from '../storage/journal/learning.js';
 import { markRewoundAsUnlearned, newlyRewoundIds } from '../storage/messages/extraction.js';
-import { findMessage, type Session } from '../storage/sessions.js';
+import { findMessage } from '../storage/messages/messages.js';
+import type { Session } from '../storage/sessions/sessions.js';
 import { DreamdError } from '../util/errors.js';
 
 /** Undoing the change that made a note also brings back the one that it replaced. */

@@ -1,13 +1,13 @@
 import { visibleScopes } from '../notes/layout.js';
 import { isSuggestion, type Note } from '../notes/note.js';
 import type { MemoryStore } from '../notes/store.js';
-import type { Message } from '../storage/message.js';
-import type { Session } from '../storage/sessions.js';
+import type { Message } from '../storage/messages/types.js';
+import type { Session } from '../storage/sessions/sessions.js';
 import { newId } from '../util/ids.js';
 import { type Claim, claimOf } from './compare/claim.js';
 import { Forgotten } from './forgotten.js';
 import { ReceiptWriter } from './receipt.js';
-import { Validation } from './validate/validation.js';
+import { Validation } from './validate/batch.js';
 
 /** What the rounds of one pass over a session share. */
 export class ExtractionRun {

@@ -15,10 +15,10 @@ import {
   releaseLeases,
   retryFailedJobs,
   waitingSessions,
-} from '../storage/jobs.js';
-import type { IncomingMessage } from '../storage/message.js';
+} from '../storage/jobs/jobs.js';
+import type { IncomingMessage } from '../storage/messages/types.js';
 import { markAsHistory, readPositionsOf } from '../storage/sessions/read-positions.js';
-import { findSession, getSession, type Session } from '../storage/sessions.js';
+import { findSession, getSession, type Session } from '../storage/sessions/sessions.js';
 import { DreamdError, type ErrorCode, explain } from '../util/errors.js';
 import { KeyedQueue } from '../util/keyed-queue.js';
 import { type Clock, HOUR, MINUTE, yieldToEventLoop } from '../util/time.js';

@@ -1,10 +1,11 @@
+import { EXCERPT_LABELS } from '../notes/summary-file.js';
 import { callsIn, isOpen, todosOf } from '../ingest/calls.js';
 import { echoOf, forgottenEcho, forgottenUntil } from '../notes/forgotten.js';
 import type { MemoryStore } from '../notes/store.js';
 import { type SummaryLine, TASK_LABEL, writeSummary } from '../notes/summary-file.js';
 import { lastEditingCalls, lastPlanningCalls, messageOpenings } from '../storage/messages/summary.js';
-import type { Session } from '../storage/sessions.js';
-import { ownWords } from '../text/own-words.js';
+import type { Session } from '../storage/sessions/sessions.js';
+import { ownWords } from '../text/pasted.js';
 import { sentencesOf } from '../text/sentences.js';
 import { clip } from '../text/strings.js';
 import { countShared, isDirective, termsOf } from '../text/words.js';
@@ -73,14 +74,14 @@ export function summarize(store: MemoryStore, session: Session, tasks = tasksOf(
   const lastAsked = requestIn(last);
   const [reply = ''] = messageOpenings(store.db, session, 'assistant', 'last', 1);
   const lines: SummaryLine[] = [
-    { label: 'First asked', text: asked ?? '' },
-    { label: 'Last asked', text: lastAsked === asked ? '' : (lastAsked ?? '') },
+    { label: EXCERPT_LABELS.firstRequest, text: asked ?? '' },
+    { label: EXCERPT_LABELS.lastRequest, text: lastAsked === asked ? '' : (lastAsked ?? '') },
     {
-      label: 'The agent last said',
+      label: EXCERPT_LABELS.lastReply,
       text: excerpt(reply, (sentence) => mayQuote(sentence) && countShared(claimOf(sentence).all, subjects) === 0, 320),
     },
-    { label: 'Left to do', text: clip(openTodos(store, session).filter(mayQuote).join('; '), 320) },
-    { label: 'Files changed', text: changedFiles(store, session).join(', ') },
+    { label: EXCERPT_LABELS.todos, text: clip(openTodos(store, session).filter(mayQuote).join('; '), 320) },
+    { label: EXCERPT_LABELS.files, text: changedFiles(store, session).join(', ') },
     ...tasks.map((text) => ({ label: TASK_LABEL, text })),
   ];
   writeSummary(

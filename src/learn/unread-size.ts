@@ -1,6 +1,6 @@
 import type { Database } from '../storage/database.js';
 import { measureUnread } from '../storage/messages/extraction.js';
-import type { Session } from '../storage/sessions.js';
+import type { Session } from '../storage/sessions/sessions.js';
 
 const MANY_MESSAGES = 2000;
 const MANY_TYPED_BYTES = 16 * 1024;

@@ -1,7 +1,7 @@
 import { proposalOf } from '../dream/records.js';
 import type { Evidence } from '../notes/note.js';
+import { readVersion } from '../notes/note-versions.js';
 import type { MemoryStore } from '../notes/store.js';
-import { readVersion } from '../notes/version.js';
 import { idsOfDreamsWithProposal } from '../storage/dreams.js';
 import { earlierVersionsWithEvidence } from '../storage/journal/citations.js';
 import { yieldToEventLoop } from '../util/time.js';

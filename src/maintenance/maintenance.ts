@@ -11,8 +11,8 @@ import type { BulkWork } from '../util/bulk-work.js';
 import { DreamdError, explain } from '../util/errors.js';
 import { HOUR, MINUTE } from '../util/time.js';
 import { ClockWatch, describeJump } from './clock-watch.js';
-import { storageWarnings } from './faults.js';
 import { type Expired, expire, type RetentionDependencies } from './retention.js';
+import { storageWarnings } from './storage-warnings.js';
 
 export interface MaintenanceDependencies extends RetentionDependencies {
   usage: Pick<Usage, 'flush'>;
@@ -156,7 +156,7 @@ export class Maintenance {
       await work();
       this.failures.delete(name);
     } catch (error) {
-      if (!this.failures.has(name)) this.dependencies.log.error({ err: error, chore: name }, 'upkeep failed');
+      if (!this.failures.has(name)) this.dependencies.log.error({ err: error, chore: name }, 'maintenance failed');
       this.failures.set(name, `${name} failed: ${explain(error).message}`);
     }
   }

@@ -1,4 +1,4 @@
-import type { Project } from '../projects/projects.js';
+import type { Project } from '../projects/directory.js';
 import type { Database } from '../storage/database.js';
 import { markChangeReverted } from '../storage/journal/reverts.js';
 import {

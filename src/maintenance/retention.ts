@@ -16,7 +16,7 @@ import {
   sessionsOlderThan,
   wasExpired,
 } from '../storage/expired-sessions.js';
-import type { Session } from '../storage/sessions.js';
+import type { Session } from '../storage/sessions/sessions.js';
 import { digest } from '../util/ids.js';
 import { type Clock, iso, yieldToEventLoop } from '../util/time.js';
 import { filesAt } from './backup-folder.js';

@@ -6,8 +6,6 @@ import { notePath, type Scope, scopeOf } from './layout.js';
 import type { Note } from './note.js';
 import { renderNote } from './note-file.js';
 
-export { OPS, type Op } from '../storage/journal/edits.js'; // MOVED
-
 /** One file's change. `before` and `after` are its whole text, or null where there is no file. */
 export interface Edit {
   path: string;

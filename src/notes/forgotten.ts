@@ -9,9 +9,6 @@ import { type Scope, tombstonePath, USER_SCOPE, visibleScopes } from './layout.j
 import type { Note } from './note.js';
 import type { CatalogView } from './reader.js';
 
-export { forgetRequests, type PastRequest } from '../storage/forget-requests.js'; // MOVED
-export { type Retired, retiredNotes } from '../storage/retired.js'; // MOVED
-
 // A tombstone is a file named by a hash. That of a statement holds a time: nothing is learned from the statement if it
 // was said up to then. That of an erased session holds hashes of its messages: see erased-messages.ts.
 

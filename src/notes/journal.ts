@@ -5,16 +5,6 @@ import { newId } from '../util/ids.js';
 import type { Edit } from './draft.js';
 import { placeOf } from './layout.js';
 
-export { CAUSES, type Change, getChange } from '../storage/journal/changes.js'; // MOVED
-export {
-  ADDED_BYTES,
-  ADDED_NOTES,
-  historyOf,
-  type JournalEdit,
-  revisionOf,
-  undoneNotes,
-} from '../storage/journal/edits.js'; // MOVED
-
 /** Adds a changeset to the journal. Call it in the transaction that saves its files. */
 export function recordChange(db: Database, facts: Pick<Change, 'at' | 'cause' | 'source'>, edits: Edit[]): Change {
   const id = newId('c');

@@ -6,8 +6,8 @@ import type { Edit } from './draft.js';
 import { placeOf, sameScope, scopeOf, USER_SCOPE } from './layout.js';
 import { joinEvidence, type Note, sameWords } from './note.js';
 import { parseNote } from './note-file.js';
+import { readVersion } from './note-versions.js';
 import type { MemoryStore } from './store.js';
-import { readVersion } from './version.js';
 
 // Takes one change out of a note that has changed again since, and keeps what came later.
 

@@ -5,9 +5,9 @@ import { isComposed, stillHolds } from './composed-line.js';
 import type { Edit } from './draft.js';
 import { type Place, placeOf } from './layout.js';
 import type { Note } from './note.js';
+import { readVersion } from './note-versions.js';
 import { linksIn, parsePage, renderPage } from './page.js';
-import { UPKEEP_UNIT } from './page-upkeep.js';
-import { readVersion } from './version.js';
+import { UPKEEP_UNIT } from './page-updates.js';
 
 // A change that removes or rewords a note also takes its lines out of the wiki. Undoing it puts them back, also into a
 // page that has changed since.

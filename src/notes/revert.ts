@@ -5,7 +5,7 @@ import { clearReverted, markEditReverted, markUnitRevertedAfterNotes } from '../
 import { groupBy } from '../util/collections.js';
 import { conflict, DreamdError } from '../util/errors.js';
 import type { Edit } from './draft.js';
-import { UPKEEP_UNIT } from './page-upkeep.js';
+import { UPKEEP_UNIT } from './page-updates.js';
 import { revertChangedNote } from './revert-note.js';
 import { restoreLines } from './revert-pages.js';
 import type { MemoryStore } from './store.js';

@@ -16,7 +16,7 @@ import { placeOf, scopeFolder, scopeOf } from './layout.js';
 import type { Note } from './note.js';
 import { parseNote } from './note-file.js';
 import { parsePage } from './page.js';
-import { withPageUpkeep } from './page-upkeep.js';
+import { withPageUpkeep } from './page-updates.js';
 
 export interface CommitOptions {
   cause: Cause;

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { markAsHavingTasks } from '../storage/sessions/recall.js';
+import { markAsHavingTasks } from '../storage/sessions/context.js';
 import { escapeLine, unescapeLine } from '../text/markdown-escape.js';
 import { memoize } from '../util/collections.js';
 import { plainLines, writeAtomically } from '../util/files.js';
@@ -21,7 +21,15 @@ export interface SummaryLine {
   text: string;
 }
 
+// Labels are part of the file's format.
 export const TASK_LABEL = 'Task';
+export const EXCERPT_LABELS = {
+  firstRequest: 'First asked',
+  lastRequest: 'Last asked',
+  lastReply: 'The agent last said',
+  todos: 'Left to do',
+  files: 'Files changed',
+} as const;
 
 /** Counts the changes to each project's summaries since the start, for caches. */
 class SummaryVersions {

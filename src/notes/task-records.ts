@@ -1,10 +1,10 @@
 import type { Database } from '../storage/database.js';
+import { forgetRequests } from '../storage/forget-requests.js';
 import { forgottenBodies } from '../storage/journal/forgotten-notes.js';
-import { countSessionsIn, projectsWithTasks, sessionsWithTasks } from '../storage/sessions/recall.js';
+import { countSessionsIn, projectsWithTasks, sessionsWithTasks } from '../storage/sessions/context.js';
 import { repeatsAny } from '../text/words.js';
 import { memoize } from '../util/collections.js';
 import { digest } from '../util/ids.js';
-import { forgetRequests } from './forgotten.js';
 import { summaryPath } from './layout.js';
 import type { Page } from './page.js';
 import type { MemoryReader } from './reader.js';

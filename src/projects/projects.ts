@@ -6,8 +6,6 @@ import { ifStorageAllows, writeAtomically } from '../util/files.js';
 import { type Project, ProjectDirectory, type ProjectHint, projectFile } from './directory.js';
 import type { Location } from './git.js';
 
-export type { Project, ProjectHint } from './directory.js'; // MOVED
-
 /** A file system that keeps no time of birth may give a new fingerprint at every change. */
 const MAX_FINGERPRINTS = 20;
 

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { groupBy } from '../util/collections.js';
+import type { Project } from './directory.js';
 import { shortNameOf } from './names.js';
-import type { Project, Projects } from './projects.js';
+import type { Projects } from './projects.js';
 
 // Guesses that two projects are the same. They are too weak for dreamd to merge them itself, so it only reports them.
 

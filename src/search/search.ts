@@ -2,7 +2,7 @@ import { type Scope, visibleScopes } from '../notes/layout.js';
 import type { MemoryReader, Snapshots } from '../notes/reader.js';
 import type { ScopeContents } from '../notes/scope-contents.js';
 import { showableIn, type TaskRecord, withoutReferences } from '../notes/task-records.js';
-import type { Origin } from '../storage/message.js';
+import type { Origin } from '../storage/messages/types.js';
 import { rankAnswers } from './lexical/answers.js';
 import { corpusOf } from './lexical/corpus.js';
 import { find } from './lexical/findings.js';

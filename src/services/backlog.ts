@@ -6,7 +6,7 @@ import type { Database } from '../storage/database.js';
 export interface BacklogDependencies {
   db: Database;
   model: Pick<Model, 'reload'>;
-  extractor: Pick<ExtractionScheduler, 'readBacklog'>;
+  extraction: Pick<ExtractionScheduler, 'readBacklog'>;
 }
 
 /** The past sessions that only rules have read, and that a model could read again. */
@@ -21,6 +21,6 @@ export class BacklogService {
   read(): number {
     // The caller may have chosen the model a moment ago.
     this.deps.model.reload();
-    return this.deps.extractor.readBacklog();
+    return this.deps.extraction.readBacklog();
   }
 }

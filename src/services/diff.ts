@@ -1,6 +1,6 @@
 import type { Edit } from '../notes/draft.js';
 import { placeOf } from '../notes/layout.js';
-import { bodyIn } from '../notes/version.js';
+import { bodyIn } from '../notes/note-versions.js';
 import type { JournalEdit } from '../storage/journal/edits.js';
 import { clip } from '../text/strings.js';
 import { groupBy } from '../util/collections.js';

@@ -5,7 +5,7 @@ import type { Spend } from '../llm/spend.js';
 import type { Scope } from '../notes/layout.js';
 import type { MemoryStore } from '../notes/store.js';
 import { dreamRowsBefore } from '../storage/dreams.js';
-import { getSession } from '../storage/sessions.js';
+import { getSession } from '../storage/sessions/sessions.js';
 import { redact } from '../text/redact.js';
 import { type Diff, diffOf } from './diff.js';
 import { newestRows, type RowPage, type RowRange } from './paging.js';

@@ -1,12 +1,13 @@
 import type { Fitter } from '../compaction/fitter.js';
 import type { Usage } from '../context/usage.js';
-import { eraseSession, lastVersionOf, purgeNote } from '../erasure/erase.js';
+import { eraseSession, purgeNote } from '../erasure/erase.js';
+import { lastVersionOf } from '../erasure/history.js';
 import type { Posts } from '../ingest/posts.js';
 import type { ExtractionScheduler } from '../learn/scheduler.js';
 import type { Maintenance } from '../maintenance/maintenance.js';
 import type { HandEdits } from '../notes/hand-edits.js';
 import type { MemoryStore } from '../notes/store.js';
-import { getSession } from '../storage/sessions.js';
+import { getSession } from '../storage/sessions/sessions.js';
 import type { Sync } from '../sync/sync.js';
 import { currentNote, type ExpectedRevision } from './current-note.js';
 
@@ -15,10 +16,10 @@ export interface ErasureDependencies {
   handEdits: Pick<HandEdits, 'check' | 'checkAll' | 'problems'>;
   usage: Pick<Usage, 'flush'>;
   posts: Pick<Posts, 'erasing'>;
-  extractor: Pick<ExtractionScheduler, 'instead'>;
+  extraction: Pick<ExtractionScheduler, 'instead'>;
   fitter: Pick<Fitter, 'forget'>;
   sync: Pick<Sync, 'erased'>;
-  upkeep: Pick<Maintenance, 'erased'>;
+  maintenance: Pick<Maintenance, 'erased'>;
   /** Reads what agents have written but not yet handed over. */
   catchUp(): Promise<void>;
 }
@@ -38,7 +39,7 @@ export class ErasureService {
 
   /** Returns the ids of the notes that only this session supported, which go with it. */
   async eraseSession(id: string): Promise<string[]> {
-    const { store, posts, extractor, fitter, catchUp } = this.deps;
+    const { store, posts, extraction, fitter, catchUp } = this.deps;
     const erase = (): string[] => {
       const session = getSession(store.db, id);
       this.prepare();
@@ -47,7 +48,7 @@ export class ErasureService {
     };
     // What an agent has written to its file by now would otherwise come in a moment later.
     await catchUp();
-    const forgotten = await posts.erasing(id, () => extractor.instead(id, erase));
+    const forgotten = await posts.erasing(id, () => extraction.instead(id, erase));
     await this.removeCopies();
     return forgotten;
   }
@@ -62,6 +63,6 @@ export class ErasureService {
   }
 
   private async removeCopies(): Promise<void> {
-    await Promise.all([this.deps.sync.erased(), this.deps.upkeep.erased()]);
+    await Promise.all([this.deps.sync.erased(), this.deps.maintenance.erased()]);
   }
 }

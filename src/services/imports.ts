@@ -4,11 +4,11 @@ import type { Bytes } from '../ingest/decode.js';
 import type { SessionFacts } from '../ingest/formats/format.js';
 import { isOpencodeDatabase } from '../ingest/formats/opencode-database.js';
 import type { IngestOptions, IngestResult } from '../ingest/ingest.js';
-import { sourceOf } from '../ingest/tail.js';
-import type { ProjectHint } from '../projects/projects.js';
+import type { ProjectHint } from '../projects/directory.js';
 import type { Database } from '../storage/database.js';
-import { type SessionState, stateOf } from '../storage/jobs.js';
-import { findSession } from '../storage/sessions.js';
+import { type SessionState, stateOf } from '../storage/jobs/jobs.js';
+import { findSession } from '../storage/sessions/sessions.js';
+import { sourceOf } from '../storage/sources.js';
 import { DreamdError } from '../util/errors.js';
 import { LIMITS, tooLargeForHeap } from '../util/limits.js';
 

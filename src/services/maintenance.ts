@@ -6,7 +6,7 @@ import type { Database } from '../storage/database.js';
 export interface MaintenanceDependencies {
   db: Database;
   handEdits: Pick<HandEdits, 'confirm'>;
-  upkeep: Pick<Maintenance, 'expire'>;
+  maintenance: Pick<Maintenance, 'expire'>;
 }
 
 /** The repairs and clean-ups that a person asks for. */
@@ -15,7 +15,7 @@ export class MaintenanceService {
 
   /** Removes now what the retention settings no longer keep. */
   expire(): ReturnType<Maintenance['expire']> {
-    return this.deps.upkeep.expire();
+    return this.deps.maintenance.expire();
   }
 
   /** Returns how many messages were indexed. */

@@ -5,7 +5,7 @@ import type { Spend } from '../llm/spend.js';
 import type { Catalog } from '../notes/catalog.js';
 import type { Database } from '../storage/database.js';
 import { countDreams, DREAM_STATUSES } from '../storage/dreams.js';
-import { countSessions } from '../storage/jobs.js';
+import { countSessions } from '../storage/jobs/jobs.js';
 import { sizeOf } from '../util/files.js';
 
 export interface MetricsDependencies {

@@ -7,7 +7,7 @@ import type { HandEdits } from '../notes/hand-edits.js';
 import { placeOf } from '../notes/layout.js';
 import type { MemoryStore } from '../notes/store.js';
 import type { Projects } from '../projects/projects.js';
-import { sessionsBeingRead } from '../storage/jobs.js';
+import { sessionsBeingRead } from '../storage/jobs/jobs.js';
 import type { Sync } from '../sync/sync.js';
 import { conflict } from '../util/errors.js';
 
@@ -15,7 +15,7 @@ export interface MergerDependencies {
   store: MemoryStore;
   projects: Projects;
   handEdits: Pick<HandEdits, 'checkAll'>;
-  extractor: Pick<ExtractionScheduler, 'instead'>;
+  extraction: Pick<ExtractionScheduler, 'instead'>;
   dreamer: Pick<Dreamer, 'isBusy'>;
   sync: Pick<Sync, 'channels' | 'lastReport'>;
 }
@@ -53,13 +53,13 @@ export class ProjectMerger {
   }
 
   private async stopWorkOn(project: string): Promise<void> {
-    const { store, extractor, dreamer, handEdits } = this.deps;
+    const { store, extraction, dreamer, handEdits } = this.deps;
     const { db } = store;
     // Each interrupted job stays queued, and runs again under the new id.
     let running = sessionsBeingRead(db, project);
     while (running.length > 0) {
       const interrupted = running;
-      await Promise.all(interrupted.map((id) => extractor.instead(id, () => undefined)));
+      await Promise.all(interrupted.map((id) => extraction.instead(id, () => undefined)));
       running = sessionsBeingRead(db, project);
       if (running.some((id) => interrupted.includes(id))) break;
     }

@@ -1,11 +1,12 @@
 import type { Settings } from '../config/settings.js';
 import { isSuggestion } from '../notes/note.js';
 import type { MemoryStore } from '../notes/store.js';
-import type { ProjectHint, Projects } from '../projects/projects.js';
+import type { ProjectHint } from '../projects/directory.js';
+import type { Projects } from '../projects/projects.js';
 import type { Report } from '../sync/report.js';
 import { sharedContext } from '../sync/shared-context.js';
 import type { Sync } from '../sync/sync.js';
-import { setTeam } from '../sync/team-state.js';
+import { setTeam } from '../sync/team-remotes.js';
 import { DreamdError, notFound } from '../util/errors.js';
 import { withoutCredentials } from '../util/remote-url.js';
 

@@ -1,11 +1,12 @@
 import { type Receipt, receiptsOf } from '../learn/receipt.js';
 import type { ExtractionScheduler } from '../learn/scheduler.js';
 import type { Database } from '../storage/database.js';
-import { type SessionState, stateOf } from '../storage/jobs.js';
-import type { Message } from '../storage/message.js';
+import { type SessionState, stateOf } from '../storage/jobs/jobs.js';
 import { messageSizesAfter, messagesInRange } from '../storage/messages/listing.js';
+import { findMessage, positionBefore } from '../storage/messages/messages.js';
+import type { Message } from '../storage/messages/types.js';
 import { sessionsBefore } from '../storage/sessions/listing.js';
-import { findMessage, getSession, positionBefore, type Session } from '../storage/sessions.js';
+import { getSession, type Session } from '../storage/sessions/sessions.js';
 import { notFound } from '../util/errors.js';
 import { takeWithinHeap } from '../util/heap.js';
 import { newestRows, type RowPage, type RowRange } from './paging.js';
@@ -15,7 +16,7 @@ import { findScope, type ProjectFinder, type ScopeInput } from './scopes.js';
 export interface SessionDependencies {
   db: Database;
   projects: ProjectFinder;
-  extractor: Pick<ExtractionScheduler, 'extract'>;
+  extraction: Pick<ExtractionScheduler, 'extract'>;
 }
 
 export interface SessionDetails extends Session {
@@ -68,7 +69,7 @@ export class SessionService {
 
   /** Reads what is unread in the session now. */
   extract(id: string): Promise<Receipt> {
-    return this.deps.extractor.extract(id);
+    return this.deps.extraction.extract(id);
   }
 
   private detailsOf(session: Session, maxReceipts: number): SessionDetails {

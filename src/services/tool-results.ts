@@ -1,6 +1,6 @@
 import type { Fitter } from '../compaction/fitter.js';
 import type { Database } from '../storage/database.js';
-import { getSession } from '../storage/sessions.js';
+import { getSession } from '../storage/sessions/sessions.js';
 
 export interface ToolResultDependencies {
   db: Database;

@@ -1,7 +1,7 @@
 import type { Database } from './database.js';
 import { firstTurn, lastTurn } from './search-index/keys.js';
 import { removeFromIndex } from './search-index/write.js';
-import type { Session } from './sessions.js';
+import type { Session } from './sessions/sessions.js';
 
 // The queries of retention. `expired_sessions` has a row for each session that it has been through.
 

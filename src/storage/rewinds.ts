@@ -1,5 +1,5 @@
 import type { Database } from './database.js';
-import type { IncomingMessage } from './message.js';
+import type { IncomingMessage } from './messages/types.js';
 
 // Agents keep a prompt in their file after the person has taken it back. Some write a record that says so. In others
 // the file is a tree, and the next prompt simply has the same parent as the one that it replaces.

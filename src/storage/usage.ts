@@ -34,3 +34,7 @@ export function addRecall(db: Database, memory: string, terms: string, kept: num
 
 export const recallsOf = (db: Database, memory: string): string[] =>
   db.all<{ terms: string }>('SELECT terms FROM recalls WHERE memory = ?', memory).map(({ terms }) => terms);
+
+export function deleteRecallsOf(db: Database, memory: string): void {
+  db.run('DELETE FROM recalls WHERE memory = ?', memory);
+}

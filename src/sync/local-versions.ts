@@ -1,7 +1,7 @@
 import type { KnownFile } from '../notes/catalog.js';
-import { revisionOf } from '../notes/journal.js';
 import { placeOf } from '../notes/layout.js';
 import type { MemoryStore } from '../notes/store.js';
+import { revisionOf } from '../storage/journal/edits.js';
 import { type FileEdit, fileEditsAtPath, fileEditsOfNote } from '../storage/journal/for-sync.js';
 import { listSyncItems, saveSyncItem } from '../storage/sync-items.js';
 import { unique } from '../util/collections.js';

@@ -1,8 +1,8 @@
 import type { Draft } from '../notes/draft.js';
-import { historyOf } from '../notes/journal.js';
 import { placeOf } from '../notes/layout.js';
 import { linksIn, pageLine, parsePage } from '../notes/page.js';
 import type { MemoryStore } from '../notes/store.js';
+import { historyOf } from '../storage/journal/edits.js';
 import { unique } from '../util/collections.js';
 import { noteFileOf } from './merge-note.js';
 

@@ -1,11 +1,11 @@
 import { placeOf } from '../notes/layout.js';
 import { linksIn } from '../notes/page.js';
 import type { TreeEntry, Writes } from './branch.js';
-import { behindLinkWarning, linkAbove } from './checks.js';
 import type { Outgoing } from './fetch-merge-push.js';
 import { LocalVersions } from './local-versions.js';
 import { MANIFEST_PATH, readPersonalBranch, renderManifest } from './manifest.js';
 import type { Sides } from './merge.js';
+import { behindLinkWarning, linkAbove } from './obstructions.js';
 import { PersonalPull } from './personal-pull.js';
 import { mergeProjectIds, moveFromFormerIds } from './project-ids.js';
 import { syncedPlace } from './remote-files.js';

@@ -10,8 +10,8 @@ import { reassignProjectRows } from '../storage/project-rows.js';
 import { hasSessionsIn } from '../storage/sessions/of-project.js';
 import { makeFolder } from '../util/files.js';
 import { digest } from '../util/ids.js';
-import { isObstructed } from './checks.js';
 import { conflictPathOf, mergeTombstone } from './merge.js';
+import { isObstructed } from './obstructions.js';
 
 // The steps that move all of a project's data to another id. Sync and `projects merge` both use them.
 
@@ -39,8 +39,6 @@ export function moveFile(
   if (isTombstone) draft.write(target, mergeTombstone([existing, content]), path);
   else if (draft.content(target) === null) draft.write(target, content, path, details);
 }
-
-export { sessionsIn } from '../storage/sessions/of-project.js'; // MOVED
 
 /** Does nothing for a summary that has moved already. */
 export function moveSummaries({ root }: MemoryStore, sessions: string[], from: string, to: string): void {

@@ -1,13 +1,13 @@
 import type { Draft } from '../notes/draft.js';
 import { forgottenUntil } from '../notes/forgotten.js';
-import { historyOf, revisionOf } from '../notes/journal.js';
 import { notePath, type Scope, sameScope } from '../notes/layout.js';
 import { type Note, newNote } from '../notes/note.js';
 import type { MemoryStore } from '../notes/store.js';
+import { historyOf, revisionOf } from '../storage/journal/edits.js';
 import { type Seen, saveSeen, seenIn } from '../storage/sync-seen.js';
 import { digest } from '../util/ids.js';
-import { isObstructed, obstructed } from './checks.js';
 import { noteFileOf } from './merge-note.js';
+import { isObstructed, obstructed } from './obstructions.js';
 import { ADOPTED } from './review.js';
 import type { SyncRun } from './sync-run.js';
 import { hashOf, type TeamBranch, type TeamFile, wordsOf } from './team-files.js';

@@ -1,4 +1,4 @@
-import { PASTED } from './own-words.js';
+import { PASTED } from './pasted.js';
 import type { Span } from './strings.js';
 
 const BOUNDARY = new RegExp(

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { shellLine } from '../../src/agents/shell.js';
+import { shellLine } from '../../src/agents/shell-quote.js';
 import { inUserHome, readJson } from '../support/agents.js';
 import { BIN, cli, daemonProcess, envFor, newHome, ROOT, run, tempFolder } from '../support/daemon.js';
 import { asPlatform, findProgram } from '../support/environment.js';

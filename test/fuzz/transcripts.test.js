@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { FORMAT_NAMES } from '../../src/ingest/formats/index.js';
 import { parseTranscript } from '../../src/ingest/parse.js';
-import { ORIGINS, ROLES } from '../../src/storage/message.js';
+import { ORIGINS, ROLES } from '../../src/storage/messages/types.js';
 import { DreamdError } from '../../src/util/errors.js';
 import { daemon } from '../support/daemon.js';
 import { damaged, floods, fuzz, textOf } from '../support/fuzz.js';

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { findStatements } from '../../src/learn/extractors/rules/statements.js';
 import { fold } from '../../src/text/fold.js';
-import { ownWords } from '../../src/text/own-words.js';
+import { ownWords } from '../../src/text/pasted.js';
 
 const kept = (text) => findStatements(text).filter((finding) => finding.kind === 'keep');
 

@@ -6,7 +6,7 @@ import { ExtractionScheduler } from '../../src/learn/scheduler.js';
 import { MemoryStore } from '../../src/notes/store.js';
 import { openDatabase } from '../../src/storage/database.js';
 import { addMessages } from '../../src/storage/messages/insert.js';
-import { saveSession } from '../../src/storage/sessions.js';
+import { saveSession } from '../../src/storage/sessions/sessions.js';
 import { BulkWork } from '../../src/util/bulk-work.js';
 import { HOUR, iso } from '../../src/util/time.js';
 import { tempFolder } from '../support/daemon.js';

@@ -2,7 +2,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
 import which from 'which';
-import { shellLine } from '../../src/agents/shell.js';
+import { shellLine } from '../../src/agents/shell-quote.js';
 import { BIN, envFor } from './daemon.js';
 
 const hasScript = /util-linux/.test(spawnSync('script', ['--version']).stdout ?? '');

@@ -29,8 +29,8 @@ export interface ContextHandling {
   maxBytes: number;
   /** Whether a resumed session still has the context. */
   survivesResume: boolean;
-  /** What a compaction does to the context. `restarts`: the agent fires its session-start hook again. */
-  compaction: 'restarts' | 'keeps it' | 'drops it';
+  /** What a compaction does to the context. `reopened`: the agent fires its session-start hook again. */
+  compaction: 'reopened' | 'kept' | 'dropped';
 }
 
 export interface CommandResult {

@@ -54,7 +54,7 @@ export const claudeCode: AgentAdapter = {
     path: join(folderFrom(env.CLAUDE_CONFIG_DIR, '~', env), '.claude.json'),
     entries: [serverEntry(mcpCommand(home, env))],
   }),
-  context: { servedAt: 'start', maxBytes: USUAL_CONTEXT_BYTES, survivesResume: true, compaction: 'restarts' },
+  context: { servedAt: 'start', maxBytes: USUAL_CONTEXT_BYTES, survivesResume: true, compaction: 'reopened' },
   instructionFiles(cwd, env) {
     const own = allIn(foldersAbove(cwd), 'CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md');
     return [

@@ -78,7 +78,7 @@ export const codex: AgentAdapter = {
   },
   approval: "Codex skips a hook until you approve it: start codex, type /hooks, and trust dreamd's hooks.",
   approvedHooks,
-  context: { servedAt: 'start', maxBytes: USUAL_CONTEXT_BYTES, survivesResume: true, compaction: 'restarts' },
+  context: { servedAt: 'start', maxBytes: USUAL_CONTEXT_BYTES, survivesResume: true, compaction: 'reopened' },
   instructionFiles: (cwd, env) => firstIn([folder(env), ...foldersInCheckout(cwd)], 'AGENTS.override.md', 'AGENTS.md'),
   instructionBytes: 32 * 1024,
   // Its hook gets the output, and no exit code.

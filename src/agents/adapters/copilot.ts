@@ -43,7 +43,7 @@ export const copilot: AgentAdapter = {
     path: join(folder(env), 'mcp-config.json'),
     entries: [serverEntry({ type: 'local', ...mcpCommand(home, env), tools: ['*'] })],
   }),
-  context: { servedAt: 'start', maxBytes: USUAL_CONTEXT_BYTES, survivesResume: false, compaction: 'drops it' },
+  context: { servedAt: 'start', maxBytes: USUAL_CONTEXT_BYTES, survivesResume: false, compaction: 'dropped' },
   instructionFiles: (cwd) => allIn(foldersInCheckout(cwd).slice(0, 1), 'AGENTS.md', '.github/copilot-instructions.md'),
   commandResult(result) {
     const output = joinedText(asObject(result).text_result_for_llm);

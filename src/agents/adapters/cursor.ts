@@ -41,7 +41,7 @@ export const cursor: AgentAdapter = {
     };
   },
   // The text becomes part of the conversation's system context.
-  context: { servedAt: 'start', maxBytes: USUAL_CONTEXT_BYTES, survivesResume: true, compaction: 'keeps it' },
+  context: { servedAt: 'start', maxBytes: USUAL_CONTEXT_BYTES, survivesResume: true, compaction: 'kept' },
   instructionFiles: (cwd) => allIn([cwd], 'AGENTS.md'),
   commandResult(result) {
     // It is JSON in a string, which the hook may have cut.

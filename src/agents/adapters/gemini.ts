@@ -32,7 +32,7 @@ export const gemini: AgentAdapter = {
   }),
   approval: 'Gemini CLI runs hooks only in folders that you trust: say yes when it asks, or type /permissions.',
   // When it resumes, it drops a prompt that had session-start text before it.
-  context: { servedAt: 'prompt', maxBytes: 200_000, survivesResume: true, compaction: 'drops it' },
+  context: { servedAt: 'prompt', maxBytes: 200_000, survivesResume: true, compaction: 'dropped' },
   instructionFiles: (cwd, env) => allIn([folder(env), ...foldersInCheckout(cwd)], 'GEMINI.md'),
   followsImports: true,
   commandResult(result) {

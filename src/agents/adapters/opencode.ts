@@ -27,7 +27,7 @@ export const opencode: AgentAdapter = {
     };
   },
   // The plugin holds the text, and adds it to the system prompt of each request.
-  context: { servedAt: 'start', maxBytes: 200_000, survivesResume: false, compaction: 'keeps it' },
+  context: { servedAt: 'start', maxBytes: 200_000, survivesResume: false, compaction: 'kept' },
   instructionFiles: (cwd, env) => [
     ...allIn([folder(env)], 'AGENTS.md'),
     ...allIn(foldersInCheckout(cwd), 'AGENTS.md').slice(-1),

@@ -23,7 +23,7 @@ export const pi: AgentAdapter = {
     // Otherwise the model has to search for the tools before it can call them.
     entries: [serverEntry({ ...mcpCommand(home, env), exposure: 'direct' })],
   }),
-  context: { servedAt: 'prompt', maxBytes: 200_000, survivesResume: true, compaction: 'drops it' },
+  context: { servedAt: 'prompt', maxBytes: 200_000, survivesResume: true, compaction: 'dropped' },
   instructionFiles: (cwd, env) =>
     firstIn([folder(env), ...foldersAbove(cwd)], 'AGENTS.override.md', 'AGENTS.md', 'CLAUDE.md'),
   commandResult: pluginResult,

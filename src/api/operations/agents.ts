@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { sessionFields } from '../../ingest/formats/dreamd.js';
 import { FORMAT_NAMES } from '../../ingest/formats/index.js';
-import { sessionFields } from '../../ingest/formats/own.js';
 import { folderSchema } from '../../util/validate.js';
 import { operation, scopeFields } from '../operation.js';
 import { historyField, ingestResult } from './sessions.js';
@@ -44,6 +44,7 @@ export const agentOperations = [
     methods: ['POST'],
     path: '/v1/memories/import',
     summary: "Copy a Markdown file of Claude Code's or Codex's own memory into notes",
+    isBulk: true,
     input: z.strictObject({ ...fileFields, project: scopeFields.project, cwd: scopeFields.cwd }),
     output: z.object({ memories: z.int().describe('How many notes were written or removed.') }),
     handle: ({ imports }, { path, ...target }) => ({ memories: imports.importMemoryFile(path, target) }),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { OPS } from '../../notes/draft.js';
 import { CAUSES } from '../../storage/journal/changes.js';
+import { OPS } from '../../storage/journal/edits.js';
 import { idField, operation } from '../operation.js';
 import { listOf, pageFields, pageOfRows } from '../paging.js';
 
@@ -77,6 +77,7 @@ export const changeOperations = [
     methods: ['POST'],
     path: '/v1/changes/{id}/revert',
     summary: 'Undo a changeset, or one fact of it. Answers with the changeset that does so',
+    isBulk: true,
     input: z.strictObject({
       ...idField,
       memory: z.string().optional().describe('Undo only what was done to this note.'),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { checkConversation } from '../../compaction/conversation.js';
 import { LAYERS, LEVELS } from '../../compaction/layers.js';
-import { sessionFields } from '../../ingest/formats/own.js';
+import { sessionFields } from '../../ingest/formats/dreamd.js';
 import { isObject } from '../../util/json.js';
 import { LIMITS } from '../../util/limits.js';
 import { readTime } from '../../util/time.js';

@@ -101,6 +101,7 @@ export const memoryOperations = [
     methods: ['DELETE'],
     path: '/v1/memories/{id}',
     summary: 'Forget a note, so that old transcripts cannot teach it again',
+    isBulk: true,
     input: z.strictObject({
       ...idField,
       purge: z

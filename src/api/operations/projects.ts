@@ -33,7 +33,7 @@ export const projectOperations = [
         mayBelongTo: z.object({ project: z.string(), reason: z.string() }).nullable(),
       }),
     ),
-    handle: ({ projectService }, input) => pageOfList(input, projectService.list(), ({ id }) => id),
+    handle: ({ projects }, input) => pageOfList(input, projects.list(), ({ id }) => id),
   }),
   operation({
     name: 'projects.find',
@@ -45,34 +45,37 @@ export const projectOperations = [
       id: z.string().nullable(),
       suggestions: z.array(z.string()).describe('Ids that are like the name.'),
     }),
-    handle: ({ projectService }, { name, cwd }) => projectService.find(name, cwd),
+    handle: ({ projects }, { name, cwd }) => projects.find(name, cwd),
   }),
   operation({
     name: 'projects.merge',
     methods: ['POST'],
     path: '/v1/projects/merge',
     summary: "Move a project's notes, pages and sessions into another. Its id stays as a second name",
+    isBulk: true,
     input: z.strictObject({ from: name, to: name }),
     output: merged,
-    handle: ({ projectService }, { from, to }) => projectService.merge(from, to),
+    handle: ({ projects }, { from, to }) => projects.merge(from, to),
   }),
   operation({
     name: 'projects.rename',
     methods: ['POST'],
     path: '/v1/projects/rename',
     summary: 'Give a project another id. The old one stays as a second name',
+    isBulk: true,
     input: z.strictObject({ from: name, to: nameSchema }),
     output: merged,
-    handle: ({ projectService }, { from, to }) => projectService.rename(from, to),
+    handle: ({ projects }, { from, to }) => projects.rename(from, to),
   }),
   operation({
     name: 'projects.undo',
     methods: ['POST'],
     path: '/v1/projects/undo',
     summary: 'Undo a merge or a rename. What has arrived since stays where it is',
+    isBulk: true,
     input: z.strictObject({ id: nameSchema.describe('The id that was merged away, or renamed.') }),
     output: merged,
-    handle: ({ projectService }, { id }) => projectService.undo(id),
+    handle: ({ projects }, { id }) => projects.undo(id),
   }),
   operation({
     name: 'projects.keep',
@@ -81,7 +84,7 @@ export const projectOperations = [
     summary: 'Say that a project belongs to no other, which ends the warning that it may',
     input: z.strictObject({ id: name }),
     output: z.object({ id: z.string() }),
-    handle: ({ projectService }, { id }) => ({ id: projectService.keepSeparate(id) }),
+    handle: ({ projects }, { id }) => ({ id: projects.keepSeparate(id) }),
   }),
   operation({
     name: 'projects.mapFolder',
@@ -90,8 +93,8 @@ export const projectOperations = [
     summary: 'Say where a folder is now. From then on, a transcript that names a path under the old one finds the new',
     input: z.strictObject({ from: folderSchema, to: folderSchema }),
     output: z.object({}),
-    handle({ projectService }, { from, to }) {
-      projectService.mapFolder(from, to);
+    handle({ projects }, { from, to }) {
+      projects.mapFolder(from, to);
       return {};
     },
   }),

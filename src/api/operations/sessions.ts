@@ -1,10 +1,10 @@
 import { Readable } from 'node:stream';
 import { z } from 'zod';
+import { sessionFields } from '../../ingest/formats/dreamd.js';
 import { FORMAT_NAMES } from '../../ingest/formats/index.js';
-import { sessionFields } from '../../ingest/formats/own.js';
 import { toolUseOf } from '../../ingest/tool-use.js';
-import { SESSION_STATES } from '../../storage/jobs.js';
-import { ORIGINS, ROLES } from '../../storage/message.js';
+import { SESSION_STATES } from '../../storage/jobs/jobs.js';
+import { ORIGINS, ROLES } from '../../storage/messages/types.js';
 import { DreamdError } from '../../util/errors.js';
 import { idField, operation, scopeFields } from '../operation.js';
 import { listOf, mapPage, pageFields, pageOfRows } from '../paging.js';
@@ -168,6 +168,7 @@ export const sessionOperations = [
     methods: ['DELETE'],
     path: '/v1/sessions/{id}',
     summary: 'Erase a session, and what only it supported. This cannot be undone',
+    isBulk: true,
     input: z.strictObject(idField),
     output: z.object({ id: z.string(), forgotten: z.array(z.string()) }),
     handle: async ({ erasure }, { id }) => ({ id, forgotten: await erasure.eraseSession(id) }),

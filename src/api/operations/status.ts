@@ -47,6 +47,7 @@ export const statusOperations = [
     methods: ['POST'],
     path: '/v1/deletion/confirm',
     summary: 'End the pause after a mass deletion under memory/',
+    isBulk: true,
     input: z.strictObject({
       action: z.enum(['restore', 'forget']).describe('Write the missing files again, or forget them.'),
     }),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { PERSONAL_BRANCH } from '../../sync/sync.js';
-import { TEAM_BRANCH } from '../../sync/team-state.js';
+import { TEAM_BRANCH } from '../../sync/team-remotes.js';
 import { A_REMOTE, isRemoteUrl } from '../../util/remote-url.js';
 import { nameSchema } from '../../util/validate.js';
 import { operation, scopeFields } from '../operation.js';

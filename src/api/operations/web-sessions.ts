@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { FATES } from '../../notes/fate.js';
+import { FATES } from '../../notes/gone-notes.js';
 import { type AnnotatedMessage, SHOWN_CHARS } from '../../services/web/session-browser.js';
-import { SESSION_STATES } from '../../storage/jobs.js';
-import { ORIGINS } from '../../storage/message.js';
+import { SESSION_STATES } from '../../storage/jobs/jobs.js';
+import { ORIGINS } from '../../storage/messages/types.js';
 import { idField, operation, readScopeFields } from '../operation.js';
 import { sliceFields, sliceSchema } from '../paging.js';
 import { notePreview, previewOf } from './web-memories.js';

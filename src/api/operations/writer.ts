@@ -1,5 +1,6 @@
-import type { Operation, WriterServices } from '../operation.js';
+import type { Operation } from '../operation.js';
 import { withProjectWarning } from '../project-warning.js';
+import type { WriterServices } from '../writer-services.js';
 import { agentOperations } from './agents.js';
 import { changeOperations } from './changes.js';
 import { dreamOperations } from './dreams.js';

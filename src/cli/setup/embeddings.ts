@@ -2,7 +2,7 @@ import { isCancel, select } from '@clack/prompts';
 import type { Env, Home } from '../../config/home.js';
 import { loadSettings, saveSetting } from '../../config/settings.js';
 import { listModelFiles } from '../../search/vector/hub.js';
-import { cacheFolder } from '../../search/vector/places.js';
+import { cacheFolder } from '../../search/vector/model-paths.js';
 import { hasRuntime, RUNTIME } from '../../search/vector/runtime-package.js';
 import { messageOf } from '../../util/errors.js';
 import { sum } from '../../util/numbers.js';

@@ -1,6 +1,6 @@
 import { findSessionNote, type StoredSessionNote } from '../../storage/compaction.js';
 import type { Database } from '../../storage/database.js';
-import type { Session } from '../../storage/sessions.js';
+import type { Session } from '../../storage/sessions/sessions.js';
 import { quoteUser } from '../quote-user.js';
 import type { FitState } from '../state.js';
 import { estimateTextTokens } from '../tokens.js';

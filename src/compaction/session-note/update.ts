@@ -1,10 +1,10 @@
 import { Conversation } from '../../llm/conversation.js';
 import { ModelFailure } from '../../llm/failure.js';
+import { prompt } from '../../llm/load-prompt.js';
 import type { Model } from '../../llm/model.js';
-import { prompt } from '../../llm/prompt.js';
 import { saveSessionNote } from '../../storage/compaction.js';
 import type { Database } from '../../storage/database.js';
-import type { Session } from '../../storage/sessions.js';
+import type { Session } from '../../storage/sessions/sessions.js';
 import { redact } from '../../text/redact.js';
 import { loadState } from '../state.js';
 import { withoutAnalysis } from '../summary.js';

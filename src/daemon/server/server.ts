@@ -20,7 +20,7 @@ import type { Channel } from '../channel.js';
 import type { ServerFunctions, WriterFunctions } from '../protocol.js';
 import type { Teardown } from '../teardown.js';
 import { Outbox } from './outbox.js';
-import { createReadServices } from './read-services.js';
+import { createReadServices } from './services.js';
 import { WriterClient } from './writer-client.js';
 
 export interface ServerOptions {

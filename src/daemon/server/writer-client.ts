@@ -7,7 +7,7 @@ import type { Scope } from '../../notes/layout.js';
 import type { Nearest, NearestRequest } from '../../search/vector/protocol.js';
 import type { SearchModels } from '../../search/vector/search.js';
 import type { Database } from '../../storage/database.js';
-import { hasUnreadMessages } from '../../storage/sessions/recall.js';
+import { hasUnreadMessages } from '../../storage/sessions/context.js';
 import { explain } from '../../util/errors.js';
 import { isAbsent } from '../../util/files.js';
 import { LATE, within } from '../../util/time.js';

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { summaryVersions } from '../../notes/summary-file.js';
 import type { Channel } from '../channel.js';
-import type { Components } from '../components.js';
 import type { ServerFunctions, WriterState } from '../protocol.js';
+import type { Components } from './components.js';
 
 type Sources = Pick<
   Components,

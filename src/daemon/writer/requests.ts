@@ -1,16 +1,13 @@
 import { type Call, invoke } from '../../api/invoke.js';
-import type { WriterServices } from '../../api/operation.js';
 import { WRITER_OPERATIONS } from '../../api/operations/writer.js';
 import { UNCOUNTED } from '../../context/usage.js';
 import type { Bytes } from '../../ingest/compression.js';
-import { lookUpProject } from '../../projects/lookup.js';
-import { AgentWrites } from '../../services/agent-writes.js';
 import { readMetrics } from '../../services/metrics.js';
 import type { Channel } from '../channel.js';
-import type { Components } from '../components.js';
 import type { ServerFunctions, WriterRequests } from '../protocol.js';
-import { createServices } from '../services.js';
+import type { Components } from './components.js';
 import { recordReads } from './read-effects.js';
+import { createWriterServices } from './services.js';
 
 type Server = Channel<ServerFunctions, object>;
 
@@ -36,19 +33,9 @@ async function* uploadFrom(server: Server, upload: number): Bytes {
 /** What the writer does for the serving thread. */
 export function writerRequests(components: Components, server: Server, publishState: () => void): WriterRequests {
   const { home, db, clock, log, store, projects, usage, bulkWork, intake, transcriptWatcher } = components;
-  const { extractor, fitter, chooser, embeddings, dreamer, spend } = components;
-  const services: WriterServices = {
-    ...createServices(components),
-    agentWrites: new AgentWrites({
-      store,
-      projects,
-      knownSecrets: components.knownSecrets,
-      isExcluded: intake.isExcluded,
-      catchUp: () => transcriptWatcher.catchUp(),
-    }),
-    lookUpProject: (name) => lookUpProject({ db, catalog: store.catalog, projects }, name),
-  };
-  const browsing = { ...services, usage: UNCOUNTED as typeof usage };
+  const { extraction, fitter, chooser, embeddings, dreamer, spend } = components;
+  const services = createWriterServices(components);
+  const browsing = { ...services, usage: UNCOUNTED };
 
   function run(call: Call, upload: Bytes | undefined): Promise<unknown> {
     const operation = OPERATION_BY_NAME.get(call.name);
@@ -65,7 +52,7 @@ export function writerRequests(components: Components, server: Server, publishSt
     drainSpool: () => intake.drainSpool(),
     async learnLatest(project) {
       await transcriptWatcher.catchUp();
-      await extractor.extractFreely((session) => session.project === project);
+      await extraction.extractFreely((session) => session.project === project);
     },
     writeHandOffs() {
       fitter.handOff();

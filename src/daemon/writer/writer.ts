@@ -7,10 +7,10 @@ import { finishMerges } from '../../maintenance/merge-projects.js';
 import { openDatabase } from '../../storage/database.js';
 import { makeFolder } from '../../util/files.js';
 import { openChannel } from '../channel.js';
-import { assemble, type Components, type Overrides } from '../components.js';
 import { createLog } from '../log.js';
 import type { ServerFunctions, WriterLifecycle } from '../protocol.js';
 import { Teardown } from '../teardown.js';
+import { assemble, type Components, type Overrides } from './components.js';
 import { publishChanges } from './publish.js';
 import { writerRequests } from './requests.js';
 
@@ -47,9 +47,10 @@ export function runWriter(port: MessagePort, overrides: Overrides = {}): void {
     },
 
     startWork() {
-      const { home, log, model, embeddings, extractor, dreamer, schedule, transcriptWatcher, sync, upkeep } =
+      const { home, log, model, embeddings, extraction, dreamer, schedule, transcriptWatcher, sync, maintenance } =
         components;
-      for (const part of [embeddings, extractor, dreamer, schedule, transcriptWatcher, sync, upkeep]) part.start();
+      for (const part of [embeddings, extraction, dreamer, schedule, transcriptWatcher, sync, maintenance])
+        part.start();
       const reload = (): void => {
         model.reload();
         embeddings.reload();
@@ -60,8 +61,9 @@ export function runWriter(port: MessagePort, overrides: Overrides = {}): void {
     },
 
     async stopWork() {
-      const { upkeep, sync, schedule, dreamer, transcriptWatcher, intake, fitter, chooser, extractor } = components;
-      const parts = [upkeep, sync, schedule, dreamer, transcriptWatcher, intake, fitter, chooser, extractor];
+      const { maintenance, sync, schedule, dreamer, transcriptWatcher, intake, fitter, chooser, extraction } =
+        components;
+      const parts = [maintenance, sync, schedule, dreamer, transcriptWatcher, intake, fitter, chooser, extraction];
       await Promise.all([...parts, components.embeddings].map((part) => part.stop()));
     },
 

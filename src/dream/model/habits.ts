@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { operation, proposalIn } from '../../learn/extractors/answer.js';
 import { section } from '../../learn/extractors/model.js';
-import { refusedSuggestions } from '../../learn/forgotten.js';
 import { isRefusal } from '../../learn/proposal.js';
 import { Conversation } from '../../llm/conversation.js';
-import { prompt } from '../../llm/prompt.js';
+import { prompt } from '../../llm/load-prompt.js';
 import { sameScope, scopeFolder } from '../../notes/layout.js';
-import { notesView } from '../../notes/note-lines.js';
+import { notesView } from '../../notes/note-prompt.js';
+import { refusedSuggestions } from '../../storage/journal/learning.js';
 import { dayAt } from '../../text/dates.js';
 import { byteLength, clip } from '../../text/strings.js';
 import { draftStatements, validationIn } from '../proposals.js';

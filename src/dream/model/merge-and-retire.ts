@@ -1,5 +1,5 @@
 import { claimOfNote } from '../../learn/compare/claim-index.js';
-import { contradiction } from '../../learn/compare/relation.js';
+import { contradiction } from '../../learn/compare/contradiction.js';
 import { termsIn } from '../../learn/validate/wording.js';
 import { sameScope } from '../../notes/layout.js';
 import { areDistinct, isProtected, isReplaceable, type Note, searchTextOf, timesSaid } from '../../notes/note.js';

@@ -2,7 +2,7 @@ import { ModelFailure } from '../../llm/failure.js';
 import type { Model } from '../../llm/model.js';
 import { type Scope, sameScope } from '../../notes/layout.js';
 import { hasUndreamedPrompts, lastOfEachSession } from '../../storage/messages/dreams.js';
-import { getSession } from '../../storage/sessions.js';
+import { getSession } from '../../storage/sessions/sessions.js';
 import { dueScopes } from '../due-scopes.js';
 import { type Counts, covers, proposedDreams, usedModel } from '../records.js';
 import type { Workspace } from '../workspace.js';

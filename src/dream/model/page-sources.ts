@@ -3,7 +3,7 @@ import { escaped } from '../../learn/digest.js';
 import { isComposed, type SummaryLink, sourcesOfLine } from '../../notes/composed-line.js';
 import { sameScope } from '../../notes/layout.js';
 import type { Note } from '../../notes/note.js';
-import { noteLine } from '../../notes/note-lines.js';
+import { noteLine } from '../../notes/note-prompt.js';
 import { showableIn, taskRecords } from '../../notes/task-records.js';
 import { dayAt } from '../../text/dates.js';
 import { byteLength, oneLine } from '../../text/strings.js';

@@ -3,7 +3,7 @@ import { section } from '../../learn/extractors/model.js';
 import { missingFrom, namesIn } from '../../learn/validate/names.js';
 import { followsFrom, readsAsOrder, secretIn, termsIn } from '../../learn/validate/wording.js';
 import { Conversation } from '../../llm/conversation.js';
-import { prompt } from '../../llm/prompt.js';
+import { prompt } from '../../llm/load-prompt.js';
 import { isComposed, paragraphLine } from '../../notes/composed-line.js';
 import { pagePath } from '../../notes/layout.js';
 import { renderPage, withoutLinks } from '../../notes/page.js';

@@ -1,11 +1,13 @@
 import { escaped, messageEntry, typedText } from '../../learn/digest.js';
-import { receiptsOf } from '../../learn/receipt.js';
+import { isOfTaskRecord, receiptsOf } from '../../learn/receipt.js';
 import type { Source } from '../../learn/validate/citations.js';
 import type { Database } from '../../storage/database.js';
-import type { Message } from '../../storage/message.js';
 import { lastSpokenBefore, promptsBetween } from '../../storage/messages/dreams.js';
+import { findMessage } from '../../storage/messages/messages.js';
+import type { Message } from '../../storage/messages/types.js';
 import { type DreamedSession, sessionsInScope } from '../../storage/sessions/dreams.js';
-import { findMessage, isScripted, type Session } from '../../storage/sessions.js';
+import { isScripted } from '../../storage/sessions/scripted.js';
+import type { Session } from '../../storage/sessions/sessions.js';
 import { bothEnds, byteLength, clip } from '../../text/strings.js';
 import { groupBy, unique } from '../../util/collections.js';
 import type { ScopeContext } from './scope-context.js';
@@ -101,8 +103,9 @@ const entryOf = (session: Session, message: Message, maxChars: number): Entry =>
 function rejectedProposals(db: Database, session: Session): (Source & { text: string; reason: string })[] {
   return receiptsOf(db, session, -1)
     .flatMap(({ rejected }) => rejected)
+    .filter((rejection) => !isOfTaskRecord(rejection))
     .flatMap(({ message: id, text, reason }) => {
-      if (!text || text.startsWith('Task record:')) return [];
+      if (!text) return [];
       const message = findMessage(db, session.id, id);
       return message && message.origin !== 'harness' ? { session, message, text, reason } : [];
     });

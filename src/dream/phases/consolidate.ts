@@ -1,6 +1,6 @@
 import { ClaimIndex, claimOfNote } from '../../learn/compare/claim-index.js';
 import type { Verdict } from '../../learn/compare/judge.js';
-import { verdictByWords } from '../../learn/compare/words.js';
+import { verdictByWords } from '../../learn/compare/word-judge.js';
 import { revisesIn } from '../../learn/extractors/rules/statements.js';
 import { scopeFolder } from '../../notes/layout.js';
 import { areDistinct, isProtected, isReplaceable, joinIds, type Note } from '../../notes/note.js';

@@ -1,4 +1,4 @@
-import type { Embed } from '../../learn/meaning.js';
+import type { Embed } from '../../learn/embed.js';
 import { quoteHolds } from '../../learn/validate/quotes.js';
 import { groupBy } from '../../util/collections.js';
 import { findHabitsByRules } from '../habits.js';

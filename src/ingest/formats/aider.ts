@@ -1,4 +1,4 @@
-import type { Part, Role } from '../../storage/message.js';
+import type { Part, Role } from '../../storage/messages/types.js';
 import { type Enclosure, replaceEnclosed } from '../../text/enclosed.js';
 import { readTime } from '../../util/time.js';
 import { splitUserText } from '../origin.js';

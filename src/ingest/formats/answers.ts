@@ -1,4 +1,4 @@
-import type { IncomingMessage, Part } from '../../storage/message.js';
+import type { IncomingMessage, Part } from '../../storage/messages/types.js';
 import { asArray, asObject, asText, type JsonObject } from '../../util/json.js';
 import type { Sink } from './format.js';
 

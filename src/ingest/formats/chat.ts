@@ -1,9 +1,9 @@
-import type { Role } from '../../storage/message.js';
+import type { Role } from '../../storage/messages/types.js';
 import { asArray, asObject, asText, isObject, type JsonObject } from '../../util/json.js';
 import { readTime } from '../../util/time.js';
 import { addParts, derivedId, label, messagesOf, partsOf, toolCall, toolResult } from './content.js';
+import { readSessionFields } from './dreamd.js';
 import type { DocumentFormat, Sink } from './format.js';
-import { readSessionFields } from './own.js';
 
 // Anthropic's and OpenAI's message arrays differ only in their blocks and tool calls, so one reader serves both.
 const ROLE_OF = new Map<unknown, Role>([

@@ -1,4 +1,4 @@
-import type { Part } from '../../storage/message.js';
+import type { Part } from '../../storage/messages/types.js';
 import { wordSet } from '../../text/strings.js';
 import { asObject, asText, type JsonObject } from '../../util/json.js';
 import { readTime } from '../../util/time.js';

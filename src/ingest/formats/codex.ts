@@ -1,4 +1,4 @@
-import type { Part, Role } from '../../storage/message.js';
+import type { Part, Role } from '../../storage/messages/types.js';
 import { asArray, asObject, asText, isObject, type JsonObject } from '../../util/json.js';
 import { LIMITS, tooManyMessages } from '../../util/limits.js';
 import { readTime } from '../../util/time.js';

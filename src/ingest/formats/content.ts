@@ -1,4 +1,4 @@
-import type { IncomingMessage, Origin, Part, Role } from '../../storage/message.js';
+import type { IncomingMessage, Origin, Part, Role } from '../../storage/messages/types.js';
 import { compare, groupBy } from '../../util/collections.js';
 import { digest } from '../../util/ids.js';
 import { asArray, asObject, asText, isObject, type JsonObject } from '../../util/json.js';

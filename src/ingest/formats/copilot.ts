@@ -1,4 +1,4 @@
-import type { Part, Role } from '../../storage/message.js';
+import type { Part, Role } from '../../storage/messages/types.js';
 import { asObject, asText, isObject, type JsonObject } from '../../util/json.js';
 import { readTime } from '../../util/time.js';
 import { withoutHuman } from '../origin.js';

@@ -1,4 +1,4 @@
-import type { Part } from '../../storage/message.js';
+import type { Part } from '../../storage/messages/types.js';
 import { asArray, asObject, isObject } from '../../util/json.js';
 import { readTime } from '../../util/time.js';
 import { splitUserText } from '../origin.js';

@@ -1,4 +1,4 @@
-import type { IncomingMessage } from '../../storage/message.js';
+import type { IncomingMessage } from '../../storage/messages/types.js';
 import type { JsonObject } from '../../util/json.js';
 
 /** What a transcript says about its session. */

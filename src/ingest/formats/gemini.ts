@@ -1,4 +1,4 @@
-import type { Part } from '../../storage/message.js';
+import type { Part } from '../../storage/messages/types.js';
 import { asArray, asObject, asText, isObject, type JsonObject } from '../../util/json.js';
 import { latest, readTime } from '../../util/time.js';
 import { splitUserText, withoutHuman } from '../origin.js';

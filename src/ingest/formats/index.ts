@@ -5,10 +5,10 @@ import { claudeCode } from './claude-code.js';
 import { codex } from './codex.js';
 import { copilot } from './copilot.js';
 import { cursor } from './cursor.js';
+import { own } from './dreamd.js';
 import type { DocumentFormat, LineFormat, TextFormat } from './format.js';
 import { geminiDocument, geminiLines } from './gemini.js';
 import { opencode } from './opencode.js';
-import { own } from './own.js';
 import { pi } from './pi.js';
 
 /** In the order in which they are tried. */

@@ -1,4 +1,4 @@
-import type { Part, Role } from '../../storage/message.js';
+import type { Part, Role } from '../../storage/messages/types.js';
 import { type Enclosure, replaceEnclosed } from '../../text/enclosed.js';
 import { asArray, asObject, asText, type JsonObject } from '../../util/json.js';
 import { readTime } from '../../util/time.js';

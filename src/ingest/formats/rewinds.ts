@@ -1,4 +1,4 @@
-import type { IncomingMessage, Rewind } from '../../storage/message.js';
+import type { IncomingMessage, Rewind } from '../../storage/messages/types.js';
 import type { Sink } from './format.js';
 
 const MAX_PARENTS = 8;

@@ -1,11 +1,11 @@
 import type { Note } from '../../notes/note.js';
 import { digestOf } from '../../search/vector/memory-texts.js';
-import { vectorsOfDigests } from '../../search/vector/memory-vectors.js';
 import { similarityToPacked } from '../../search/vector/vectors.js';
 import type { Database } from '../../storage/database.js';
+import { vectorsOfDigests } from '../../storage/memory-vectors.js';
 import { groupBy } from '../../util/collections.js';
 import { best, most } from '../../util/numbers.js';
-import type { Embed } from '../meaning.js';
+import type { Embed } from '../embed.js';
 
 /** For each text, the notes that may say the same or the opposite in other words. Only a judge can tell which. */
 export type FindByMeaning = (texts: string[], notes: Note[]) => Promise<Note[][]>;

@@ -3,7 +3,7 @@ import type { Statement } from '../proposal.js';
 import type { FindByMeaning } from './by-meaning.js';
 import { claimOfNote, indexOfNotes } from './claim-index.js';
 import type { Judge, Pair, Verdict } from './judge.js';
-import { verdictByWords } from './words.js';
+import { verdictByWords } from './word-judge.js';
 
 /** The verdict on each pair. They can be read synchronously, since the judge has already answered. */
 export interface Verdicts {

@@ -1,6 +1,6 @@
 import type { Note } from '../../notes/note.js';
-import type { Message } from '../../storage/message.js';
-import type { Session } from '../../storage/sessions.js';
+import type { Message } from '../../storage/messages/types.js';
+import type { Session } from '../../storage/sessions/sessions.js';
 import type { Digest } from '../digest.js';
 import type { Proposal } from '../proposal.js';
 import type { Rejection } from '../receipt.js';

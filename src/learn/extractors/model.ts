@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { Conversation } from '../../llm/conversation.js';
 import { ModelFailure } from '../../llm/failure.js';
+import { prompt } from '../../llm/load-prompt.js';
 import type { Model } from '../../llm/model.js';
-import { prompt } from '../../llm/prompt.js';
-import { noteLine, notesView } from '../../notes/note-lines.js';
+import { noteLine, notesView } from '../../notes/note-prompt.js';
 import type { MemoryStore } from '../../notes/store.js';
 import { refusedSuggestions } from '../../storage/journal/learning.js';
-import { type Message, whySetAside } from '../../storage/message.js';
-import { hasTypedMessage, spokenBefore } from '../../storage/sessions.js';
+import { hasTypedMessage, spokenBefore } from '../../storage/messages/messages.js';
+import { type Message, whySetAside } from '../../storage/messages/types.js';
 import { bothEnds, byteLength, clip } from '../../text/strings.js';
 import { unique } from '../../util/collections.js';
 import { type Digest, Entries, escaped, mayTeach, messageEntry, messagesIn, nextDigest, typedText } from '../digest.js';

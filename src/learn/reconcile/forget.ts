@@ -1,7 +1,7 @@
 import type { Note } from '../../notes/note.js';
 import { type Claim, claimOf } from '../compare/claim.js';
 import { claimOfNote } from '../compare/claim-index.js';
-import { topicOverlap } from '../compare/relation.js';
+import { topicOverlap } from '../compare/sameness.js';
 import type { Statement } from '../proposal.js';
 import type { Outcome, WorkingSet } from './working-set.js';
 

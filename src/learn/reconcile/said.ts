@@ -4,7 +4,7 @@ import { claimOfNote, claimsOfQuotes, mayBeReworded } from '../compare/claim-ind
 import { pairOf, type Verdicts } from '../compare/compare.js';
 import { lacking } from '../compare/differences.js';
 import type { Verdict } from '../compare/judge.js';
-import { restates, topicOverlap } from '../compare/relation.js';
+import { restates, topicOverlap } from '../compare/sameness.js';
 import type { Statement } from '../proposal.js';
 import { overlap } from '../validate/quotes.js';
 import { confirm } from './confirm.js';

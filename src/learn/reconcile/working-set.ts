@@ -2,9 +2,9 @@ import type { Disowned } from '../../notes/forgotten.js';
 import { type Scope, USER_SCOPE } from '../../notes/layout.js';
 import { type Evidence, joinEvidence, type Note, newNote, triggersOf } from '../../notes/note.js';
 import { append, unique } from '../../util/collections.js';
-import type { Change } from '../changes.js';
 import type { Claim } from '../compare/claim.js';
 import { type ClaimIndex, indexNote, indexOfNotes } from '../compare/claim-index.js';
+import type { Change } from '../note-changes.js';
 import type { Refusal, Statement } from '../proposal.js';
 
 /** What statements are reconciled with. */

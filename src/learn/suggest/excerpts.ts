@@ -1,4 +1,4 @@
-import { ownWords, PASTED } from '../../text/own-words.js';
+import { ownWords, PASTED } from '../../text/pasted.js';
 import type { Span } from '../../text/strings.js';
 import { termsOf } from '../../text/words.js';
 import { type ParsedSentence, parseSentences } from '../extractors/rules/clauses.js';

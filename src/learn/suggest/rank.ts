@@ -1,7 +1,7 @@
 import { similarity } from '../../search/vector/vectors.js';
 import { termsOf } from '../../text/words.js';
 import { best } from '../../util/numbers.js';
-import type { Embed } from '../meaning.js';
+import type { Embed } from '../embed.js';
 import type { Excerpt } from './excerpts.js';
 import { featuresOf } from './features.js';
 import { WordLikeness } from './likeness.js';

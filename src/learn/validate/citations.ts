@@ -1,8 +1,9 @@
 import type { Evidence } from '../../notes/note.js';
 import type { Database } from '../../storage/database.js';
-import { isChoice, type Message, whySetAside } from '../../storage/message.js';
-import { isAutomated, type Session } from '../../storage/sessions.js';
-import { typedAndPasted } from '../../text/own-words.js';
+import { isChoice, type Message, whySetAside } from '../../storage/messages/types.js';
+import { isAutomated } from '../../storage/sessions/scripted.js';
+import type { Session } from '../../storage/sessions/sessions.js';
+import { typedAndPasted } from '../../text/pasted.js';
 import { compare, memoize, unique } from '../../util/collections.js';
 import type { Citation, Refusal } from '../proposal.js';
 import { locateQuote, objectionTo } from './quotes.js';

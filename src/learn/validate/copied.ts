@@ -1,5 +1,5 @@
 import type { Database } from '../../storage/database.js';
-import type { Session } from '../../storage/sessions.js';
+import type { Session } from '../../storage/sessions/sessions.js';
 import type { Refusal } from '../proposal.js';
 import type { Sources } from './citations.js';
 import { dictated, namesIn } from './names.js';

@@ -1,6 +1,6 @@
 import { type Triggers, triggersOf } from '../../notes/note.js';
 import type { Database } from '../../storage/database.js';
-import type { Session } from '../../storage/sessions.js';
+import type { Session } from '../../storage/sessions/sessions.js';
 import { clip } from '../../text/strings.js';
 import { unique } from '../../util/collections.js';
 import type { Proposal } from '../proposal.js';

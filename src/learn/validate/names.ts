@@ -1,6 +1,6 @@
 import type { Database } from '../../storage/database.js';
 import { firstMention, isMentioned } from '../../storage/messages/validation.js';
-import type { Session } from '../../storage/sessions.js';
+import type { Session } from '../../storage/sessions/sessions.js';
 import { lastResult } from '../../util/collections.js';
 
 // A command, a path or an address is what an agent would act on, so a model may not make one up.

@@ -1,9 +1,9 @@
 import type { Evidence } from '../../notes/note.js';
 import type { Database } from '../../storage/database.js';
-import type { Message } from '../../storage/message.js';
+import { findMessage } from '../../storage/messages/messages.js';
+import type { Message } from '../../storage/messages/types.js';
 import { typedMessagesWith } from '../../storage/messages/validation.js';
-import { findMessage } from '../../storage/sessions.js';
-import { ownWords, PASTED } from '../../text/own-words.js';
+import { ownWords, PASTED } from '../../text/pasted.js';
 
 /** Why a quote may not ground a memory, or undefined if it may. No engine is trusted on this. */
 export function objectionTo(quote: string, message: Message | undefined): string | undefined {

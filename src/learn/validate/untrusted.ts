@@ -1,6 +1,6 @@
 import { isAboutAgentMemory, isCall, toolUseOf } from '../../ingest/tool-use.js';
 import { fold } from '../../text/fold.js';
-import { typedAndPasted } from '../../text/own-words.js';
+import { typedAndPasted } from '../../text/pasted.js';
 import { memoize } from '../../util/collections.js';
 import type { Sources } from './citations.js';
 import { borrowsFrom, readsAsOrder } from './wording.js';

@@ -3,7 +3,7 @@ import type { Scope } from '../../notes/layout.js';
 import { type Evidence, isSuggestion, type Note } from '../../notes/note.js';
 import type { Database } from '../../storage/database.js';
 import { nextTypedPk, previousTypedId } from '../../storage/messages/validation.js';
-import { isScripted } from '../../storage/sessions.js';
+import { isScripted } from '../../storage/sessions/scripted.js';
 import { absoluteDates } from '../../text/dates.js';
 import { latest } from '../../util/time.js';
 import { asksToKeep } from '../extractors/rules/sentences.js';
@@ -14,8 +14,6 @@ import type { ValidationContext } from './context.js';
 import { validLabels } from './labels.js';
 import { objectionToTarget } from './target.js';
 import { reactsTo } from './wording.js';
-
-export { MAX_BODY_CHARS } from './body.js'; // MOVED
 
 /** A "forget" from the rules names no note: it gives a topic, or points at the message before it. */
 const needsTarget = ({ op, note }: Proposal): boolean => op !== 'add' && (op !== 'forget' || note !== undefined);

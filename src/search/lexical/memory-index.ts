@@ -3,7 +3,7 @@ import type { Page } from '../../notes/page.js';
 import type { MemoryReader } from '../../notes/reader.js';
 import type { ScopeContents } from '../../notes/scope-contents.js';
 import { type TaskRecord, taskRecords } from '../../notes/task-records.js';
-import { projectsWithTasks } from '../../storage/sessions/recall.js';
+import { projectsWithTasks } from '../../storage/sessions/context.js';
 import { memoize } from '../../util/collections.js';
 import { yieldToEventLoop } from '../../util/time.js';
 import { indexedTextOf } from './memory-search.js';

@@ -9,8 +9,6 @@ import type { Ranked } from './memory-search.js';
 import { signalsFor } from './signals.js';
 import { WEIGHTS } from './weights.js';
 
-export type { FoundMessage } from '../../storage/messages/search-hits.js'; // MOVED
-
 const LEAST_COVERAGE = 0.1;
 /** In points. */
 const TOOL_GAP = 0.1;

@@ -7,7 +7,7 @@ import { DreamdError, explain, messageOf } from '../../util/errors.js';
 import { LATE, within } from '../../util/time.js';
 import { Indexer } from './indexer.js';
 import { LocalModel } from './local-model.js';
-import { cacheFolder, modelPlace } from './places.js';
+import { cacheFolder, modelPlace } from './model-paths.js';
 import type { ModelSpec, Nearest, NearestRequest } from './protocol.js';
 
 export interface EmbeddingsParts {

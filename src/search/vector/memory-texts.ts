@@ -3,10 +3,10 @@ import type { Page } from '../../notes/page.js';
 import type { MemoryReader } from '../../notes/reader.js';
 import { summaryVersions } from '../../notes/summary-file.js';
 import { taskRecords, withoutReferences } from '../../notes/task-records.js';
+import { deleteMemoryVectors, digestsWithVectors } from '../../storage/memory-vectors.js';
 import { memoize } from '../../util/collections.js';
 import { digest } from '../../util/ids.js';
 import { isNote } from '../lexical/memory-search.js';
-import { deleteMemoryVectors, digestsWithVectors } from './memory-vectors.js';
 
 // Which texts of notes, pages and task records have vectors.
 

@@ -1,5 +1,6 @@
+import type { Project } from '../../projects/directory.js';
 import { type ProjectSources, projectsInUse } from '../../projects/lookup.js';
-import type { Project, Projects } from '../../projects/projects.js';
+import type { Projects } from '../../projects/projects.js';
 import { type Relative, relativesAmong } from '../../projects/relatives.js';
 import { sessionsFingerprint } from '../../storage/sessions/listing.js';
 import { projectHasSessions } from '../../storage/sessions/projects.js';

@@ -2,12 +2,12 @@ import { type RepeatReport, repeatReport } from '../../context/repeats.js';
 import type { Dreamer } from '../../dream/dreamer.js';
 import { newestDream } from '../../dream/records.js';
 import type { Schedule } from '../../dream/schedule.js';
-import { countBacklog } from '../../learn/backlog.js';
 import type { ExtractionScheduler } from '../../learn/scheduler.js';
 import type { Spend } from '../../llm/spend.js';
 import type { MemoryStore } from '../../notes/store.js';
 import type { Embeddings } from '../../search/vector/embeddings.js';
-import { countSessions } from '../../storage/jobs.js';
+import { countBacklog } from '../../storage/jobs/backlog.js';
+import { countSessions } from '../../storage/jobs/jobs.js';
 import type { Clock } from '../../util/time.js';
 import { VERSION } from '../../util/version.js';
 import { ReviewCounter, type ReviewCounts } from './review-counts.js';
@@ -18,7 +18,7 @@ export const REPEAT_WEEKS = 8;
 export interface StatusDependencies {
   store: MemoryStore;
   clock: Clock;
-  extractor: Pick<ExtractionScheduler, 'engine' | 'backlogObstacle'>;
+  extraction: Pick<ExtractionScheduler, 'engine' | 'backlogObstacle'>;
   dreamer: Pick<Dreamer, 'isRunning'>;
   schedule: Pick<Schedule, 'next'>;
   spend: Pick<Spend, 'today' | 'dailyTokens'>;
@@ -49,15 +49,15 @@ export class StatusService {
   }
 
   get(): Status {
-    const { store, clock, extractor, dreamer, schedule, spend, embeddings, warnings } = this.deps;
+    const { store, clock, extraction, dreamer, schedule, spend, embeddings, warnings } = this.deps;
     const { db } = store;
     const sessions = countSessions(db);
     const backlog = countBacklog(db);
     return {
       version: VERSION,
-      engine: extractor.engine,
+      engine: extraction.engine,
       sessions,
-      backlog: { sessions: backlog, heldUpBy: backlog > 0 ? extractor.backlogObstacle() : null },
+      backlog: { sessions: backlog, heldUpBy: backlog > 0 ? extraction.backlogObstacle() : null },
       memories: store.catalog.noteCount,
       review: this.reviewCounter.count(),
       repeats: repeatReport(store, clock(), REPEAT_WEEKS),

@@ -1,4 +1,4 @@
-import { readHookReports } from '../../agents/connections.js';
+import { hookWarnings } from '../../agents/hook-files.js';
 import type { Intake } from '../../agents/intake.js';
 import type { TranscriptWatcher } from '../../agents/transcript-watcher.js';
 import type { Home } from '../../config/home.js';
@@ -32,7 +32,7 @@ export interface WarningDependencies {
   model: WarningSource;
   embeddings: WarningSource;
   sync: WarningSource;
-  upkeep: WarningSource;
+  maintenance: WarningSource;
 }
 
 function overflowWarning(scope: Scope, leftOut: number): string {
@@ -51,11 +51,6 @@ function dreamWarnings(db: Database): string[] {
     ...(completed ? conflictWarnings(completed) : []),
   ];
 }
-
-const hookWarnings = (home: Home): string[] =>
-  [...readHookReports(home)].flatMap(([agent, { at, error }]) =>
-    error ? `The last hook of ${agent}, at ${at}, failed: ${error}.` : [],
-  );
 
 const extractionWarnings = (failedSessions: number): string[] =>
   failedSessions > 0
@@ -104,7 +99,7 @@ export class Warnings {
       ),
       first(dreamWarnings(store.db)),
       first(deps.sync.warnings()),
-      first(deps.upkeep.warnings()),
+      first(deps.maintenance.warnings()),
     ].flat();
   }
 }

@@ -1,10 +1,10 @@
 import { type Rejection, receiptsOf } from '../../learn/receipt.js';
 import { overlap } from '../../learn/validate/quotes.js';
-import { type GoneNote, goneNotesOf } from '../../notes/fate.js';
+import { type GoneNote, goneNotesOf } from '../../notes/gone-notes.js';
 import { isSuggestion, type Note } from '../../notes/note.js';
 import type { MemoryStore } from '../../notes/store.js';
-import type { Session } from '../../storage/sessions.js';
-import { ownWords, PASTED } from '../../text/own-words.js';
+import type { Session } from '../../storage/sessions/sessions.js';
+import { ownWords, PASTED } from '../../text/pasted.js';
 import { sentencesOf } from '../../text/sentences.js';
 import { append, unique } from '../../util/collections.js';
 

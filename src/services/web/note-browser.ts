@@ -1,5 +1,6 @@
-import { startingContext } from '../../agents/injection.js';
+import { adapterFor } from '../../agents/adapters/index.js';
 import type { Settings } from '../../config/settings.js';
+import { startingContext } from '../../context/opening.js';
 import { waitsForTrigger } from '../../context/triggers.js';
 import { hasExpired, isProtected, NOTE_TYPES, type Note, searchTextOf } from '../../notes/note.js';
 import type { MemoryStore } from '../../notes/store.js';
@@ -71,9 +72,9 @@ export class NoteBrowser {
     const { store, settings, clock } = this.deps;
     const note = currentNote(this.deps, id);
     const scope = { project: note.project ?? project, subagent: note.subagent };
-    const reader = { agent: 'claude-code', scope, budget: settings['context.budget'] };
+    const maxBytes = Math.min(settings['context.budget'] * 4, adapterFor('claude-code').context.maxBytes);
     return {
-      fits: waitsForTrigger(note) || startingContext(store, reader).included.includes(id),
+      fits: waitsForTrigger(note) || startingContext(store, { scope, maxBytes }).included.includes(id),
       hasExpired: !isProtected(note) && hasExpired(note, iso(clock())),
     };
   }

@@ -1,12 +1,13 @@
-import { type Kept, keepQuote } from '../../learn/keep.js';
+import { type Kept, keepQuote } from '../../learn/keep-quote.js';
 import { overlap } from '../../learn/validate/quotes.js';
 import type { MemoryStore } from '../../notes/store.js';
-import { type SessionState, stateOf } from '../../storage/jobs.js';
-import type { Message } from '../../storage/message.js';
+import { type SessionState, stateOf } from '../../storage/jobs/jobs.js';
 import { messageIdsInOrder, openingText } from '../../storage/messages/listing.js';
+import { findMessage } from '../../storage/messages/messages.js';
+import type { Message } from '../../storage/messages/types.js';
 import { type ReceiptTotals, receiptTotals } from '../../storage/receipts/totals.js';
 import { countSessionsIn, sessionsByLastMessage } from '../../storage/sessions/listing.js';
-import { findMessage, getSession, type Session } from '../../storage/sessions.js';
+import { getSession, type Session } from '../../storage/sessions/sessions.js';
 import { clip } from '../../text/strings.js';
 import { unique } from '../../util/collections.js';
 import { notFound } from '../../util/errors.js';

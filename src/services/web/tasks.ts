@@ -1,7 +1,7 @@
 import type { MemoryStore } from '../../notes/store.js';
 import { showableIn, type TaskRecord, taskRecords } from '../../notes/task-records.js';
 import type { ProjectFilter } from '../../storage/sessions/listing.js';
-import { findSession } from '../../storage/sessions.js';
+import { findSession } from '../../storage/sessions/sessions.js';
 import { compare, groupBy } from '../../util/collections.js';
 import { findScope, type ProjectFinder, projectShown, type ScopeInput } from '../scopes.js';
 

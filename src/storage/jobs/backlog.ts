@@ -1,6 +1,6 @@
 import type { Database } from '../database.js';
-import { MAX_ATTEMPTS } from '../jobs.js';
-import type { Session } from '../sessions.js';
+import type { Session } from '../sessions/sessions.js';
+import { MAX_ATTEMPTS } from './jobs.js';
 
 // The backlog is the past sessions that a model is to read, though rules have read them already.
 

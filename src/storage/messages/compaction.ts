@@ -1,5 +1,5 @@
 import type { Database } from '../database.js';
-import type { Message } from '../message.js';
+import type { Message } from './types.js';
 
 /** A session's messages in order, one at a time, with each tool's output cut to `outputChars`. */
 export const messagesWithShortOutput = (

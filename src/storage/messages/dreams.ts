@@ -1,7 +1,7 @@
 import type { Database } from '../database.js';
-import type { Message } from '../message.js';
 import type { SessionScope } from '../sessions/dreams.js';
-import { IS_SMALL } from '../sessions.js';
+import { IS_SMALL } from './messages.js';
+import type { Message } from './types.js';
 
 /** What a person typed, or in a sub-agent's session what its parent agent asked. */
 const IS_PROMPT = `(m.origin = 'human' OR (m.role = 'user' AND m.origin = 'assistant'))

@@ -1,7 +1,8 @@
 import { takeMessages } from '../../util/heap.js';
 import type { Database } from '../database.js';
-import type { Message } from '../message.js';
-import { IS_SMALL, type Session } from '../sessions.js';
+import type { Session } from '../sessions/sessions.js';
+import { IS_SMALL } from './messages.js';
+import type { Message } from './types.js';
 
 // The messages on either side of a session's watermark, as extraction needs them.
 

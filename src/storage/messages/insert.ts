@@ -1,10 +1,10 @@
 import { digest } from '../../util/ids.js';
 import { latest } from '../../util/time.js';
 import type { Database } from '../database.js';
-import type { IncomingMessage } from '../message.js';
 import { applyRewind } from '../rewinds.js';
 import { addToIndex, type Indexable } from '../search-index/write.js';
-import type { Session } from '../sessions.js';
+import type { Session } from '../sessions/sessions.js';
+import type { IncomingMessage } from './types.js';
 
 export interface NewMessage extends IncomingMessage {
   /** For a message that redaction changed: a hash by which it is recognised under any other redaction. */

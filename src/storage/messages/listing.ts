@@ -1,5 +1,5 @@
 import type { Database } from '../database.js';
-import type { Message } from '../message.js';
+import type { Message } from './types.js';
 
 // The queries behind the transcripts that a person reads. `session` is a session's pk.
 

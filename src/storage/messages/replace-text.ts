@@ -1,7 +1,7 @@
 import type { Database } from '../database.js';
-import type { Message } from '../message.js';
 import { reindexMessage } from '../search-index/write.js';
-import type { Session } from '../sessions.js';
+import type { Session } from '../sessions/sessions.js';
+import type { Message } from './types.js';
 
 /** The pks of the session's messages that contain any of the strings. */
 export function messagesContaining(db: Database, session: Session, strings: string[]): number[] {

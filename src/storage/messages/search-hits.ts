@@ -1,5 +1,5 @@
 import type { Database } from '../database.js';
-import type { Message } from '../message.js';
+import type { Message } from './types.js';
 
 // The messages behind the hits of a search.
 

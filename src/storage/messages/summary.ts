@@ -1,7 +1,7 @@
 import { takeMessages } from '../../util/heap.js';
 import type { Database } from '../database.js';
-import type { Origin } from '../message.js';
-import type { Session } from '../sessions.js';
+import type { Session } from '../sessions/sessions.js';
+import type { Origin } from './types.js';
 
 // What a session's summary is made from.
 

@@ -1,7 +1,7 @@
 import { takeMessages } from '../../util/heap.js';
 import type { Database } from '../database.js';
-import type { Message } from '../message.js';
-import type { Session } from '../sessions.js';
+import type { Session } from '../sessions/sessions.js';
+import type { Message } from './types.js';
 
 // What the validator looks up in a session's messages.
 

@@ -1,5 +1,5 @@
 import type { Database } from '../database.js';
-import type { Session } from '../sessions.js';
+import type { Session } from './sessions.js';
 
 export type SessionScope = Pick<Session, 'project' | 'subagent'>;
 

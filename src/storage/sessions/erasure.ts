@@ -1,5 +1,5 @@
 import type { Database } from '../database.js';
-import type { Session } from '../sessions.js';
+import type { Session } from './sessions.js';
 
 /** The sessions that can see a note of this project. A note of the user's scope, with null, is seen by all. */
 export const sessionsSeeing = (db: Database, project: string | null): Session[] =>

@@ -1,6 +1,6 @@
 import type { Database } from '../database.js';
-import { MAX_ATTEMPTS } from '../jobs.js';
-import type { Session } from '../sessions.js';
+import { MAX_ATTEMPTS } from '../jobs/jobs.js';
+import type { Session } from './sessions.js';
 
 // The queries behind the lists and counts of sessions that a person sees.
 

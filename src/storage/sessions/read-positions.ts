@@ -1,5 +1,5 @@
 import type { Database } from '../database.js';
-import type { Session } from '../sessions.js';
+import type { Session } from './sessions.js';
 
 /** How far extraction has come in a session, beside its watermark. */
 export interface ReadPositions {

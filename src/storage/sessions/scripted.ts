@@ -1,6 +1,6 @@
 import type { Database } from '../database.js';
-import type { Message } from '../message.js';
-import { DRIVEN_BY, type Session } from '../sessions.js';
+import type { Message } from '../messages/types.js';
+import { DRIVEN_BY, type Session } from './sessions.js';
 
 const MAX_TYPED_CHARS = 2000;
 

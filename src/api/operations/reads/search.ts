@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ORIGINS } from '../../../storage/message.js';
+import { ORIGINS } from '../../../storage/messages/types.js';
 import { readTime } from '../../../util/time.js';
 import { nameSchema, timeSchema } from '../../../util/validate.js';
 import { idField, readOperation, readScopeFields } from '../../operation.js';

@@ -1,6 +1,6 @@
 import { argumentOf, type Call, callsIn } from '../../../ingest/calls.js';
 import { isCall, toolUseOf } from '../../../ingest/tool-use.js';
-import type { Message } from '../../../storage/message.js';
+import type { Message } from '../../../storage/messages/types.js';
 
 /** A tool call with its result. */
 export interface ToolRun {

@@ -1,4 +1,4 @@
-import { type Message, whySetAside } from '../../../storage/message.js';
+import { type Message, whySetAside } from '../../../storage/messages/types.js';
 import type { Proposal } from '../../proposal.js';
 import { runsIn } from './commands.js';
 import { ownMemoryIn } from './own-memory.js';

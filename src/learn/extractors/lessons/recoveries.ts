@@ -1,4 +1,4 @@
-import type { Message } from '../../../storage/message.js';
+import type { Message } from '../../../storage/messages/types.js';
 import { fold } from '../../../text/fold.js';
 import { sentencesOf } from '../../../text/sentences.js';
 import { anyOf } from '../../../text/strings.js';

@@ -1,6 +1,6 @@
 import type { Revises } from '../../../notes/note.js';
 import { fold } from '../../../text/fold.js';
-import { ownWords } from '../../../text/own-words.js';
+import { ownWords } from '../../../text/pasted.js';
 import { REDACTED } from '../../../text/redact.js';
 import { claimTerms } from '../../compare/claim.js';
 import { isQuestion, type ParsedSentence, parseSentences, revisesOf } from './clauses.js';

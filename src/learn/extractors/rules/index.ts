@@ -1,4 +1,4 @@
-import { type Message, whySetAside } from '../../../storage/message.js';
+import { type Message, whySetAside } from '../../../storage/messages/types.js';
 import { fold } from '../../../text/fold.js';
 import { pacer } from '../../../util/pace.js';
 import { MAX_SOURCE_CHARS } from '../../digest.js';
@@ -7,8 +7,6 @@ import type { Rejection } from '../../receipt.js';
 import type { Extractor } from '../extractor.js';
 import { proposeLessons } from '../lessons/index.js';
 import { findRemarks } from './corrections.js';
-import { english } from './english/index.js';
-import { compile, patternsOf } from './language.js';
 import { type Finding, findStatements, MAX_MESSAGE_CHARS, readPartOf } from './statements.js';
 
 const ROUND_MESSAGES = { least: 200, most: 2000 };
@@ -86,15 +84,6 @@ export const rulesExtractor: Extractor = {
     return { ...found, proposals, messages, earlier, tasks: [] };
   },
 };
-
-/** Compiles the English patterns a few at a time. On first use they would be compiled in one go. */
-export async function warmUpRules(): Promise<void> {
-  const pace = pacer();
-  for (const pattern of patternsOf(english)) {
-    compile(pattern);
-    await pace();
-  }
-}
 
 /** Whether a typed message asks to remember or forget something, which should not wait for the idle gate. */
 export function asksExplicitly(text: string): boolean {

@@ -1,4 +1,4 @@
-import { PASTED } from '../../../text/own-words.js';
+import { PASTED } from '../../../text/pasted.js';
 import { REDACTED } from '../../../text/redact.js';
 import { isDirective } from '../../../text/words.js';
 import { claimOf } from '../../compare/claim.js';

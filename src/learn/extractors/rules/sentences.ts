@@ -1,4 +1,4 @@
-import { ownWords, PASTED } from '../../../text/own-words.js';
+import { ownWords, PASTED } from '../../../text/pasted.js';
 import { lastResult } from '../../../util/collections.js';
 import { overlap } from '../../validate/quotes.js';
 import { parseSentences } from './clauses.js';

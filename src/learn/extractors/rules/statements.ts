@@ -1,6 +1,6 @@
 import type { NoteType, Revises } from '../../../notes/note.js';
 import { fold } from '../../../text/fold.js';
-import { ownWords, PASTED } from '../../../text/own-words.js';
+import { ownWords, PASTED } from '../../../text/pasted.js';
 import type { Span } from '../../../text/strings.js';
 import { isDirective } from '../../../text/words.js';
 import { lastResult } from '../../../util/collections.js';

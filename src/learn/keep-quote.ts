@@ -1,12 +1,14 @@
-import { goneNotesOf } from '../notes/fate.js';
+import { goneNotesOf } from '../notes/gone-notes.js';
 import { scopeOf, visibleScopes } from '../notes/layout.js';
 import { cleanBody, isSuggestion, joinIds, type Note, newNote } from '../notes/note.js';
 import type { MemoryStore } from '../notes/store.js';
-import { findMessage, isAutomated, type Session } from '../storage/sessions.js';
+import { findMessage } from '../storage/messages/messages.js';
+import { isAutomated } from '../storage/sessions/scripted.js';
+import type { Session } from '../storage/sessions/sessions.js';
 import { absoluteDates } from '../text/dates.js';
 import { DreamdError, notFound } from '../util/errors.js';
 import { claimOfNote, indexOfNotes } from './compare/claim-index.js';
-import { verdictByWords } from './compare/words.js';
+import { verdictByWords } from './compare/word-judge.js';
 import { revisesIn } from './extractors/rules/statements.js';
 import { objectionTo, overlap } from './validate/quotes.js';
 

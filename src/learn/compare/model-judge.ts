@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { Conversation } from '../../llm/conversation.js';
 import { ModelFailure } from '../../llm/failure.js';
+import { prompt } from '../../llm/load-prompt.js';
 import type { Call, Model } from '../../llm/model.js';
-import { prompt } from '../../llm/prompt.js';
 import { clip } from '../../text/strings.js';
 import { type Judge, VERDICTS } from './judge.js';
 

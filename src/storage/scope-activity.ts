@@ -1,4 +1,4 @@
-import type { Database } from '../database.js';
+import type { Database } from './database.js';
 
 /** What has happened in a project, or in the user's scope, since its last dream. */
 export interface ScopeActivity {

@@ -1,7 +1,7 @@
-import { takeMessages } from '../util/heap.js';
-import type { Database } from './database.js';
-import type { Message } from './message.js';
-import type { Session } from './sessions.js';
+import { takeMessages } from '../../util/heap.js';
+import type { Database } from '../database.js';
+import type { Session } from '../sessions/sessions.js';
+import type { Message } from './types.js';
 
 export const findMessage = (db: Database, session: string, id: string): Message | undefined =>
   db.get('SELECT m.* FROM messages m JOIN sessions s ON s.pk = m.session WHERE s.id = ? AND m.id = ?', session, id);

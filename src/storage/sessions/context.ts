@@ -1,5 +1,5 @@
 import type { Database } from '../database.js';
-import type { Session } from '../sessions.js';
+import type { Session } from './sessions.js';
 
 // What a context and a search ask about sessions.
 

@@ -1,12 +1,12 @@
-import type { Disowned } from '../notes/forgotten.js';
-import type { Change } from './changes.js';
-import type { Verdicts } from './compare/compare.js';
-import type { Statement } from './proposal.js';
-import { confirm } from './reconcile/confirm.js';
-import { forget } from './reconcile/forget.js';
-import { keepObservation } from './reconcile/observation.js';
-import { keepSaid } from './reconcile/said.js';
-import { type Memory, type Outcome, WorkingSet } from './reconcile/working-set.js';
+import type { Disowned } from '../../notes/forgotten.js';
+import type { Verdicts } from '../compare/compare.js';
+import type { Change } from '../note-changes.js';
+import type { Statement } from '../proposal.js';
+import { confirm } from './confirm.js';
+import { forget } from './forget.js';
+import { keepObservation } from './observation.js';
+import { keepSaid } from './said.js';
+import { type Memory, type Outcome, WorkingSet } from './working-set.js';
 
 export interface Reconciled {
   changes: Change[];

@@ -2,8 +2,8 @@ import type { Database } from '../storage/database.js';
 import { directSuccessorOf, type JournalEdit, removalsContaining } from '../storage/journal/edits.js';
 import type { Catalog } from './catalog.js';
 import type { Note } from './note.js';
+import { openingOfId, readVersion } from './note-versions.js';
 import type { CatalogView } from './reader.js';
-import { openingOfId, readVersion } from './version.js';
 
 // What the journal knows of notes that are gone.
 

@@ -1,7 +1,7 @@
-import { notFound } from '../util/errors.js';
-import type { Database } from './database.js';
-import { firstTurn, lastTurn } from './search-index/keys.js';
-import { removeFromIndex } from './search-index/write.js';
+import { notFound } from '../../util/errors.js';
+import type { Database } from '../database.js';
+import { firstTurn, lastTurn } from '../search-index/keys.js';
+import { removeFromIndex } from '../search-index/write.js';
 
 export interface Session {
   pk: number;
@@ -47,11 +47,3 @@ export function deleteSession(db: Database, session: Session): void {
 
 /** The values of a session's `scripted`. An SDK drives both scripts and front ends in which a person converses. */
 export const DRIVEN_BY = { person: 0, script: 1, sdk: 2 } as const;
-
-export { addMessage, digestOf } from './messages/insert.js'; // MOVED
-export { findMessage, hasTypedMessage, IS_SMALL, messagesAfter } from './messages.js'; // MOVED
-export { isAutomated, isScripted } from './sessions/scripted.js'; // MOVED
-
-// MOVED
-
-export { positionBefore, spokenBefore, unreadMessages } from './messages.js'; // MOVED

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { claimOf } from '../../src/learn/compare/claim.js';
-import { contradiction } from '../../src/learn/compare/contradiction.js';
+import { claimOf } from '../../../src/learn/compare/claim.js';
+import { contradiction } from '../../../src/learn/compare/contradiction.js';
 
 test.each([
   ['other settings', 'use tabs in Rust files', 'use spaces in Python files', 'declared', undefined],

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ROLES } from '../../storage/message.js';
+import { ROLES } from '../../storage/messages/types.js';
 import { asObject, isObject } from '../../util/json.js';
 import { readTime } from '../../util/time.js';
 import { folderSchema, nameSchema, timeSchema, validate } from '../../util/validate.js';

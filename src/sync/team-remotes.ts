@@ -3,8 +3,6 @@ import { deleteTeam, listTeams, saveTeam } from '../storage/sync-teams.js';
 import { DreamdError } from '../util/errors.js';
 import type { Address } from './branch.js';
 
-export { listTeams } from '../storage/sync-teams.js'; // MOVED
-
 export const TEAM_BRANCH = 'dreamd-team';
 
 /** Sets a project's team remote, or with null removes it. The notes stay as they are. */

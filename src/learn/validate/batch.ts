@@ -1,7 +1,7 @@
 import type { Proposed, SentBack } from '../extractors/extractor.js';
 import type { Forgotten } from '../forgotten.js';
 import { isRefusal, type Proposal, type Refusal, type Statement } from '../proposal.js';
-import { offsetOf, type Rejection } from '../receipt.js';
+import { offsetOf, type Rejection, TASK_RECORD_PREFIX } from '../receipt.js';
 import { type Task, type TaskProposal, validateTask } from '../tasks.js';
 import { FORGOTTEN } from './body.js';
 import type { ValidationContext } from './context.js';
@@ -46,7 +46,7 @@ export class Validation {
     }
     for (const task of tasks) {
       const result = this.tasks.length < MAX_TASKS ? validateTask(this.context, task) : TOO_MANY_CHANGES;
-      if (isRefusal(result)) this.reject(task, result, `Task record: ${task.title} ${task.outcome}`);
+      if (isRefusal(result)) this.reject(task, result, `${TASK_RECORD_PREFIX} ${task.title} ${task.outcome}`);
       else this.tasks.push(result);
       await pace();
     }
@@ -80,6 +80,7 @@ export class Validation {
       message: source?.message.id ?? '',
       offset: offsetOf(cited?.quote, source?.message),
       reason: mayKeepText ? reason : (reasonWithoutText ?? reason),
+      ...('outcome' in item && { isTaskRecord: true }),
       ...(mayKeepText && text && { text: text.slice(0, MAX_KEPT_CHARS).toWellFormed() }),
     });
     if (mayKeepText) this.sentBack.push({ item, reason });

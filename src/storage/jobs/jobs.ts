@@ -1,6 +1,6 @@
-import type { Settings } from '../config/settings.js';
-import type { Database } from './database.js';
-import type { Session } from './sessions.js';
+import type { Settings } from '../../config/settings.js';
+import type { Database } from '../database.js';
+import type { Session } from '../sessions/sessions.js';
 
 export const SESSION_STATES = ['waiting', 'extracting', 'done', 'failed', 'stored'] as const;
 export type SessionState = (typeof SESSION_STATES)[number];

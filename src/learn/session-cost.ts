@@ -1,5 +1,5 @@
 import { estimateTokens } from '../llm/tokens.js';
-import type { Message } from '../storage/message.js';
+import type { Message } from '../storage/messages/types.js';
 import { byteLength } from '../text/strings.js';
 import { Entries, mayTeach } from './digest.js';
 import { DIGEST_BYTES } from './extractors/model.js';

@@ -1,5 +1,5 @@
-import type { Database } from './database.js';
-import type { Session } from './sessions.js';
+import type { Database } from '../database.js';
+import type { Session } from '../sessions/sessions.js';
 
 export interface ReceiptRow {
   pk: number;

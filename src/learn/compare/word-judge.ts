@@ -3,7 +3,7 @@ import { claimOfNote } from './claim-index.js';
 import { contradiction, differsInValue } from './contradiction.js';
 import { lacking } from './differences.js';
 import type { Judge, Pair, Verdict } from './judge.js';
-import { restates } from './relation.js';
+import { restates } from './sameness.js';
 
 const hasSeveralSentences = ({ body }: Pair['older']): boolean => sentencesOf(body).length > 1;
 

@@ -11,9 +11,6 @@ import {
   shareOf,
 } from './differences.js';
 
-export { contradiction } from './contradiction.js'; // MOVED
-export { lacking } from './differences.js'; // MOVED
-
 // Whether two claims say the same. When in doubt the answer is "no": two notes that say the same cost a few tokens,
 // while a wrong merge costs a fact.
 

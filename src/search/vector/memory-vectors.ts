@@ -1,1 +1,0 @@
-export { deleteMemoryVectors, digestsWithVectors, vectorsOfDigests } from '../../storage/memory-vectors.js'; // MOVED
