@@ -1,6 +1,6 @@
 import { rankAnswers } from '../../src/search/lexical/answers.js';
 import { corpusOf } from '../../src/search/lexical/corpus.js';
-import { find } from '../../src/search/lexical/findings.js';
+import { findCandidates } from '../../src/search/lexical/findings.js';
 import { readMessage, termWeightsOf } from '../../src/search/lexical/message-search.js';
 import { passageOf } from '../../src/search/passage.js';
 import { parseQuery } from '../../src/search/query.js';
@@ -65,7 +65,7 @@ export async function questionsWith(model: string, only: string[], every = 1): P
     if (asked.kind === 'chat' && nth % every > 0) continue;
     if (only.length > 0 && !only.includes(asked.set) && !only.includes(asked.kind)) continue;
     const { q, project } = asked;
-    const findings = find(corpusOf(db, { project }), parseQuery(q, Date.now()), HITS);
+    const findings = findCandidates(corpusOf(db, { project }), parseQuery(q, Date.now()), HITS);
     const request = {
       q: textToEmbed(findings.query, findings.corpus),
       project,

@@ -2,9 +2,9 @@
 // tsx bench/learn/fit.ts [--write] [--without HISTORY]
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { MAX_WAITING } from '../../src/dream/suggestions.js';
+import { MAX_WAITING_SUGGESTIONS } from '../../src/dream/suggestions.js';
 import { excerptsOf, MAX_TYPED_CHARS } from '../../src/learn/suggest/excerpts.js';
-import { Requests, type SaidExcerpt, type Weights } from '../../src/learn/suggest/rank.js';
+import { ExcerptRanker, type SaidExcerpt, type Weights } from '../../src/learn/suggest/rank.js';
 import { type Database, openDatabase } from '../../src/storage/database.js';
 import type { Message } from '../../src/storage/messages/types.js';
 import { isAutomated } from '../../src/storage/sessions/scripted.js';
@@ -51,7 +51,7 @@ function labelled(db: Database, { name, sessions, gold }: History): Labelled[] {
 }
 
 function examplesOf(items: Labelled[]): Example[] {
-  const requests = new Requests(items);
+  const requests = new ExcerptRanker(items);
   return items.map((item) => ({
     features: requests.featuresOf(item),
     label: LABEL.states * Number(item.facts.length > 0) + LABEL.quoted * Number(item.isQuoted),
@@ -81,13 +81,13 @@ function fitTo(histories: { examples: Example[] }[], repos: string[]): Weights {
 }
 
 async function offered(items: Labelled[], weights: Weights) {
-  const requests = new Requests(items);
+  const requests = new ExcerptRanker(items);
   await requests.score(
     weights,
     async () => undefined,
     () => undefined,
   );
-  const chosen = [...requests.worthOffering(new Set())].slice(0, MAX_WAITING);
+  const chosen = [...requests.worthOffering(new Set())].slice(0, MAX_WAITING_SUGGESTIONS);
   return {
     suggestions: chosen.length,
     sound: chosen.filter(({ facts, isQuoted }) => facts.length > 0 || isQuoted).length,

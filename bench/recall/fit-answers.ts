@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { type AnswerSignals, answerSignalsFor } from '../../src/search/lexical/answer-signals.js';
 import { rankAnswers, shortlist } from '../../src/search/lexical/answers.js';
 import { corpusOf } from '../../src/search/lexical/corpus.js';
-import { type Findings, find } from '../../src/search/lexical/findings.js';
+import { type Findings, findCandidates } from '../../src/search/lexical/findings.js';
 import { readMessage, termWeightsOf } from '../../src/search/lexical/message-search.js';
 import { passageOf } from '../../src/search/passage.js';
 import { parseQuery } from '../../src/search/query.js';
@@ -52,7 +52,7 @@ const weights = await withHistories(async (histories, home) => {
   const db = openDatabase(home.database);
   const questions = histories.flatMap(({ name, gold }) =>
     gold.questions.map(({ q, answer }): Question => {
-      const findings = find(corpusOf(db, { project: name }), parseQuery(q, Date.now()), HITS);
+      const findings = findCandidates(corpusOf(db, { project: name }), parseQuery(q, Date.now()), HITS);
       return { history: name, findings, answer, example: exampleOf(findings, answer) };
     }),
   );

@@ -1,7 +1,7 @@
 // Fits the reranker's weights, and checks them on data that they were not fitted to: tsx bench/recall/fit.ts [--write]
 import { writeFileSync } from 'node:fs';
 import { corpusOf } from '../../src/search/lexical/corpus.js';
-import { find } from '../../src/search/lexical/findings.js';
+import { findCandidates } from '../../src/search/lexical/findings.js';
 import { readMessage } from '../../src/search/lexical/message-search.js';
 import { signalsFor } from '../../src/search/lexical/signals.js';
 import { parseQuery } from '../../src/search/query.js';
@@ -15,7 +15,7 @@ let names: string[] = [];
 function examplesOf(db: Database, project: string, { questions }: Haystack): Example[] {
   const corpus = corpusOf(db, { project });
   return questions.map(({ q, evidence }) => {
-    const findings = find(corpus, parseQuery(q, Date.now()), 10);
+    const findings = findCandidates(corpus, parseQuery(q, Date.now()), 10);
     const signalsOf = signalsFor(findings);
     const candidates = findings.candidates.map((turn) => {
       const signals = signalsOf(turn);

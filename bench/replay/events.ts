@@ -1,6 +1,6 @@
 // The events that an agent's hooks would have sent, worked out from its transcript.
 import type { HookEvent } from '../../src/agents/hook-events.js';
-import { textOf, unpacked } from '../../src/ingest/formats/content.js';
+import { parseIfJsonObject, textOf } from '../../src/ingest/formats/content.js';
 import { splitUserText } from '../../src/ingest/origin.js';
 import { asArray, asObject, asText, type JsonObject } from '../../src/util/json.js';
 
@@ -49,19 +49,22 @@ function codexEvents({ type, payload }: JsonObject, calls: Map<unknown, JsonObje
   let call = calls.get(item.call_id);
   const output = textOf(item.output);
   // A long command is polled, and its hook fires with the poll that sees it end.
-  if (call?.name === 'write_stdin') call = calls.get(`process ${asObject(unpacked(call.arguments)).session_id}`);
+  if (call?.name === 'write_stdin')
+    call = calls.get(`process ${asObject(parseIfJsonObject(call.arguments)).session_id}`);
   const running = /^Process running with session ID (\d+)/m.exec(output)?.[1];
   if (call && running) calls.set(`process ${running}`, call);
   if (running || (call?.name !== 'exec_command' && call?.name !== 'apply_patch')) return [UNHOOKED];
   const [name, command] =
-    call.name === 'apply_patch' ? ['apply_patch', call.input] : ['Bash', asObject(unpacked(call.arguments)).cmd];
+    call.name === 'apply_patch'
+      ? ['apply_patch', call.input]
+      : ['Bash', asObject(parseIfJsonObject(call.arguments)).cmd];
   return [
     { event: 'PostToolUse', tool: { name, input: { command }, result: output.replace(/^[\s\S]*?\nOutput:\n/, '') } },
   ];
 }
 
 export function eventsOf(transcript: string): { agent: string; events: Replayed[] } {
-  const records = transcript.split('\n').map((line) => asObject(unpacked(line)));
+  const records = transcript.split('\n').map((line) => asObject(parseIfJsonObject(line)));
   const isCodex = records.some(({ type }) => type === 'session_meta');
   const calls = new Map<unknown, JsonObject>();
   const cwdOf = (record: JsonObject): string | undefined => asText(record.cwd ?? asObject(record.payload).cwd);

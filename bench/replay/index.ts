@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { type Home, homeOf } from '../../src/config/home.js';
-import { bothEnds, clip, countTokens } from '../../src/text/strings.js';
+import { clip, countTokens, truncateMiddle } from '../../src/text/strings.js';
 import { withDaemon } from '../daemon.js';
 import { type History, loadChecker } from '../histories.js';
 import { eventsOf, type Replayed } from './events.js';
@@ -38,7 +38,7 @@ async function replay(
         for (const replayed of events) {
           const { isUnhooked, ...event } = replayed;
           const sent = JSON.stringify(event, (_, value) =>
-            typeof value === 'string' ? bothEnds(value, SENT_CHARS) : value,
+            typeof value === 'string' ? truncateMiddle(value, SENT_CHARS) : value,
           );
           const answer = isUnhooked
             ? undefined
@@ -61,7 +61,7 @@ function rate(outcomes: Outcome[], what: string): string {
 
 function described({ session, event, prompt, tool, context }: Outcome): string {
   const { command, file_path: path } = tool?.input ?? {};
-  const result = command ? `\n  result: ${bothEnds(JSON.stringify(tool?.result), 400)}` : '';
+  const result = command ? `\n  result: ${truncateMiddle(JSON.stringify(tool?.result), 400)}` : '';
   const items = context.split('\n').slice(2, -1).join('\n');
   return `${session} ${event}: ${clip(prompt ?? String(command ?? path), 500)}${result}\n${items}\n`;
 }

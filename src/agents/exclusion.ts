@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { type Env, expandTilde } from '../config/home.js';
 import { isModelFolder } from '../ingest/model-folder.js';
 import type { ProjectDirectory, ProjectHint } from '../projects/directory.js';
-import { leadsInto } from './folders.js';
+import { resolvesUnder } from './folders.js';
 
 /** Whether the user keeps a project or a folder out of dreamd. */
 export type ExclusionTest = (place: ProjectHint) => boolean;
@@ -19,6 +19,6 @@ export function exclusionTest(names: string[], projects: Pick<ProjectDirectory, 
       if (!isFolderName(name)) return id === projects.find({ project: name });
       const folder = resolve(expandTilde(name, env));
       const isCheckout = existsSync(join(folder, '.git'));
-      return (cwd !== undefined && leadsInto(cwd, folder)) || (isCheckout && id === projects.find({ cwd: folder }));
+      return (cwd !== undefined && resolvesUnder(cwd, folder)) || (isCheckout && id === projects.find({ cwd: folder }));
     });
 }

@@ -12,7 +12,7 @@ export function realPath(folder: string): string {
 }
 
 /** By default, macOS and Windows ignore case in paths, and macOS also ignores Unicode normalization. So does this. */
-export function liesUnder(inner: string, outer: string, platform: NodeJS.Platform = process.platform): boolean {
+export function isUnder(inner: string, outer: string, platform: NodeJS.Platform = process.platform): boolean {
   const { relative, isAbsolute, sep }: PlatformPath = platform === 'win32' ? path.win32 : path.posix;
   const comparable = (name: string): string => (platform === 'darwin' ? name.normalize().toLowerCase() : name);
   const rest = relative(comparable(outer), comparable(inner));
@@ -20,9 +20,9 @@ export function liesUnder(inner: string, outer: string, platform: NodeJS.Platfor
 }
 
 /** Whether a folder is `outer` or lies under it, by the names as given or by where their links lead. */
-export function leadsInto(folder: string, outer: string): boolean {
+export function resolvesUnder(folder: string, outer: string): boolean {
   // A transcript from another system may name a folder that would be relative here.
   if (!path.isAbsolute(folder)) return false;
   const namesOf = (name: string): string[] => [name, realPath(name)];
-  return namesOf(folder).some((inner) => namesOf(outer).some((name) => liesUnder(inner, name)));
+  return namesOf(folder).some((inner) => namesOf(outer).some((name) => isUnder(inner, name)));
 }

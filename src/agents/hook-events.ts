@@ -1,5 +1,5 @@
 import type { Env } from '../config/home.js';
-import type { ContextAssembler, ContextWindow } from '../context/assembler.js';
+import type { AgentWindow, ContextAssembler } from '../context/assembler.js';
 import type { Context } from '../context/context.js';
 import { splitUserText } from '../ingest/origin.js';
 import type { Scope } from '../notes/layout.js';
@@ -87,7 +87,7 @@ export class HookEvents {
     });
   }
 
-  private windowOf(event: HookEvent): ContextWindow {
+  private windowOf(event: HookEvent): AgentWindow {
     const { agent, cwd, subagent, subagentId, session = `${agent} in ${cwd}` } = event;
     const adapter = adapterFor(agent);
     const isSubagent = subagent !== undefined || event.event === 'SubagentStart';

@@ -2,7 +2,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { Env } from '../config/home.js';
 import type { Note } from '../notes/note.js';
-import { holdsAll, sentenceKeysOf, sentenceSetOf } from '../text/sentence-set.js';
+import { containsAllSentences, sentenceKeysOf, sentenceSetOf } from '../text/sentence-set.js';
 import { lastResult, memoize } from '../util/collections.js';
 import { systemCode } from '../util/errors.js';
 import { readText } from '../util/files.js';
@@ -50,5 +50,5 @@ export function heldByInstructions(
     .toString();
   if (!text.trim()) return undefined;
   const sentences = sentencesIn(text);
-  return (note) => holdsAll(sentences, keysOfNote(note));
+  return (note) => containsAllSentences(sentences, keysOfNote(note));
 }

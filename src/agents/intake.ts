@@ -5,9 +5,9 @@ import type { Env, Home } from '../config/home.js';
 import type { Settings } from '../config/settings.js';
 import type { SessionFacts } from '../ingest/formats/format.js';
 import { exportSession, isOpencodeDatabase } from '../ingest/formats/opencode-database.js';
-import { type IngestOptions, type IngestParts, type IngestResult, ingest } from '../ingest/ingest.js';
+import { type IngestDependencies, type IngestOptions, type IngestResult, ingest } from '../ingest/ingest.js';
 import { isModelFolder } from '../ingest/model-folder.js';
-import { isFileFault, readOn } from '../ingest/tail.js';
+import { isFileFault, tailFile } from '../ingest/tail.js';
 import { isAnyKeptOut, keepOut } from '../storage/kept-out.js';
 import { findSession } from '../storage/sessions/sessions.js';
 import { sourceOf } from '../storage/sources.js';
@@ -18,7 +18,7 @@ import { adapterFor } from './adapters/index.js';
 import { type ExclusionTest, exclusionTest } from './exclusion.js';
 import { readSpool } from './hook-files.js';
 
-export interface IntakeParts extends IngestParts {
+export interface IntakeDependencies extends IngestDependencies {
   home: Home;
   env: Env;
   settings: Settings;
@@ -44,8 +44,8 @@ export class Intake {
 
   readonly isExcluded: ExclusionTest;
 
-  constructor(private readonly parts: IntakeParts) {
-    this.isExcluded = exclusionTest(parts.settings['agents.exclude'], parts.projects, parts.env);
+  constructor(private readonly dependencies: IntakeDependencies) {
+    this.isExcluded = exclusionTest(dependencies.settings['agents.exclude'], dependencies.projects, dependencies.env);
   }
 
   async stop(): Promise<void> {
@@ -60,14 +60,14 @@ export class Intake {
     options: IngestOptions & { again?: boolean } = {},
   ): Promise<IngestResult | undefined> {
     return this.queued(path, () =>
-      readOn(this.parts, path, given, { ...options, screen: (facts) => this.screen(path, facts) }),
+      tailFile(this.dependencies, path, given, { ...options, screen: (facts) => this.screen(path, facts) }),
     );
   }
 
   /** Reads `given.session`, whole, from opencode's database. */
   readFromDatabase(path: string, given: SessionFacts, options: IngestOptions = {}): Promise<IngestResult> {
     return this.queued(path, () =>
-      ingest(this.parts, exportSession(path, given.session), given, {
+      ingest(this.dependencies, exportSession(path, given.session), given, {
         ...options,
         isLocal: true,
         screen: (facts) => this.screen(path, facts),
@@ -106,14 +106,14 @@ export class Intake {
       if (code === 'unavailable') return false;
       if (code !== 'unknown_format' || (await hasConversation(path)))
         this.failures.set(path, `Cannot read ${path}: ${messageOf(error)}`);
-      if (!code) this.parts.log.warn({ err: error }, 'cannot read a transcript');
+      if (!code) this.dependencies.log.warn({ err: error }, 'cannot read a transcript');
       return isFileFault(error);
     }
   }
 
   /** Takes in what hooks have handed over, with the transcripts of its sub-agents. */
   async drainSpool(): Promise<void> {
-    const { db, home } = this.parts;
+    const { db, home } = this.dependencies;
     this.recordDisabledRuns();
     for (const { name, content, value: entry } of readSpool(home)) {
       if (entry?.disabled) continue;
@@ -126,7 +126,7 @@ export class Intake {
         for (const file of subagentFilesOf(path)) await this.follow(file, given);
         if (!(await this.follow(path, given))) continue;
         const session = findSession(db, given.session ?? sourceOf(db, path)?.session ?? '');
-        if (session && entry.ended) db.transaction(() => this.parts.onStored(session, [], true));
+        if (session && entry.ended) db.transaction(() => this.dependencies.onStored(session, [], true));
       }
       if (entry && adapterFor(entry.agent).writesLate && isRecent(join(home.spool, name))) {
         this.drainAgainSoon();
@@ -141,12 +141,12 @@ export class Intake {
     clearTimeout(this.lateTimer);
     if (this.isStopped) return;
     const drain = (): Promise<void> =>
-      this.drainSpool().catch((error: unknown) => this.parts.log.warn({ err: error }, 'cannot read the spool'));
+      this.drainSpool().catch((error: unknown) => this.dependencies.log.warn({ err: error }, 'cannot read the spool'));
     this.lateTimer = setTimeout(drain, LATE_POLL_MS).unref();
   }
 
   private recordDisabledRuns(): void {
-    const { db, home } = this.parts;
+    const { db, home } = this.dependencies;
     for (const { name, value: entry } of readSpool(home, '-off.json')) {
       // The database holds other runs too.
       const path = isOpencodeDatabase(entry?.path ?? '') ? undefined : entry?.path;
@@ -159,12 +159,12 @@ export class Intake {
     this.recordDisabledRuns();
     // A sub-agent's file lies in a folder that is named after its parent's session.
     const names = [path, facts.session, facts.parent, ...path.split(/[/\\]/).slice(-3, -1)];
-    if (isAnyKeptOut(this.parts.db, names)) {
+    if (isAnyKeptOut(this.dependencies.db, names)) {
       throw excluded('It is from a run with DREAMD_DISABLE=1.');
     }
     if (isModelFolder(facts.cwd)) throw excluded("It is a session of dreamd's own model.command.");
     const guess = facts.cwdHash
-      ? this.parts.projects.folderWithHash(facts.cwdHash, facts.defaultCwd)
+      ? this.dependencies.projects.folderWithHash(facts.cwdHash, facts.defaultCwd)
       : facts.defaultCwd;
     if (this.isExcluded({ ...facts, cwd: facts.cwd ?? guess })) throw excluded('Its project is in agents.exclude.');
   }

@@ -6,7 +6,7 @@ import { locate } from '../projects/git.js';
 import { wordSet } from '../text/strings.js';
 import { asText, type JsonObject } from '../util/json.js';
 import type { AgentAdapter, CommandResult } from './adapters/adapter.js';
-import { liesUnder, realPath } from './folders.js';
+import { isUnder, realPath } from './folders.js';
 import { mayHideFailure, simpleCommands } from './shell-parse.js';
 
 export interface ToolCall {
@@ -51,7 +51,7 @@ function fromCheckout(paths: string[], cwd: string): string[] {
   const { checkout } = locate(cwd);
   return paths.slice(0, MAX_PATHS).map((path) => {
     const file = realPath(resolve(cwd, path));
-    return (liesUnder(file, checkout) ? relative(checkout, file) : file).replaceAll(sep, '/');
+    return (isUnder(file, checkout) ? relative(checkout, file) : file).replaceAll(sep, '/');
   });
 }
 

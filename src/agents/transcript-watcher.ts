@@ -9,7 +9,7 @@ import { MINUTE } from '../util/time.js';
 import type { TranscriptLayout } from './adapters/adapter.js';
 import { ADAPTERS, isAgent } from './adapters/index.js';
 import { readConnections } from './connections.js';
-import type { Intake, IntakeParts } from './intake.js';
+import type { Intake, IntakeDependencies } from './intake.js';
 
 interface Watched {
   root: string;
@@ -40,7 +40,7 @@ export class TranscriptWatcher {
 
   constructor(
     private readonly intake: Intake,
-    private readonly parts: Pick<IntakeParts, 'db' | 'home' | 'log'>,
+    private readonly dependencies: Pick<IntakeDependencies, 'db' | 'home' | 'log'>,
   ) {}
 
   start(): void {
@@ -59,7 +59,7 @@ export class TranscriptWatcher {
     clearTimeout(this.syncTimer);
     if (this.isStopped) return [];
     try {
-      const connections = readConnections(this.parts.home);
+      const connections = readConnections(this.dependencies.home);
       for (const [agent, { root, watcher }] of this.watched) {
         if (connections[agent]?.transcripts === root && watcher?.isAlive && existsSync(root)) continue;
         this.watched.delete(agent);
@@ -113,7 +113,8 @@ export class TranscriptWatcher {
           () => (folder.watcher?.isAlive ? this.inBackground(this.sweep(folder, path)) : this.sync()),
           SETTLE_MS,
         ).unref(),
-      onError: (error) => this.parts.log.warn({ err: error }, 'cannot watch a transcript folder; it is still swept'),
+      onError: (error) =>
+        this.dependencies.log.warn({ err: error }, 'cannot watch a transcript folder; it is still swept'),
     });
     this.inBackground(this.sweep(folder, folder.root));
     return folder;
@@ -147,13 +148,13 @@ export class TranscriptWatcher {
     const stats = await stat(path).catch(() => undefined);
     const isConnected = !this.isStopped && [...this.watched.values()].includes(folder);
     if (!isConnected || !stats?.isFile() || stats.mtimeMs < folder.since) return;
-    if (sourceOf(this.parts.db, path)?.stamp !== stampOf(stats)) await this.intake.follow(path, {});
+    if (sourceOf(this.dependencies.db, path)?.stamp !== stampOf(stats)) await this.intake.follow(path, {});
   }
 
   private inBackground(work: Promise<unknown>): void {
     // Offsets and the spool are on disk, so the next change or sweep does what this could not.
     work.catch(
-      (error: unknown) => !this.isStopped && this.parts.log.error({ err: error }, 'cannot follow transcripts'),
+      (error: unknown) => !this.isStopped && this.dependencies.log.error({ err: error }, 'cannot follow transcripts'),
     );
   }
 }

@@ -2,7 +2,7 @@ import { confirmQuotes } from '../learn/awaited-quotes.js';
 import { claimOf } from '../learn/compare/claim.js';
 import { claimOfNote } from '../learn/compare/claim-index.js';
 import { restates } from '../learn/compare/sameness.js';
-import { Forgotten } from '../learn/forgotten.js';
+import { ForgottenStatements } from '../learn/forgotten.js';
 import { type Scope, sameScope, visibleScopes } from '../notes/layout.js';
 import { type NoteType, newNote } from '../notes/note.js';
 import type { MemoryStore } from '../notes/store.js';
@@ -46,7 +46,7 @@ export function remember(
     ? undefined
     : visible.find((note) => note.author === 'person' && restates(claim, claimOfNote(note)));
   if (twin) return { id: twin.id, text: `Already known, as ${twin.id}.` };
-  const forgotten = new Forgotten(store, scope);
+  const forgotten = new ForgottenStatements(store, scope);
   if (!confirmed && [body, quote ?? body].some((text) => forgotten.covers(text))) {
     return {
       id: null,

@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
 import { z } from 'zod';
-import { ownMessage, sessionFields } from '../ingest/formats/dreamd.js';
+import { messageSchema, sessionFields } from '../ingest/formats/dreamd.js';
 import { STATUS_OF } from '../util/errors.js';
 import { asObject, type JsonObject } from '../util/json.js';
 import { VERSION } from '../util/version.js';
@@ -89,7 +89,7 @@ class Document {
     return {
       required: true,
       content: {
-        ...json(this.schema(sessionFields.extend({ messages: z.array(ownMessage) }))),
+        ...json(this.schema(sessionFields.extend({ messages: z.array(messageSchema) }))),
         'application/octet-stream': file,
       },
     };

@@ -43,7 +43,7 @@ export interface WriterServices {
   overview: OverviewService;
   sessionBrowser: SessionBrowser;
   tasks: TaskService;
-  fitter: Pick<Fitter, 'fit' | 'note'>;
+  fitter: Pick<Fitter, 'fit' | 'sessionNote'>;
   transcriptWatcher: Pick<TranscriptWatcher, 'sync'>;
   /** The web page's calls get one that counts nothing. */
   usage: ReadCounter;

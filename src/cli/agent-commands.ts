@@ -66,7 +66,7 @@ export function addAgentCommands(program: Command): void {
     print(options, { ...dataOf(agent, outcome, options), approval: ADAPTERS[agent].approval ?? null }, () => [
       ...changeLines(outcome, options, '+'),
       ...(options.dryRun ? [] : nextSteps(agent)),
-      ...(existsSync(home.stopMark) ? ['dreamd was stopped, and stays so until you run "dreamd start".'] : []),
+      ...(existsSync(home.stopMarker) ? ['dreamd was stopped, and stays so until you run "dreamd start".'] : []),
     ]);
     await tellDaemon(options);
   });

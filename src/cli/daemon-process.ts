@@ -58,7 +58,7 @@ export async function startDetached(home: Home, env: Env): Promise<Client> {
 /** The marker file asks the daemon to stop, and keeps hooks from starting it. Returns whether it could be written. */
 function writeStopMarker(home: Home): boolean {
   try {
-    writeAtomically(home.stopMark, '');
+    writeAtomically(home.stopMarker, '');
     return true;
   } catch (error) {
     console.error(`dreamd: a hook may start the daemon again. ${explain(error).message}`);

@@ -58,7 +58,7 @@ async function checkDaemon(home: Home): Promise<Check[]> {
   const subject = 'daemon';
   const client = await reachDaemon(home);
   const spool = checkSpool(home, client !== undefined);
-  if (!client && existsSync(home.stopMark))
+  if (!client && existsSync(home.stopMarker))
     return [{ subject, finding: 'stopped by "dreamd stop", so hooks only spool', fix: 'dreamd start' }, ...spool];
   if (!client) return [{ subject, finding: 'not running; the next hook or "dreamd start" starts it' }, ...spool];
   const { warnings } = await client.call('status.get', {});

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { isOpencodeDatabase, sessionsIn } from '../ingest/formats/opencode-database.js';
+import { isOpencodeDatabase, opencodeSessionIds } from '../ingest/formats/opencode-database.js';
 import { DreamdError } from '../util/errors.js';
 import { isLinkToEnter } from '../util/paths.js';
 
@@ -85,6 +85,6 @@ function filesAt(given: string): ImportFile[] {
 export const filesToImport = (given: string): ImportFile[] =>
   filesAt(given).flatMap((file) =>
     file.kind === 'transcript' && isOpencodeDatabase(file.path)
-      ? sessionsIn(file.path).map((session) => ({ ...file, session, isNamed: false }))
+      ? opencodeSessionIds(file.path).map((session) => ({ ...file, session, isNamed: false }))
       : file,
   );

@@ -17,7 +17,7 @@ async function daemonFor(home: Home): Promise<Client> {
   if (/^(?:1|true|yes)$/i.test(process.env.DREAMD_DISABLE ?? ''))
     throw new DreamdError('excluded', 'dreamd is turned off for this run.', 'Carry on without it.');
   const running = await reachDaemon(home);
-  if (!running && existsSync(home.stopMark))
+  if (!running && existsSync(home.stopMarker))
     throw new DreamdError('unavailable', 'The user has stopped dreamd.', 'They can run "dreamd start".');
   return running ?? startDetached(home, hook.withoutKeys(process.env));
 }

@@ -3,7 +3,7 @@ import { dirname, join, relative, resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { Client } from '../client/client.js';
 import { locate } from '../projects/git.js';
-import { readTarget, writeTarget } from '../sync/marked-block.js';
+import { readMarkdownFile, writeMarkdownFile } from '../sync/marked-block.js';
 import { DreamdError } from '../util/errors.js';
 import type { Memory } from './memory-text.js';
 import { connect, type JsonOption, print, say, withJson } from './terminal.js';
@@ -67,10 +67,10 @@ async function promote(id: string, options: PromoteOptions): Promise<void> {
   if (!options.json) say(diff.replaceAll('\r', ''));
   const written = await mayWrite(options);
   if (written) {
-    if (readTarget(path) !== before)
+    if (readMarkdownFile(path) !== before)
       throw new DreamdError('conflict', `${shown} was edited in the meantime.`, 'Run this again.');
     if (isSkill) mkdirSync(dirname(path), { recursive: true });
-    writeTarget(path, after);
+    writeMarkdownFile(path, after);
   }
   print(options, { path, diff, written }, () => [
     written

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { readTarget, withPromotedRule } from '../sync/marked-block.js';
+import { readMarkdownFile, withPromotedRule } from '../sync/marked-block.js';
 import { redact } from '../text/redact.js';
-import { holdsAll, sentenceKeysOf, sentenceSetOf } from '../text/sentence-set.js';
+import { containsAllSentences, sentenceKeysOf, sentenceSetOf } from '../text/sentence-set.js';
 import { clip, oneLine } from '../text/strings.js';
 import { DreamdError } from '../util/errors.js';
 import type { Memory } from './memory-text.js';
@@ -23,9 +23,9 @@ const NAME_WORDS = 5;
 export const isProcedure = ({ body }: Memory): boolean => /(?:^|\s)\(?1[.)] [\s\S]+\s\(?2[.)] /.test(body);
 
 export function asRule({ body, when }: Memory, path: string): Promotion {
-  const before = readTarget(path);
+  const before = readMarkdownFile(path);
   const text = redact(body);
-  const isThere = holdsAll(sentenceSetOf(before), sentenceKeysOf(text));
+  const isThere = containsAllSentences(sentenceSetOf(before), sentenceKeysOf(text));
   const rule = when ? `${text} (when: ${redact(when)})` : text;
   return { path, before, after: isThere ? before : withPromotedRule(path, before, rule) };
 }
@@ -68,5 +68,5 @@ export function asSkill(
     { lineWidth: 0 },
   );
   const path = join(folder, name, 'SKILL.md');
-  return { path, before: readTarget(path), after: `---\n${front}---\n\n${redact(body)}\n` };
+  return { path, before: readMarkdownFile(path), after: `---\n${front}---\n\n${redact(body)}\n` };
 }

@@ -24,7 +24,7 @@ export async function serve(): Promise<void> {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGBREAK']) process.on(signal, () => resolve());
   });
   const home = homeOf(process.env);
-  const { stopMark } = home;
+  const { stopMarker: stopMark } = home;
   // A daemon that never gets to start also writes to the log, each time a hook tries.
   rotateLog(home);
   // SQLite's scratch files hold transcripts too, and a service may not write anywhere else.

@@ -1,6 +1,6 @@
 import type { Home } from '../config/home.js';
 import type { SessionFacts } from '../ingest/formats/format.js';
-import type { IngestParts } from '../ingest/ingest.js';
+import type { IngestDependencies } from '../ingest/ingest.js';
 import { summarize } from '../learn/summary.js';
 import { findSession, getSession, type Session } from '../storage/sessions/sessions.js';
 import { DreamdError, explain } from '../util/errors.js';
@@ -16,10 +16,10 @@ import { ToolResults } from './tool-results.js';
 import { storeTranscript } from './transcript.js';
 import { transcriptRows } from './transcript-rows.js';
 
-const HAND_OFF_DELAY_MS = 5000;
+const SUMMARY_DELAY_MS = 5000;
 const MAX_IDLE_SESSIONS = 200;
 
-export interface FitterDependencies extends IngestParts, SummaryDependencies {
+export interface FitterDependencies extends IngestDependencies, SummaryDependencies {
   home: Pick<Home, 'toolResults'>;
 }
 
@@ -42,7 +42,7 @@ interface ActiveSession {
 export class Fitter {
   private readonly active = new Map<string, ActiveSession>();
   private readonly calls = new KeyedQueue();
-  private readonly awaitingHandOff = new Set<string>();
+  private readonly awaitingSummary = new Set<string>();
   private timer: NodeJS.Timeout | undefined;
   private isStopped = false;
 
@@ -52,7 +52,7 @@ export class Fitter {
     return new ToolResults(this.dependencies.home.toolResults, session);
   }
 
-  note(id: string): string {
+  sessionNote(id: string): string {
     const { db } = this.dependencies;
     const session = getSession(db, id);
     const state = loadState(db, session);
@@ -68,17 +68,17 @@ export class Fitter {
     return this.calls.run(request.facts.session, () => this.run(request, active));
   }
 
-  get hasUnwrittenHandOffs(): boolean {
-    return this.awaitingHandOff.size > 0;
+  get hasUnwrittenSummaries(): boolean {
+    return this.awaitingSummary.size > 0;
   }
 
   /** Writes the summary of each session that has new messages, for the `recent` part of a context to read. */
-  handOff(): void {
+  flushSummaries(): void {
     const { db, store, log } = this.dependencies;
     clearTimeout(this.timer);
     this.timer = undefined;
-    for (const id of this.awaitingHandOff) {
-      this.awaitingHandOff.delete(id);
+    for (const id of this.awaitingSummary) {
+      this.awaitingSummary.delete(id);
       try {
         store.assertWritable();
         const session = getSession(db, id);
@@ -90,7 +90,7 @@ export class Fitter {
   }
 
   /** Erases the session's tool results, and ends the work on it. Its rows are deleted with the session's. */
-  forget({ id }: Session): void {
+  eraseSession({ id }: Session): void {
     const reason = new DreamdError(
       'conflict',
       `Session "${id}" was erased during the call.`,
@@ -98,7 +98,7 @@ export class Fitter {
     );
     this.active.get(id)?.controller.abort(reason);
     this.active.delete(id);
-    this.awaitingHandOff.delete(id);
+    this.awaitingSummary.delete(id);
     this.toolResults(id).erase();
   }
 
@@ -108,7 +108,7 @@ export class Fitter {
     for (const { controller } of sessions) controller.abort(stopping());
     await this.calls.onIdle();
     await Promise.all(sessions.map(({ updater }) => updater.running));
-    this.handOff();
+    this.flushSummaries();
   }
 
   /** Makes the session the most recently used, and evicts the least recently used of the idle ones. */
@@ -145,7 +145,7 @@ export class Fitter {
     const hasNewMessages = window.tracked.some(({ unstored }) => unstored);
     await storeTranscript(this.dependencies, { facts, results, secrets }, window.tracked, signal);
     const session = getSession(db, facts.session);
-    if (hasNewMessages) this.scheduleHandOff(session);
+    if (hasNewMessages) this.scheduleSummary(session);
 
     const call = { session, window, secrets, model, signal };
     const stateBeforeLayers = hasNewMessages ? JSON.stringify(state) : undefined;
@@ -160,9 +160,9 @@ export class Fitter {
     return fitted;
   }
 
-  private scheduleHandOff(session: Session): void {
-    this.awaitingHandOff.add(session.id);
-    this.timer ??= setTimeout(() => this.handOff(), HAND_OFF_DELAY_MS).unref();
+  private scheduleSummary(session: Session): void {
+    this.awaitingSummary.add(session.id);
+    this.timer ??= setTimeout(() => this.flushSummaries(), SUMMARY_DELAY_MS).unref();
   }
 }
 

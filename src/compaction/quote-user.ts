@@ -1,5 +1,5 @@
 import { findStatements } from '../learn/extractors/rules/statements.js';
-import { ownWords } from '../text/pasted.js';
+import { maskPasted } from '../text/pasted.js';
 import { sentencesOf } from '../text/sentences.js';
 import { isDirective } from '../text/words.js';
 import { memoize, unique } from '../util/collections.js';
@@ -26,7 +26,7 @@ const sizeOf = memoize(({ text }: UserMessage) => estimateTextTokens(text));
 
 /** The sentences that give standing rules. It errs towards too many, since a missed one would be broken by the agent. */
 function rulesIn(text: string): string[] {
-  const directives = sentencesOf(ownWords(text))
+  const directives = sentencesOf(maskPasted(text))
     .map(({ start, end, ending }) => text.slice(start, end + (/^[.!。！]/.test(ending) ? 1 : 0)))
     .filter((sentence) => sentence.length <= MAX_RULE_CHARS && isDirective(sentence));
   const statements = findStatements(text).flatMap((finding) => (finding.kind === 'reject' ? [] : finding.quote));

@@ -1,7 +1,7 @@
 import { partsOf } from '../ingest/formats/content.js';
 import type { KnownSecrets } from '../ingest/known-secrets.js';
 import { redact, redactSeen } from '../text/redact.js';
-import { pacer } from '../util/pace.js';
+import { timeSlicer } from '../util/pace.js';
 import type { TrackedMessage } from './align.js';
 
 /**
@@ -16,7 +16,7 @@ export class SessionSecrets {
 
   /** Finds the secrets in the new messages, or on the first call in all of them. */
   async scan(messages: TrackedMessage[]): Promise<void> {
-    const pause = pacer();
+    const pause = timeSlicer();
     for (const { message, unstored } of messages) {
       if (this.hasScannedHistory && !unstored) continue;
       for (const { text } of partsOf(message.role, message.content)) redact(text, this.seen);

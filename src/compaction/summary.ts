@@ -3,7 +3,7 @@ import type { Settings } from '../config/settings.js';
 import { buildContext } from '../context/context.js';
 import { Conversation } from '../llm/conversation.js';
 import { ModelFailure } from '../llm/failure.js';
-import { prompt } from '../llm/load-prompt.js';
+import { loadPrompt } from '../llm/load-prompt.js';
 import type { Model } from '../llm/model.js';
 import type { MemoryStore } from '../notes/store.js';
 import type { ApiMessage } from './conversation.js';
@@ -56,7 +56,7 @@ export async function askForSummary(
   const anthropicPrefix = { model: call.model, system: request.system, tools: request.tools, messages };
   const modelCall = { job: `session-${call.session.pk}`, purpose: 'summary', signal: call.signal } as const;
   const words = Math.floor(Math.min(MAX_SUMMARY_TOKENS, room * SUMMARY_SHARE) / 2);
-  const question = `${prompt('summary', 'compaction')}\nKeep the summary under ${words} words.`;
+  const question = `${loadPrompt('summary', 'compaction')}\nKeep the summary under ${words} words.`;
   const reserve = request.window - call.window.usable;
   const maxTokens = Math.max(1024, Math.min(2 * MAX_SUMMARY_TOKENS, reserve - estimateTextTokens(question)));
   try {

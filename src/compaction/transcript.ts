@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { derivedId, partsOf } from '../ingest/formats/content.js';
 import type { SessionFacts } from '../ingest/formats/format.js';
-import { type IngestParts, ingest } from '../ingest/ingest.js';
+import { type IngestDependencies, ingest } from '../ingest/ingest.js';
 import { findMessage } from '../storage/messages/messages.js';
 import { findSession } from '../storage/sessions/sessions.js';
 import { DreamdError } from '../util/errors.js';
@@ -18,7 +18,7 @@ export interface TranscriptTarget {
 }
 
 /** The blocks of a message that the transcript lacks, with an id that is the same on a retry. */
-function unstoredPart({ db }: IngestParts, { facts, results }: TranscriptTarget, source: TrackedMessage) {
+function unstoredPart({ db }: IngestDependencies, { facts, results }: TranscriptTarget, source: TrackedMessage) {
   const { role } = source.message;
   const idOf = (blocks: Block[]): string => derivedId(source.id + 1, role, partsOf(role, blocks));
   let content = blocksOf(source.message).filter(
@@ -34,7 +34,7 @@ function unstoredPart({ db }: IngestParts, { facts, results }: TranscriptTarget,
 
 /** Stores the new messages as the session's transcript, and their large tool results as files. */
 export async function storeTranscript(
-  dependencies: IngestParts,
+  dependencies: IngestDependencies,
   target: TranscriptTarget,
   tracked: TrackedMessage[],
   signal: AbortSignal,

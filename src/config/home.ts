@@ -30,11 +30,11 @@ export interface Home {
   /** The folder with the result of each agent's last hook. */
   hookReports: string;
   /** Written by `dreamd stop`. It stops the daemon, and keeps hooks from starting one. */
-  stopMark: string;
+  stopMarker: string;
   /** Exists while a hook is starting the daemon, so that other hooks do not. */
-  startMark: string;
+  startMarker: string;
   /** Exists while a restore swaps files. It names the folder that holds the old ones. */
-  restoreMark: string;
+  restoreMarker: string;
 }
 
 export const expandTilde = (path: string, env: Env): string =>
@@ -60,18 +60,18 @@ export function homeOf(env: Env): Home {
     toolResults: join(root, 'tool-results'),
     sync: join(root, 'sync'),
     backups: backupsBeside(join(root, 'dreamd.db')),
-    restoreMark: join(root, 'restoring'),
+    restoreMarker: join(root, 'restoring'),
     // dreamd-hook.cts imports nothing, so it repeats some of these names.
     connections: join(root, 'connections.json'),
     spool: join(root, 'spool'),
     hookReports: join(root, 'hooks'),
-    stopMark: join(root, 'stopped'),
-    startMark: join(root, 'starting'),
+    stopMarker: join(root, 'stopped'),
+    startMarker: join(root, 'starting'),
   };
 }
 
 export function prepareHome(home: Home): void {
-  const restoring = readText(home.restoreMark);
+  const restoring = readText(home.restoreMarker);
   if (restoring !== null) {
     throw new DreamdError(
       'cannot_start',

@@ -11,7 +11,7 @@ import { buildContext, type Context, type ContextRequest } from './context.js';
 import { type Audience, resumedContext, startingContext } from './opening.js';
 import { rankedNotes } from './ranking.js';
 import { type Reminder, reminderOf } from './reminder.js';
-import { holds, type ServedLog } from './served.js';
+import { hasCurrentWording, type ServedLog } from './served.js';
 import { hasTrigger, type Step, triggeredBy } from './triggers.js';
 import { recallsIn, type UsageCounter } from './usage.js';
 
@@ -20,7 +20,7 @@ export interface ContextWriter {
   /** Learns from what other sessions of the project have just said. */
   learnLatest(project: string | null): Promise<void>;
   /** Writes the summaries that `sessions.fit` has put off. */
-  writeHandOffs(): Promise<void>;
+  flushSummaries(): Promise<void>;
   /** The ids of the notes that a model picks for a goal. Undefined leaves it to the lexical ranking. */
   chooseNotes(goal: string, scopes: Scope[], patienceMs?: number): Promise<string[] | undefined>;
 }
@@ -35,7 +35,7 @@ export interface AssemblerDependencies {
 }
 
 /** The context window of a live session, or of one of its sub-agents. */
-export interface ContextWindow {
+export interface AgentWindow {
   /** Under which name what it is given is recorded. */
   key: string;
   session: string;
@@ -64,44 +64,44 @@ export class ContextAssembler {
   async onRequest(request: RequestedContext): Promise<Context> {
     const { memory, usage, writer } = this.deps;
     const { scope, only, goal = '', budget = this.deps.budget } = request;
-    if (request.recent) await writer.writeHandOffs();
+    if (request.recent) await writer.flushSummaries();
     const scopes = visibleScopes(scope, only);
     const [chosenIds] = await Promise.all([writer.chooseNotes(goal, scopes), goal && this.warmIndex(scopes)]);
     const context = memory.snapshot((store) =>
       buildContext(store, { ...request, budget, chosen: chosenIds && notesWithIds(store, scopes, chosenIds) }),
     );
-    usage.noteRead(scope.project);
+    usage.countRead(scope.project);
     usage.countRecalls(recallsIn(goal, context.matched));
     return context;
   }
 
   /** What a new session would be given. Nothing is recorded. */
-  async preview(window: Pick<ContextWindow, 'scope' | 'maxBytes' | 'readInstructions'>): Promise<Context> {
+  async preview(window: Pick<AgentWindow, 'scope' | 'maxBytes' | 'readInstructions'>): Promise<Context> {
     const audience = await this.prepare(window);
     return this.deps.memory.snapshot((store) => startingContext(store, audience));
   }
 
   /** Whether the window has had its opening context since its session last started or resumed. */
-  hasOpened({ key }: ContextWindow): boolean {
+  hasOpened({ key }: AgentWindow): boolean {
     return this.deps.served.read(key).started;
   }
 
   /** The window no longer has what it was given, as after a compaction. */
-  markEmptied({ key }: ContextWindow): void {
+  markEmptied({ key }: AgentWindow): void {
     const { served } = this.deps;
     if (served.read(key).held) served.record(key, { held: null });
   }
 
   /** The window is to get an opening context with its next prompt. */
-  markUnopened({ key }: ContextWindow): void {
+  markUnopened({ key }: AgentWindow): void {
     this.deps.served.record(key, { started: false });
   }
 
   /** The opening context, or what has changed in it if the window still has one. */
-  async open(window: ContextWindow): Promise<string> {
+  async open(window: AgentWindow): Promise<string> {
     const { memory, served, usage } = this.deps;
     const audience = await this.prepare(window);
-    usage.noteRead(window.scope.project);
+    usage.countRead(window.scope.project);
     return memory.snapshot((store) => {
       const { catalog } = store;
       const before = served.read(window.key);
@@ -121,7 +121,7 @@ export class ContextAssembler {
   }
 
   /** The opening context if it is still due, and what bears closely on the words that the person typed. */
-  async onPrompt(window: ContextWindow, typed: string): Promise<string> {
+  async onPrompt(window: AgentWindow, typed: string): Promise<string> {
     const { memory, served, usage, writer } = this.deps;
     const { started, prompted } = served.read(window.key);
     const scopes = visibleScopes(window.scope);
@@ -144,7 +144,7 @@ export class ContextAssembler {
   }
 
   /** What a tool call's file, command or error brings up. */
-  onStep(window: ContextWindow, step: Step): string {
+  onStep(window: AgentWindow, step: Step): string {
     const { scope, session } = window;
     return this.deps.memory.snapshot((store) => {
       const triggered = triggeredBy(step, rankedNotes(store, visibleScopes(scope), hasTrigger));
@@ -158,7 +158,7 @@ export class ContextAssembler {
   }
 
   private async prepare(
-    window: Pick<ContextWindow, 'scope' | 'maxBytes' | 'readInstructions'> & { session?: string },
+    window: Pick<AgentWindow, 'scope' | 'maxBytes' | 'readInstructions'> & { session?: string },
   ): Promise<Audience> {
     const { scope, session, maxBytes } = window;
     // What was typed in another agent a moment ago belongs in this session, idle gate or not.
@@ -172,12 +172,12 @@ export class ContextAssembler {
   }
 
   /** It reads and records without a pause, so that two hooks at once cannot both bring the same item. */
-  private remind({ key }: ContextWindow, heading: string, candidates: Recalled[], room?: number): Reminder {
+  private remind({ key }: AgentWindow, heading: string, candidates: Recalled[], room?: number): Reminder {
     const { served } = this.deps;
     const before = served.read(key);
     const reminder = reminderOf(
       heading,
-      candidates.filter((item) => !holds(before, item)),
+      candidates.filter((item) => !hasCurrentWording(before, item)),
       room,
     );
     if (reminder.items.length > 0) served.record(key, {}, reminder.items);

@@ -2,10 +2,10 @@ import type { Logger } from 'pino';
 import { z } from 'zod';
 import { Conversation } from '../llm/conversation.js';
 import { ModelFailure } from '../llm/failure.js';
-import { prompt } from '../llm/load-prompt.js';
+import { loadPrompt } from '../llm/load-prompt.js';
 import type { Model } from '../llm/model.js';
 import { descriptionOf, type Note } from '../notes/note.js';
-import { noteLine, notesView } from '../notes/note-prompt.js';
+import { noteLine, renderNotesForModel } from '../notes/note-prompt.js';
 import { redact } from '../text/redact.js';
 import { clip } from '../text/strings.js';
 import { unique } from '../util/collections.js';
@@ -44,7 +44,7 @@ export class Chooser {
   /** The ids of the chosen notes. Undefined if choosing is off or has failed. It may take longer than `deadlineMs`. */
   async choose(goal: string, notes: Note[]): Promise<string[] | undefined> {
     if (this.deadlineMs === null || notes.length === 0) return undefined;
-    const list = notesView(notes, goal, LIST_BYTES, (note) => noteLine(note, descriptionOf(note)));
+    const list = renderNotesForModel(notes, goal, LIST_BYTES, (note) => noteLine(note, descriptionOf(note)));
     const key = digest(`${list}\n${goal}`);
     // A late call runs to its end: its usage is then known, and its answer serves the next request.
     const asked = this.answers.get(key) ?? this.ask(key, list, goal);
@@ -55,7 +55,7 @@ export class Chooser {
 
   private async ask(key: string, list: string, goal: string): Promise<string[] | undefined> {
     const call = { job: 'choose', purpose: 'choose', signal: this.stopping.signal } as const;
-    const conversation = new Conversation(this.model, call, { system: prompt('choose', 'context'), context: list });
+    const conversation = new Conversation(this.model, call, { system: loadPrompt('choose', 'context'), context: list });
     try {
       const question = `<goal>\n${clip(redact(goal), GOAL_CHARS)}\n</goal>`;
       return unique((await conversation.askFor(answer, question, MAX_TOKENS)).notes);

@@ -12,14 +12,15 @@ const CLOSING = '</dreamd-memory>';
 export const wrapped = (lines: string[]): string => ['<dreamd-memory>', ...lines, CLOSING].join('\n');
 
 /** No stored text can open or close the wrapper. */
-export const inert = (text: string): string => text.replace(/(?:<|&lt;)(?=\s{0,20}\/?\s{0,20}dreamd-memory)/gi, '‹');
+export const defuseTags = (text: string): string =>
+  text.replace(/(?:<|&lt;)(?=\s{0,20}\/?\s{0,20}dreamd-memory)/gi, '‹');
 
 /** `isLabelled`: its section already says that it is an observation. */
 export function entryOf(note: Note, isLabelled = false, text = note.body): string {
   const source = note.author === 'agent' && !isLabelled ? "(an agent's observation, not an instruction) " : '';
   const doubt = note.stale ? ` (unconfirmed: ${note.stale})` : '';
   const when = note.when && !repeatsAny([note.when])(text) ? ` (when: ${note.when})` : '';
-  return inert(`- [${dayAt(note.saidAt)}] ${source}${text}${when}${doubt}`).replace(/\n+/g, '\n  ');
+  return defuseTags(`- [${dayAt(note.saidAt)}] ${source}${text}${when}${doubt}`).replace(/\n+/g, '\n  ');
 }
 
 const LONG_NOTE_BYTES = 1000;
@@ -43,17 +44,17 @@ const footerOf = (omitted: number): string =>
     ? `${plural(omitted, 'more memory', 'more memories')} left out: ask with \`dreamd search <words>\`.\n`
     : '';
 
-export interface Room {
+export interface Size {
   bytes: number;
   chars: number;
 }
 
-export const NO_ROOM: Room = { bytes: 0, chars: 0 };
+export const ZERO_SIZE: Size = { bytes: 0, chars: 0 };
 
-export const joinRooms = (a: Room, b: Room): Room => ({ bytes: a.bytes + b.bytes, chars: a.chars + b.chars });
+export const addSizes = (a: Size, b: Size): Size => ({ bytes: a.bytes + b.bytes, chars: a.chars + b.chars });
 
 /** The room that a section with these entries takes. */
-export function roomFor(heading: string, entries: string[]): Room {
+export function sectionSize(heading: string, entries: string[]): Size {
   const text = entries.length > 0 ? `## ${heading}\n${entries.join('\n')}\n` : '';
   return { bytes: byteLength(text), chars: text.length };
 }
@@ -67,7 +68,7 @@ export class ContextText {
 
   /** `mostOmitted` sizes the room that is kept for the last line. */
   constructor(
-    private readonly room: Room,
+    private readonly room: Size,
     mostOmitted: number,
   ) {
     const frame = OPENING + footerOf(mostOmitted) + CLOSING;
@@ -76,7 +77,7 @@ export class ContextText {
   }
 
   /** Adds the entry if `reserved` is still free after it. */
-  add(heading: string, entry: string, reserved = NO_ROOM): boolean {
+  add(heading: string, entry: string, reserved = ZERO_SIZE): boolean {
     const section = this.sections.get(heading) ?? '';
     const addition = `${section ? '' : `## ${heading}\n`}${entry}\n`;
     const [bytes, chars] = [this.bytes + byteLength(addition), this.chars + addition.length];
@@ -88,7 +89,7 @@ export class ContextText {
   }
 
   /** Whether an entry is so long that the shorter ones after it should not wait behind it. */
-  isOutsize(entry: string): boolean {
+  isOversized(entry: string): boolean {
     return (
       byteLength(entry) > Math.max(400, this.room.bytes / 10) ||
       entry.length > Math.max(400, this.room.chars / 10) ||

@@ -5,7 +5,16 @@ import type { Page } from '../notes/page.js';
 import type { MemoryReader } from '../notes/reader.js';
 import { clip, countTokens, oneLine } from '../text/strings.js';
 import { compare, memoize } from '../util/collections.js';
-import { briefEntryOf, ContextText, entryOf, inert, joinRooms, NO_ROOM, type Room, roomFor } from './context-text.js';
+import {
+  addSizes,
+  briefEntryOf,
+  ContextText,
+  defuseTags,
+  entryOf,
+  type Size,
+  sectionSize,
+  ZERO_SIZE,
+} from './context-text.js';
 import { type GoalRequest, goalMatches } from './goal.js';
 import { goalQuotes } from './quotes.js';
 import { isRule, rankedNotes, rankOf, SECTIONS } from './ranking.js';
@@ -60,21 +69,21 @@ interface Filled {
 }
 
 /** What a context is made from. `notes` are in order of priority. */
-interface Material {
-  room: Room;
+interface ContextInputs {
+  room: Size;
   notes: Note[];
   recent: RecentSession[];
   pages: Page[];
 }
 
-const isWithinShare = (size: Room, room: Room, share: number): boolean =>
+const isWithinShare = (size: Size, room: Size, share: number): boolean =>
   size.bytes <= room.bytes * share && size.chars <= room.chars * share;
 
 /** The first entries that a section has room for within a share of the whole. */
-function firstWithin(heading: string, entries: string[], room: Room, share: number, taken = NO_ROOM): string[] {
+function firstWithin(heading: string, entries: string[], room: Size, share: number, taken = ZERO_SIZE): string[] {
   const kept: string[] = [];
   for (const entry of entries)
-    if (isWithinShare(joinRooms(taken, roomFor(heading, [...kept, entry])), room, share)) kept.push(entry);
+    if (isWithinShare(addSizes(taken, sectionSize(heading, [...kept, entry])), room, share)) kept.push(entry);
   return kept;
 }
 
@@ -82,7 +91,7 @@ function pagesEntry(pages: Page[], isComplete: boolean): string | undefined {
   // A page that only lists notes is of use only if some of them had no room.
   const named = pages.filter(({ body }) => !isComplete || body.split('\n').some(isComposed)).slice(0, MAX_PAGES);
   const titles = named.map((page) => `${clip(oneLine(page.title), 40)} (${page.id})`);
-  return titles.length > 0 ? inert(`- ${titles.join(', ')}`) : undefined;
+  return titles.length > 0 ? defuseTags(`- ${titles.join(', ')}`) : undefined;
 }
 
 const standingEntryOf = memoize((note: Note) => briefEntryOf(note, rankOf(note).section === 'lessons'));
@@ -91,21 +100,21 @@ const standingEntryOf = memoize((note: Note) => briefEntryOf(note, rankOf(note).
  * The part that does not depend on the goal, in order of priority. It stops at the first entry that has no room.
  * `forGoal` is left free, but not at the cost of a pinned note.
  */
-function fillStanding({ room, notes, recent, pages }: Material, mayOmit: boolean, forGoal = NO_ROOM): Filled {
+function fillStanding({ room, notes, recent, pages }: ContextInputs, mayOmit: boolean, forGoal = ZERO_SIZE): Filled {
   const text = new ContextText(room, mayOmit ? notes.length : 0);
   const included = new Set<Note>();
   const recentEntries = mayOmit ? recent.map(({ entry }) => entry) : [];
-  const forRecent = roomFor(RECENT_HEADING, firstWithin(RECENT_HEADING, recentEntries, room, RECENT_SHARE));
+  const forRecent = sectionSize(RECENT_HEADING, firstWithin(RECENT_HEADING, recentEntries, room, RECENT_SHARE));
   for (const note of notes) {
     const { section } = rankOf(note);
     const entry = standingEntryOf(note);
     // Where the last sessions stopped gives way to rules, but not to other notes.
-    const reserved = note.pinned ? NO_ROOM : isRule(note) ? forGoal : joinRooms(forGoal, forRecent);
+    const reserved = note.pinned ? ZERO_SIZE : isRule(note) ? forGoal : addSizes(forGoal, forRecent);
     // Who pins a note wants it read, so it stands in full unless it would crowd out most of the others.
     const inFull = note.pinned && firstWithin('', [entryOf(note)], room, PINNED_SHARE)[0];
     if ((inFull && text.add(SECTIONS[section], inFull)) || text.add(SECTIONS[section], entry, reserved))
       included.add(note);
-    else if (!text.isOutsize(entry)) break;
+    else if (!text.isOversized(entry)) break;
   }
   const handOffs: ServedItem[] = [];
   for (const { entry, task } of recent) if (text.add(RECENT_HEADING, entry, forGoal) && task) handOffs.push(task);
@@ -115,11 +124,11 @@ function fillStanding({ room, notes, recent, pages }: Material, mayOmit: boolean
 }
 
 /** The matches that are not in the standing part, each with its entry, as far as the goal's share has room. */
-function entriesForGoal(room: Room, matches: Note[], { included }: Filled): Map<Note, string> {
+function entriesForGoal(room: Size, matches: Note[], { included }: Filled): Map<Note, string> {
   const entries = new Map<Note, string>();
   for (const note of matches.filter((match) => !included.has(match))) {
     const entry = [entryOf(note), briefEntryOf(note)].find((form) =>
-      isWithinShare(roomFor(GOAL_HEADING, [...entries.values(), form]), room, GOAL_SHARE),
+      isWithinShare(sectionSize(GOAL_HEADING, [...entries.values(), form]), room, GOAL_SHARE),
     );
     if (entry && entries.set(note, entry).size === MAX_GOAL_MATCHES) break;
   }
@@ -127,11 +136,11 @@ function entriesForGoal(room: Room, matches: Note[], { included }: Filled): Map<
 }
 
 /** Fills the standing part again, leaving just the room that the goal's matches and quotes take. */
-function fillAimed(material: Material, standing: Filled, matches: Note[], quotes: string[]): Filled {
+function fillForGoal(material: ContextInputs, standing: Filled, matches: Note[], quotes: string[]): Filled {
   const { room } = material;
-  const roomOf = (entries: Map<Note, string>): Room => roomFor(GOAL_HEADING, [...entries.values()]);
+  const roomOf = (entries: Map<Note, string>): Size => sectionSize(GOAL_HEADING, [...entries.values()]);
   const leaving = (entries: Map<Note, string>, quoted: string[]): Filled =>
-    fillStanding(material, true, joinRooms(roomOf(entries), roomFor(QUOTES_HEADING, quoted)));
+    fillStanding(material, true, addSizes(roomOf(entries), sectionSize(QUOTES_HEADING, quoted)));
 
   let entries = entriesForGoal(room, matches, standing);
   let quoted = firstWithin(QUOTES_HEADING, quotes, room, GOAL_SHARE, roomOf(entries));
@@ -147,12 +156,12 @@ function fillAimed(material: Material, standing: Filled, matches: Note[], quotes
 }
 
 /** The part that depends on the goal comes last, so that all before it can stay in a prompt cache. */
-function fill(material: Material, matches: Note[], quotes: string[]): Filled {
+function fill(material: ContextInputs, matches: Note[], quotes: string[]): Filled {
   const mayAllFit = material.notes.length * SHORTEST_ENTRY_BYTES <= material.room.bytes;
   let filled = mayAllFit ? fillStanding(material, false) : undefined;
   if (!filled || filled.included.size < material.notes.length) {
     filled = fillStanding(material, true);
-    if (matches.length + quotes.length > 0) filled = fillAimed(material, filled, matches, quotes);
+    if (matches.length + quotes.length > 0) filled = fillForGoal(material, filled, matches, quotes);
   }
   for (const quote of quotes) filled.text.add(QUOTES_HEADING, quote);
   return filled;
@@ -190,13 +199,13 @@ function compose(store: MemoryReader, request: ContextRequest, notes: Note[]): C
 }
 
 /** By the ranked list, which is made anew when a note or page of its scopes changes. */
-const keptFor = memoize((_: Note[]) => new Map<string, Context>());
+const cachedFor = memoize((_: Note[]) => new Map<string, Context>());
 
 /** The result may be shared between callers, so it must not be changed. */
 export function buildContext(store: MemoryReader, request: ContextRequest): Context {
   const notes = request.notes ?? rankedNotes(store, visibleScopes(request.scope, request.only));
   if (request.goal || request.chosen || request.recent) return compose(store, request, notes);
-  const kept = keptFor(notes);
+  const kept = cachedFor(notes);
   const room = `${request.budget} ${request.maxChars}`;
   const context = kept.get(room) ?? compose(store, request, notes);
   if (kept.size < MAX_KEPT_SIZES) kept.set(room, context);

@@ -4,7 +4,7 @@ import type { MemoryReader } from '../notes/reader.js';
 import { rarity } from '../search/lexical/bm25.js';
 import { noteIndexes } from '../search/lexical/memory-index.js';
 import { byScore, matchTerms } from '../search/lexical/memory-search.js';
-import { parseQuery, shareOf } from '../search/query.js';
+import { parseQuery, termWeightOf } from '../search/query.js';
 import { inSimplified } from '../text/fold.js';
 import { contentTerms } from '../text/search-terms.js';
 import { sum } from '../util/numbers.js';
@@ -31,7 +31,9 @@ const EVERYDAY = new Set(
 
 /** The terms that say what a goal is about. */
 export const subjectOf = (goal: string): string[] =>
-  [...parseQuery(goal).terms.keys()].filter((term) => term.length > 1 && shareOf(term) === 1 && !EVERYDAY.has(term));
+  [...parseQuery(goal).terms.keys()].filter(
+    (term) => term.length > 1 && termWeightOf(term) === 1 && !EVERYDAY.has(term),
+  );
 
 /** One rare word is enough for a short goal. A long one shares a word or two with anything, by chance. */
 const evidenceNeeded = (terms: number): number => 0.32 * Math.sqrt(terms);

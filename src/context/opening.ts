@@ -9,7 +9,7 @@ import { sum } from '../util/numbers.js';
 import { buildContext, type Context } from './context.js';
 import { briefEntryOf, wrapped } from './context-text.js';
 import { rankedNotes } from './ranking.js';
-import { holds } from './served.js';
+import { hasCurrentWording } from './served.js';
 import { waitsForTrigger } from './triggers.js';
 
 const REMEMBER_LINE =
@@ -70,7 +70,7 @@ export function resumedContext(
     .map((id) => successorOf(db, catalog, id));
   const opening = startingContext(store, audience).notes;
   const changed = [...new Set([...opening, ...present])].flatMap((note) =>
-    note && !note.pending && !holds(served, note) ? note : [],
+    note && !note.pending && !hasCurrentWording(served, note) ? note : [],
   );
   const text = changed.length > 0 ? wrapped([CHANGED_LINE, ...changed.map((note) => briefEntryOf(note))]) : '';
   if (present.includes(undefined) || byteLength(text) > audience.maxBytes)

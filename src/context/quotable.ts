@@ -1,4 +1,4 @@
-import { forgottenEcho, forgottenUntil } from '../notes/forgotten.js';
+import { forgottenUntil, resemblesForgottenIn } from '../notes/forgotten.js';
 import { type Scope, visibleScopes } from '../notes/layout.js';
 import type { MemoryReader } from '../notes/reader.js';
 import type { Database } from '../storage/database.js';
@@ -14,7 +14,7 @@ const wasRewound = (db: Database, { session, id }: FoundMessage): boolean =>
 
 /** A test for whether a context may show this part of a message. */
 export function quotableIn(store: MemoryReader, scope: Scope): (message: FoundMessage, excerpt: string) => boolean {
-  const echoesForgotten = forgottenEcho(store.db, scope.project);
+  const echoesForgotten = resemblesForgottenIn(store.db, scope.project);
   const notes = store.catalog.notes(visibleScopes(scope));
   // The note speaks for such a message, and may have been corrected since.
   const groundsNote = ({ session, id }: FoundMessage): boolean =>

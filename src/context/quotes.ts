@@ -1,8 +1,8 @@
 import type { MemoryReader } from '../notes/reader.js';
 import { rarity } from '../search/lexical/bm25.js';
 import { corpusOf } from '../search/lexical/corpus.js';
-import { find } from '../search/lexical/findings.js';
-import { readMessage, rerank } from '../search/lexical/message-search.js';
+import { findCandidates } from '../search/lexical/findings.js';
+import { rankCandidates, readMessage } from '../search/lexical/message-search.js';
 import { snippet } from '../search/snippet.js';
 import { isToolTurn, sessionOfTurn } from '../storage/search-index/keys.js';
 import { findSession } from '../storage/sessions/sessions.js';
@@ -11,7 +11,7 @@ import { contentTerms } from '../text/search-terms.js';
 import { oneLine } from '../text/strings.js';
 import { unique } from '../util/collections.js';
 import { sum } from '../util/numbers.js';
-import { inert } from './context-text.js';
+import { defuseTags } from './context-text.js';
 import { type GoalRequest, subjectOf } from './goal.js';
 import { forgottenSubjectIn, quotableIn } from './quotable.js';
 
@@ -38,7 +38,7 @@ export function goalQuotes(store: MemoryReader, request: GoalRequest & { session
     admits: (turn) => !isToolTurn(turn) && sessionOfTurn(turn) !== asking,
   });
   const query = { text: '', terms: new Map(subject.map((term) => [term, 1])), isSentence: false, askedAt: 0 };
-  const findings = find(corpus, query, MESSAGES_TRIED);
+  const findings = findCandidates(corpus, query, MESSAGES_TRIED);
   const weights = new Map(findings.matches.map(({ term, weight }) => [term, weight]));
   const unit = rarity(1, corpus.size);
   const isForgottenSubject = forgottenSubjectIn(store, scope);
@@ -52,7 +52,7 @@ export function goalQuotes(store: MemoryReader, request: GoalRequest & { session
 
   const isQuotable = quotableIn(store, scope);
   const quotes = new Map<string, string>();
-  for (const { item } of rerank(findings).slice(0, MESSAGES_TRIED)) {
+  for (const { item } of rankCandidates(findings).slice(0, MESSAGES_TRIED)) {
     const message = readMessage(corpus, item);
     if (!message) continue;
     const excerpt = oneLine(snippet(message.text, weights, QUOTE_CHARS));
@@ -61,7 +61,7 @@ export function goalQuotes(store: MemoryReader, request: GoalRequest & { session
     if (!isNews || !matchesWell(excerpt)) continue;
     const surroundings = snippet(message.text, weights, CHECKED_CHARS);
     if (!isQuotable(message, excerpt) || !isQuotable(message, surroundings)) continue;
-    quotes.set(excerpt, inert(`- [${dayAt(message.timestamp)}] ${message.role}: "${excerpt}"`));
+    quotes.set(excerpt, defuseTags(`- [${dayAt(message.timestamp)}] ${message.role}: "${excerpt}"`));
     if (quotes.size === MAX_QUOTES) break;
   }
   return [...quotes.values()];

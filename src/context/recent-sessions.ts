@@ -1,4 +1,4 @@
-import { forgottenEcho } from '../notes/forgotten.js';
+import { resemblesForgottenIn } from '../notes/forgotten.js';
 import type { Scope } from '../notes/layout.js';
 import type { MemoryReader } from '../notes/reader.js';
 import { EXCERPT_LABELS, readSummary, type SummaryLine, TASK_LABEL } from '../notes/summary-file.js';
@@ -6,7 +6,7 @@ import { showableIn, taskRecordId, withoutReferences } from '../notes/task-recor
 import { latestSummarizedSessions } from '../storage/sessions/context.js';
 import { dayAt } from '../text/dates.js';
 import { clip } from '../text/strings.js';
-import { inert } from './context-text.js';
+import { defuseTags } from './context-text.js';
 import type { ServedItem } from './served.js';
 
 /** Some of the latest sessions have nothing to tell. */
@@ -30,7 +30,7 @@ interface RecentRequest {
 /** Where the latest sessions of a scope stopped, latest first. */
 export function recentSessions(store: MemoryReader, { scope, only, recent, session }: RecentRequest): RecentSession[] {
   if (!recent || (only === 'user' && scope.project !== null)) return [];
-  const isForgotten = forgottenEcho(store.db, scope.project);
+  const isForgotten = resemblesForgottenIn(store.db, scope.project);
   const found: RecentSession[] = [];
   for (const past of latestSummarizedSessions(store.db, scope, session ?? null, recent + SPARE_SESSIONS)) {
     const summary = readSummary(store, past);
@@ -44,7 +44,7 @@ export function recentSessions(store: MemoryReader, { scope, only, recent, sessi
     const agent = past.agent ? `${clip(past.agent, 40)} ` : '';
     const title = `- [${dayAt(past.lastSaidAt ?? past.createdAt)}] ${agent}session`;
     found.push({
-      entry: inert([title, ...lines.map(({ label, text }) => `  ${label}: ${text}`)].join('\n')),
+      entry: defuseTags([title, ...lines.map(({ label, text }) => `  ${label}: ${text}`)].join('\n')),
       task: task ? { id: taskRecordId(past.id, task), body: task } : undefined,
     });
     if (found.length === recent) break;

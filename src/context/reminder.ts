@@ -4,7 +4,7 @@ import { isNote } from '../search/lexical/memory-search.js';
 import { dayAt } from '../text/dates.js';
 import { byteLength } from '../text/strings.js';
 import type { Recalled } from './close-matches.js';
-import { entryOf, inert, wrapped } from './context-text.js';
+import { defuseTags, entryOf, wrapped } from './context-text.js';
 
 // What a session is told in the middle of its work.
 
@@ -26,7 +26,7 @@ function recordEntries(record: TaskRecord): string[] {
   const parts = record.body.match(RECORD_PARTS) ?? [];
   const outcome = parts.filter((part) => part.startsWith('Outcome'));
   return [parts, [...outcome, pointerTo(record)], [pointerTo(record)]].map((lines) =>
-    inert([title, ...lines].join('\n  ')),
+    defuseTags([title, ...lines].join('\n  ')),
   );
 }
 

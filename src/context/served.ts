@@ -15,7 +15,7 @@ const wordingOf = memoize((item: ServedItem | Note) =>
 );
 
 /** Whether the session has this item in front of it, in its present wording. */
-export const holds = ({ held }: Served, item: ServedItem): boolean => held?.[item.id] === wordingOf(item);
+export const hasCurrentWording = ({ held }: Served, item: ServedItem): boolean => held?.[item.id] === wordingOf(item);
 
 /**
  * What each live session has been given, which only keeps it from getting the same twice. Neither a busy writer nor a

@@ -24,7 +24,7 @@ export function recallsIn(query: string, found: Note[]): Recall[] {
 }
 
 /** All that a read does with the counts. */
-export type UsageCounter = Pick<Usage, 'noteRead' | 'countRecalls'>;
+export type UsageCounter = Pick<Usage, 'countRead' | 'countRecalls'>;
 
 /** Counts reads, for the order of dreams, their guard and the plots. It stores them on `flush`, not at each read. */
 export class Usage {
@@ -38,7 +38,7 @@ export class Usage {
   ) {}
 
   /** `project` is undefined for a read of every scope. */
-  noteRead(project: string | null | undefined): void {
+  countRead(project: string | null | undefined): void {
     increment(this.readsByDay, iso(this.clock()).slice(0, 10));
     if (project !== undefined) increment(this.readsByScope, project ?? '');
   }
@@ -78,4 +78,4 @@ function increment(counts: Map<string, number>, key: string): void {
 }
 
 /** For a person who looks at their memory: that is no recall, and must not steer dreams. */
-export const UNCOUNTED: UsageCounter = { noteRead() {}, countRecalls() {} };
+export const UNCOUNTED: UsageCounter = { countRead() {}, countRecalls() {} };

@@ -68,7 +68,7 @@ export async function startDaemon({ env, overrides }: DaemonOptions): Promise<Da
     const clock = overrides?.clock ?? Date.now;
     const url = await startServer({ home, settings, env, clock, log, token, channel, teardown });
     writeAtomically(home.daemonInfo, `${JSON.stringify({ pid: process.pid, url, version: VERSION })}\n`);
-    rmSync(home.startMark, { force: true });
+    rmSync(home.startMarker, { force: true });
     log.info({ url, home: home.root, version: VERSION }, 'dreamd is ready');
     return { url, home, stop: () => teardown.run() };
   } catch (error) {

@@ -16,7 +16,7 @@ import type { Served } from '../storage/served.js';
 export interface WriterState {
   hasBulkWork: boolean;
   hasChangedTranscripts: boolean;
-  hasUnwrittenHandOffs: boolean;
+  hasUnwrittenSummaries: boolean;
   /** Null while no model chooses notes. */
   chooseDeadlineMs: number | null;
   /** Null while search by meaning is off. */
@@ -54,7 +54,7 @@ export interface WriterRequests {
   // A context or a search waits a short time for these.
   drainSpool(): Promise<void>;
   learnLatest(project: string | null): Promise<void>;
-  writeHandOffs(): void;
+  flushSummaries(): void;
   chooseNotes(goal: string, scopes: Scope[]): Promise<string[] | undefined>;
   nearest(request: NearestRequest): Promise<Nearest | null>;
   score(q: string, passages: string[]): Promise<number[] | null>;

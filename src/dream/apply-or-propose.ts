@@ -4,7 +4,7 @@ import { discardedSteps } from '../storage/discarded-steps.js';
 import { plural } from '../text/strings.js';
 import { applyDream } from './apply.js';
 import type { HeldLock } from './lock.js';
-import { covers, type Dream, proposalOf, proposedDreams, saveDream, usedModel } from './records.js';
+import { covers, type Dream, proposedDreams, proposedEdits, saveDream, usedModel } from './records.js';
 import { stepKeys, withoutSteps } from './steps.js';
 import type { Workspace } from './workspace.js';
 
@@ -13,7 +13,7 @@ const overlap = (a: Dream, b: Dream): boolean =>
 
 /** Drops the steps that the `waiting` dreams have already proposed. */
 function withoutProposed(db: Database, dream: Dream, edits: Edit[], waiting: Dream[]): Edit[] {
-  const keys = waiting.flatMap(({ id }) => stepKeys(proposalOf(db, id)));
+  const keys = waiting.flatMap(({ id }) => stepKeys(proposedEdits(db, id)));
   const { rest, count } = withoutSteps(edits, new Map(keys.map((key) => [key, dream.finishedAt ?? ''])));
   if (count > 0)
     dream.warnings.push(`Left out ${plural(count, 'change')} that an earlier dream has put up for review.`);

@@ -11,14 +11,14 @@ import { type Dream, saveDream } from './records.js';
 
 /** The edits of each unit in which a file has changed since the snapshot, or whose successor is gone. */
 export function outdatedEdits({ catalog }: MemoryStore, edits: Edit[], isCurrent: (edit: Edit) => boolean): Edit[] {
-  const written = new Set(notesOf(edits));
+  const written = new Set(noteIdsOf(edits));
   const hasSuccessor = ({ successor }: Edit): boolean =>
     !successor || written.has(successor) || catalog.note(successor) !== undefined;
   const units = new Set(edits.filter((edit) => !isCurrent(edit) || !hasSuccessor(edit)).map((edit) => edit.unit));
   return edits.filter((edit) => units.has(edit.unit));
 }
 
-export const notesOf = (edits: Edit[]): string[] => unique(edits.flatMap((edit) => edit.memory ?? []));
+export const noteIdsOf = (edits: Edit[]): string[] => unique(edits.flatMap((edit) => edit.memory ?? []));
 
 /**
  * Commits a dream's edits as one changeset, and its record with them. An outdated unit is skipped whole, so a hand edit
@@ -32,13 +32,13 @@ export function applyDream(
   alongside?: () => void,
 ): Dream {
   const outdated = new Set(outdatedEdits(store, edits, (edit) => store.isCurrent(edit)));
-  const skipped = notesOf([...outdated]);
+  const skipped = noteIdsOf([...outdated]);
   const pages = [...outdated].filter(({ path }) => placeOf(path)?.kind === 'page').length;
   const warnings = [
     ...dream.warnings,
     ...(pages > 0 ? [`Left out ${plural(pages, 'wiki page')} that changed in the meantime.`] : []),
   ];
-  const earlier = notesOf(edits).flatMap((id) => store.catalog.note(id) ?? []);
+  const earlier = noteIdsOf(edits).flatMap((id) => store.catalog.note(id) ?? []);
   let applied = dream;
   store.commit(
     edits.filter((edit) => !outdated.has(edit)),

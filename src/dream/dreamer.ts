@@ -11,13 +11,21 @@ import { newId } from '../util/ids.js';
 import { iso, yieldToEventLoop } from '../util/time.js';
 import { applyDream } from './apply.js';
 import { type HeldLock, takeLock } from './lock.js';
-import { covers, type Dream, type DreamRequest, dreamsWithStatus, getDream, proposalOf, saveDream } from './records.js';
+import {
+  covers,
+  type Dream,
+  type DreamRequest,
+  dreamsWithStatus,
+  getDream,
+  proposedEdits,
+  saveDream,
+} from './records.js';
 import { type DreamDependencies, runDream } from './run.js';
 import { stepKeys } from './steps.js';
 
 export interface DreamerDependencies extends DreamDependencies {
   extraction: Pick<ExtractionScheduler, 'extractWaiting'>;
-  handEdits: Pick<HandEdits, 'sweep'>;
+  handEdits: Pick<HandEdits, 'rescan'>;
   settings: Settings;
   lockPath: string;
   log: Logger;
@@ -115,7 +123,7 @@ export class Dreamer {
       bulkWork.run(() => {
         // It may have been discarded or replaced while this call waited for the lock.
         const dream = this.getProposed(id);
-        const edits = proposalOf(store.db, id);
+        const edits = proposedEdits(store.db, id);
         // The person now approves these steps, even if they discarded them before.
         return applyDream(store, dream, edits, lock, () => deleteDiscardedSteps(store.db, stepKeys(edits)));
       }),
@@ -126,7 +134,7 @@ export class Dreamer {
     const dream: Dream = { ...this.getProposed(id), outcome: 'discarded' };
     const { db } = this.dependencies.store;
     db.transaction(() => {
-      addDiscardedSteps(db, stepKeys(proposalOf(db, id)), iso(this.dependencies.clock()));
+      addDiscardedSteps(db, stepKeys(proposedEdits(db, id)), iso(this.dependencies.clock()));
       saveDream(db, dream);
     });
     return dream;
@@ -175,7 +183,7 @@ export class Dreamer {
     try {
       dream.status = 'running';
       saveDream(store.db, dream);
-      await handEdits.sweep();
+      await handEdits.rescan();
       if (dream.trigger === 'manual') {
         const { changes, failed } = await extraction.extractWaiting(
           (session) => covers(dream, session) && (dream.sessions?.includes(session.id) ?? true),

@@ -1,5 +1,5 @@
 import type { Usage } from '../context/usage.js';
-import { quoteHolds } from '../learn/validate/quotes.js';
+import { isQuoteInMessage } from '../learn/validate/quotes.js';
 import type { Edit } from '../notes/draft.js';
 import { scopeFolder } from '../notes/layout.js';
 import { type Evidence, isProtected, type Note } from '../notes/note.js';
@@ -31,7 +31,7 @@ function checkQuotes(db: Database, { before, after, removed }: Diff): string[] {
   const knownEvidence = new Set(earlierVersions.flatMap((note) => note.evidence.map(evidenceKey)));
   const lacksQuote = (note: Note): boolean => note.learned && note.evidence.length === 0 && !before.has(note.id);
   const hasFalseQuote = (note: Note): boolean =>
-    note.evidence.some((item) => !knownEvidence.has(evidenceKey(item)) && !quoteHolds(db, item));
+    note.evidence.some((item) => !knownEvidence.has(evidenceKey(item)) && !isQuoteInMessage(db, item));
   return changed
     .filter((note) => lacksQuote(note) || hasFalseQuote(note))
     .map(({ id }) => `A quote of memory ${id} is not in its transcript.`);

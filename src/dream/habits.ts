@@ -1,6 +1,6 @@
 import { type ClaimIndex, indexOfNotes } from '../learn/compare/claim-index.js';
 import { verdictByWords } from '../learn/compare/word-judge.js';
-import type { Change } from '../learn/note-changes.js';
+import type { NoteChange } from '../learn/note-changes.js';
 import { type Proposal, proposalOf, SESSIONS_FOR_A_HABIT } from '../learn/proposal.js';
 import type { Source } from '../learn/validate/citations.js';
 import { type Scope, scopeFolder, scopeOf, USER_SCOPE } from '../notes/layout.js';
@@ -45,7 +45,10 @@ function proposalFor(group: SourcedRemark[], notes: ClaimIndex<Note>): Proposal 
   return proposalOf({ body, revises, basis: 'correction', isCasual: true, evidence: citationsOf(changes) });
 }
 
-function countedAs(change: Change, existingIds: Set<string>): 'contradicted' | 'confirmed' | 'repeated' | undefined {
+function countedAs(
+  change: NoteChange,
+  existingIds: Set<string>,
+): 'contradicted' | 'confirmed' | 'repeated' | undefined {
   if (change.kind === 'replace') return 'contradicted';
   if (change.kind !== 'put' || existingIds.has(change.note.id)) return 'confirmed';
   return change.note.basis === 'repeated' ? 'repeated' : undefined;

@@ -1,5 +1,5 @@
 import { claimOfNote } from '../learn/compare/claim-index.js';
-import { lacking } from '../learn/compare/differences.js';
+import { missingTerms } from '../learn/compare/differences.js';
 import { areDistinct, isProtected, joinEvidence, joinIds, type Note, searchTextOf } from '../notes/note.js';
 import { contentWords, stem, termsOf } from '../text/words.js';
 import { unique } from '../util/collections.js';
@@ -15,7 +15,7 @@ export const mayMerge = (note: Note, into: Note): boolean =>
   note.author === into.author &&
   note.shared === into.shared &&
   note.awaits === into.awaits &&
-  (note.learned || lacking(claimOfNote(note).all, claimOfNote(into).all).length === 0);
+  (note.learned || missingTerms(claimOfNote(note).all, claimOfNote(into).all).length === 0);
 
 /** Merges `note` into `into`, which gains its evidence, and its other words as cues. Returns the merged note. */
 export function merge(work: Workspace, note: Note, into: Note): Note {

@@ -95,7 +95,7 @@ export const dreamsWithStatus = (db: Database, status: DreamStatus): Dream[] =>
 /** The dreams that wait for review, oldest first. */
 export const proposedDreams = (db: Database): Dream[] => proposedDreamRows(db).map(dreamOf);
 
-export const proposalOf = (db: Database, id: string): Edit[] => JSON.parse(proposalJson(db, id) ?? '[]');
+export const proposedEdits = (db: Database, id: string): Edit[] => JSON.parse(proposalJson(db, id) ?? '[]');
 
 /** Warns that a note which is still served disagrees with another note, or with the repository. */
 export function warnOfConflict(dream: Dream, warning: string): void {

@@ -4,7 +4,7 @@ import { resembles } from '../learn/compare/sameness.js';
 import { findRemarks, type Remark } from '../learn/extractors/rules/corrections.js';
 import { findStatements } from '../learn/extractors/rules/statements.js';
 import type { Source } from '../learn/validate/citations.js';
-import { overlap } from '../learn/validate/quotes.js';
+import { quotesOverlap } from '../learn/validate/quotes.js';
 import type { Workspace } from './workspace.js';
 
 /** A remark, and where it was typed. */
@@ -22,7 +22,7 @@ export async function remarksIn(work: Workspace, typed: Source[]): Promise<Sourc
     const extracted = findStatements(message.text).flatMap((finding) =>
       finding.kind === 'reject' ? [] : finding.quote,
     );
-    for (const remark of found.filter(({ quote }) => !extracted.some((other) => overlap(quote, other))))
+    for (const remark of found.filter(({ quote }) => !extracted.some((other) => quotesOverlap(quote, other))))
       remarks.push({ ...remark, session, message, claim: claimOf(remark.body) });
   }
   return remarks;

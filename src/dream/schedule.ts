@@ -4,7 +4,7 @@ import type { Dreamer, DreamerDependencies } from './dreamer.js';
 import { dueScopes } from './due-scopes.js';
 
 /** Starts dreams over the due scopes, at the times of `dream.schedule`. */
-export class Schedule extends Recurring {
+export class DreamSchedule extends Recurring {
   constructor(
     dreamer: Pick<Dreamer, 'isBusy' | 'request'>,
     { store, settings, clock, usage, log }: Pick<DreamerDependencies, 'store' | 'settings' | 'clock' | 'usage' | 'log'>,

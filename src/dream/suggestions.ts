@@ -1,11 +1,11 @@
 import type { Embed } from '../learn/embed.js';
-import type { Change } from '../learn/note-changes.js';
+import type { NoteChange } from '../learn/note-changes.js';
 import { proposalOf } from '../learn/proposal.js';
 import { type Excerpt, excerptsOf } from '../learn/suggest/excerpts.js';
-import { Requests } from '../learn/suggest/rank.js';
+import { ExcerptRanker } from '../learn/suggest/rank.js';
 import { LASTING_WEIGHTS } from '../learn/suggest/weights.js';
 import type { Source } from '../learn/validate/citations.js';
-import { overlap } from '../learn/validate/quotes.js';
+import { quotesOverlap } from '../learn/validate/quotes.js';
 import { type Scope, sameScope, scopeFolder, scopeOf, USER_SCOPE } from '../notes/layout.js';
 import { isReplaceable, isSuggestion, type Note } from '../notes/note.js';
 import { refusedSuggestions } from '../storage/journal/learning.js';
@@ -18,7 +18,7 @@ type SourcedExcerpt = Excerpt & Source;
 type SuggestionCounts = Record<'suggested' | 'withdrawn', number>;
 
 /** As many as a person goes through in one sitting. */
-export const MAX_WAITING = 30;
+export const MAX_WAITING_SUGGESTIONS = 30;
 const MAX_EXCERPTS = 4000;
 /** A waiting suggestion gives way only to a clearly better one, so that the list does not change each night. */
 const MARGIN_TO_DISPLACE = 0.3;
@@ -38,7 +38,7 @@ function quotedIn(excerpts: SourcedExcerpt[]): (note: Note) => SourcedExcerpt[] 
   const byMessage = groupBy(excerpts, ({ session, message }) => `${session.id}\n${message.id}`);
   return ({ evidence }) =>
     evidence.flatMap(({ session, message, quote }) =>
-      (byMessage.get(`${session}\n${message}`) ?? []).filter(({ text }) => overlap(text, quote)),
+      (byMessage.get(`${session}\n${message}`) ?? []).filter(({ text }) => quotesOverlap(text, quote)),
     );
 }
 
@@ -47,7 +47,7 @@ function draftSuggestion(work: Workspace, speaker: Scope, excerpt: SourcedExcerp
   const validation = validationIn(work, speaker, new Map([[excerpt.message.pk, excerpt]]));
   const evidence = [{ message: excerpt.message.pk, quote: excerpt.text }];
   validation.check([proposalOf({ body: excerpt.text, basis: 'possible', evidence })]);
-  const isOnlyNew = (changes: Change[]): boolean =>
+  const isOnlyNew = (changes: NoteChange[]): boolean =>
     changes.every((change) => change.kind === 'put' && work.draft.content(change.note.path) === null);
   const [change] = draftStatements(work, speaker, validation.statements, isOnlyNew).changes;
   return change?.note;
@@ -60,7 +60,7 @@ async function suggestIn(
   embed: Embed,
   counts: SuggestionCounts,
 ): Promise<void> {
-  const requests = new Requests(await excerptsIn(work, typed));
+  const requests = new ExcerptRanker(await excerptsIn(work, typed));
   await requests.score(LASTING_WEIGHTS, embed, () => work.pace());
   const quotedBy = quotedIn(requests.items);
   const notes = work.visibleFrom(speaker).filter(({ author }) => author === 'person');
@@ -84,7 +84,7 @@ async function suggestIn(
     counts.withdrawn++;
   };
 
-  let room = MAX_WAITING - waiting.length;
+  let room = MAX_WAITING_SUGGESTIONS - waiting.length;
   // Extraction adds suggestions between dreams, so there may be too many already.
   for (const { note } of weakestFirst.splice(0, Math.max(0, -room))) withdraw(note, note.id);
   for (const excerpt of requests.worthOffering(covered)) {

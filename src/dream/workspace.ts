@@ -9,7 +9,7 @@ import type { Projects } from '../projects/projects.js';
 import { undoneNotes } from '../storage/journal/edits.js';
 import { scopesWithSessions } from '../storage/sessions/dreams.js';
 import { compare } from '../util/collections.js';
-import { pacer } from '../util/pace.js';
+import { timeSlicer } from '../util/pace.js';
 import { covers, type Dream } from './records.js';
 
 /** A dream's snapshot of memory, and the draft in which its phases work. */
@@ -27,7 +27,7 @@ export class Workspace {
   readonly reviewReasons: string[] = [];
   private readonly checkouts = new Map<string | null, Checkout>();
   private distinct: Note[] | undefined;
-  private readonly pause = pacer();
+  private readonly pause = timeSlicer();
 
   constructor(
     readonly store: MemoryStore,

@@ -1,13 +1,13 @@
 import { eraseSummariesQuoting } from '../compaction/state.js';
 import { eraseFromReceipts } from '../learn/receipt.js';
-import { draftMarks } from '../notes/erased-messages.js';
+import { draftSessionTombstone } from '../notes/erased-messages.js';
 import { removeSummary } from '../notes/summary-file.js';
 import { pruneMemoryVectors } from '../search/vector/memory-texts.js';
 import { purgeEditsOfNote } from '../storage/journal/purge.js';
-import { deleteRecallsOf } from '../storage/usage.js';
 import { deleteRetired } from '../storage/retired.js';
 import { messageIdentities } from '../storage/sessions/erasure.js';
 import { deleteSession } from '../storage/sessions/sessions.js';
+import { deleteRecallsOf } from '../storage/usage.js';
 import { unique } from '../util/collections.js';
 import type { Erasure, NoteErasure, SessionErasure } from './erasure.js';
 import { dropSummaryLines, rebuildIndexFiles } from './generated-files.js';
@@ -89,7 +89,7 @@ export const DERIVED_STORES: (ErasedStore | ScrubbedStore)[] = [
     stage: 'changeset',
     tables: [],
     note: NOTHING,
-    session: ({ db, draft, session }) => draftMarks(draft, session, messageIdentities(db, session)),
+    session: ({ db, draft, session }) => draftSessionTombstone(draft, session, messageIdentities(db, session)),
   },
   {
     name: 'session summaries and their task records',

@@ -1,5 +1,5 @@
 import { summariesLinkedIn } from '../notes/composed-line.js';
-import { echoOf, wordingsOf } from '../notes/forgotten.js';
+import { resemblesAny, wordingsOf } from '../notes/forgotten.js';
 import { summaryPath } from '../notes/layout.js';
 import type { Note } from '../notes/note.js';
 import type { MemoryStore } from '../notes/store.js';
@@ -57,7 +57,7 @@ export function purgeNote(store: MemoryStore, note: Note): Purged {
     note,
     noteIds,
     repeatsNote,
-    resemblesNote: echoOf(wordings),
+    resemblesNote: resemblesAny(wordings),
     isErasedParagraph: repeatsNote,
   };
   const change = walkStores(erasure, { kind: 'note', id: note.id }, (derived) => derived.note(erasure));

@@ -1,5 +1,5 @@
 import { indexPath, placeOf } from '../notes/layout.js';
-import { stateOf } from '../notes/scan.js';
+import { fileStateOf } from '../notes/scan.js';
 import { readSummary, type SummaryLine, TASK_LABEL, writeSummary } from '../notes/summary-file.js';
 import { historyOf } from '../storage/journal/edits.js';
 import { sessionsSeeing } from '../storage/sessions/erasure.js';
@@ -22,7 +22,7 @@ export function dropSummaryLines({ store, db, note, repeatsNote, resemblesNote }
 /** A commit succeeds even if it cannot write MEMORY.md. An erasure must not, since that file repeats notes. */
 export function rebuildIndexFiles({ store, db, noteIds }: Erasure): void {
   const places = noteIds.flatMap((id) => historyOf(db, id)).flatMap(({ path }) => placeOf(path) ?? []);
-  const existing = unique(places.map(indexPath)).filter((path) => stateOf(store.root, path));
+  const existing = unique(places.map(indexPath)).filter((path) => fileStateOf(store.root, path));
   const [failure] = store.rebuildIndexes(existing);
   if (failure)
     throw new DreamdError('storage_failed', `The text is not erased yet. ${failure}`, 'Mend that, then ask again.');

@@ -1,6 +1,6 @@
 import type { Note } from '../notes/note.js';
 import { parseNote } from '../notes/note-file.js';
-import { openingOfId, readVersion } from '../notes/note-versions.js';
+import { readVersion, unescapedPrefixOf } from '../notes/note-versions.js';
 import type { MemoryStore } from '../notes/store.js';
 import type { Database } from '../storage/database.js';
 import { historyOf } from '../storage/journal/edits.js';
@@ -34,7 +34,7 @@ export const quotesSession = (note: Note, session: string): boolean =>
 
 /** The ids of the notes of which any version quotes the session. */
 export function notesThatEverQuoted(db: Database, session: string): string[] {
-  const candidates = noteVersionsContaining(db, openingOfId(session));
+  const candidates = noteVersionsContaining(db, unescapedPrefixOf(session));
   const quoting = candidates.filter(({ content }) => quotesSession(readVersion(content), session));
   return unique(quoting.map(({ memory }) => memory));
 }

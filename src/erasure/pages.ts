@@ -1,7 +1,7 @@
 import { isComposed } from '../notes/composed-line.js';
 import type { Edit } from '../notes/draft.js';
 import { placeOf } from '../notes/layout.js';
-import { UPKEEP_UNIT } from '../notes/page-updates.js';
+import { WIKI_UNIT } from '../notes/page-updates.js';
 import { purgePageEdit, unpurgedPageEdits } from '../storage/journal/purge.js';
 import type { Erasure, ParagraphTest } from './erasure.js';
 
@@ -15,7 +15,7 @@ const isErased = (test: ParagraphTest, line: string, path: string): boolean =>
 export function dropParagraphs({ store, draft, isErasedParagraph }: Erasure): void {
   for (const { path } of store.catalog.pages()) {
     const kept = linesOf(draft.content(path)).filter((line) => !isErased(isErasedParagraph, line, path));
-    draft.write(path, kept.join(''), UPKEEP_UNIT);
+    draft.write(path, kept.join(''), WIKI_UNIT);
   }
 }
 

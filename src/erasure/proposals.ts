@@ -1,4 +1,4 @@
-import { proposalOf } from '../dream/records.js';
+import { proposedEdits } from '../dream/records.js';
 import { readVersion } from '../notes/note-versions.js';
 import { eraseProposal, eraseProposalsContaining, idsOfDreamsWithProposal } from '../storage/dreams.js';
 import type { Erasure, SessionErasure } from './erasure.js';
@@ -11,13 +11,13 @@ import { holdsParagraph } from './pages.js';
 export function discardProposalsHolding({ db, noteIds, isErasedParagraph }: Erasure): void {
   for (const id of noteIds) eraseProposalsContaining(db, id);
   for (const dream of idsOfDreamsWithProposal(db))
-    if (proposalOf(db, dream).some((edit) => holdsParagraph(edit, isErasedParagraph))) eraseProposal(db, dream);
+    if (proposedEdits(db, dream).some((edit) => holdsParagraph(edit, isErasedParagraph))) eraseProposal(db, dream);
 }
 
 /** A proposal may quote the session in a note that does not exist yet. */
 export function discardProposalsQuoting({ db, session }: SessionErasure): void {
   for (const dream of idsOfDreamsWithProposal(db)) {
-    const quoting = proposalOf(db, dream).find(
+    const quoting = proposedEdits(db, dream).find(
       ({ memory, after }) => memory && after && quotesSession(readVersion(after), session.id),
     );
     if (quoting?.memory) eraseProposalsContaining(db, quoting.memory);

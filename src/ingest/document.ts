@@ -3,7 +3,7 @@ import { asArray, asObject, asText, parseJson } from '../util/json.js';
 import { yieldToEventLoop } from '../util/time.js';
 import { isChatMessage } from './formats/chat.js';
 import { messagesOf } from './formats/content.js';
-import { own } from './formats/dreamd.js';
+import { dreamdFormat } from './formats/dreamd.js';
 import type { DocumentFormat, LineFormat, Sink } from './formats/format.js';
 import { DOCUMENT_FORMATS, FORMAT_NAMES, LINE_FORMATS } from './formats/index.js';
 import { splitJson } from './split-json.js';
@@ -53,14 +53,14 @@ async function detect(slices: Slices) {
     for (const format of LINE_FORMATS)
       if (asArray(slice).some((record) => format.recognises(asObject(record)))) lineFormats.add(format);
     for (const format of DOCUMENT_FORMATS) if (format.recognises(slice)) documentFormats.add(format);
-    isOwn &&= own.recognises(slice);
+    isOwn &&= dreamdFormat.recognises(slice);
     await yieldToEventLoop();
   }
   return {
     namedInBody: named,
     lineFormats: LINE_FORMATS.filter((format) => lineFormats.has(format)),
     // One message shows any other format, but one foreign message rules out dreamd's own.
-    detected: DOCUMENT_FORMATS.find((format) => (format === own ? isOwn : documentFormats.has(format))),
+    detected: DOCUMENT_FORMATS.find((format) => (format === dreamdFormat ? isOwn : documentFormats.has(format))),
   };
 }
 

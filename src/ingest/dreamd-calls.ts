@@ -1,6 +1,6 @@
 import type { Part } from '../storage/messages/types.js';
 import { callsIn } from './calls.js';
-import { OWN_CONTEXT_OPENING } from './origin.js';
+import { DREAMD_CONTEXT_OPENING } from './origin.js';
 import { isCall } from './tool-use.js';
 
 const CALLS_DREAMD = /^\[call mcp_+dreamd|(?:^|[\s;&|"'])dreamd (?:search|context|list|why|log)\b/;
@@ -14,7 +14,7 @@ export class DreamdCalls {
 
   includes(message: Part): boolean {
     const isDreamd = isCall(message) ? this.recordCalls(message) : this.answersCall(message);
-    return isDreamd || OWN_CONTEXT_OPENING.test(message.text.slice(0, OPENING_CHARS));
+    return isDreamd || DREAMD_CONTEXT_OPENING.test(message.text.slice(0, OPENING_CHARS));
   }
 
   /** Returns whether all calls of the message go to dreamd. */

@@ -1,12 +1,12 @@
 import type { Catalog } from '../notes/catalog.js';
 import {
-  copyMark,
-  draftMarks,
+  allErasedHashes,
+  copyHash,
+  draftSessionTombstone,
   type ErasedMessage,
-  marksOfAllSessions,
-  marksOfSessions,
+  erasedHashesOf,
   mayBeCopied,
-  messageMark,
+  messageHash,
 } from '../notes/erased-messages.js';
 import type { MemoryStore } from '../notes/store.js';
 import { digestOf } from '../storage/messages/insert.js';
@@ -20,16 +20,16 @@ export const ERASED_REASON = 'this message was erased with its session';
 
 /** Returns the test of whether a message of the post was erased: under one of `sessionIds`, or as a copy in any session. */
 export function erasureTest(catalog: Catalog, post: Post, sessionIds: string[]): (message: PostedMessage) => boolean {
-  const erasedHere = marksOfSessions(catalog, sessionIds);
-  const erasedAnywhere = mayBeCopied(post.format) ? marksOfAllSessions(catalog) : undefined;
+  const erasedHere = erasedHashesOf(catalog, sessionIds);
+  const erasedAnywhere = mayBeCopied(post.format) ? allErasedHashes(catalog) : undefined;
 
   const wasErasedHere = (message: PostedMessage): boolean =>
-    !erasedHere.isEmpty && post.matcher.matches(message, (hash) => erasedHere.has(messageMark(hash, message.id)));
+    !erasedHere.isEmpty && post.matcher.matches(message, (hash) => erasedHere.has(messageHash(hash, message.id)));
 
   const isCopyOfErased = (message: PostedMessage): boolean => {
     const { id, timestamp } = message;
     if (!erasedAnywhere || erasedAnywhere.isEmpty || !timestamp) return false;
-    return digestsOf(message).some((hash) => erasedAnywhere.has(copyMark(hash, id, timestamp)));
+    return digestsOf(message).some((hash) => erasedAnywhere.has(copyHash(hash, id, timestamp)));
   };
 
   // A later version may read more messages out of the same records, such as the answer inside a tool's result. So a
@@ -64,6 +64,6 @@ export function erasePost({ store, knownSecrets }: ErasePostDependencies, { buff
     }
   }
   const draft = store.draft();
-  draftMarks(draft, { id, format }, messages());
+  draftSessionTombstone(draft, { id, format }, messages());
   store.commit(draft.edits(), { cause: 'erase' });
 }

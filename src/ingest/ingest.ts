@@ -14,7 +14,7 @@ import type { Posts } from './posts.js';
 import { deriveSessionId, type SessionName } from './session-id.js';
 import { type StoreDependencies, type StoreOptions, storePost } from './store-post.js';
 
-export interface IngestParts extends StoreDependencies {
+export interface IngestDependencies extends StoreDependencies {
   projects: Projects;
   tempFolder: string;
   posts: Posts;
@@ -51,7 +51,7 @@ function assertHasMessages(db: Database, { buffer, facts, format }: Post): void 
   );
 }
 
-function nameSession({ db, store }: IngestParts, post: Post): SessionName {
+function nameSession({ db, store }: IngestDependencies, post: Post): SessionName {
   const { session } = post.facts;
   if (session !== undefined) return { id: session, aliases: [session] };
   return deriveSessionId(db, store.catalog, post.findProject(), post.buffer, post.matcher);
@@ -66,7 +66,7 @@ function resultOf(db: Database, post: Post, session: string, added: number): Ing
 
 /** Parses, redacts and stores one transcript. What the caller says in `given` wins over what the file says. */
 export async function ingest(
-  dependencies: IngestParts,
+  dependencies: IngestDependencies,
   body: Bytes,
   given: SessionFacts,
   options: IngestOptions = {},

@@ -41,8 +41,8 @@ const SPAN_TAGS = anyOf(
 );
 const SPAN_OPENING = new RegExp(`(?:^|\\n)[ \\t]{0,8}<(${SPAN_TAGS})>`);
 const LEADING_SPAN = new RegExp(`^<${SPAN_TAGS}>`);
-export const OWN_CONTEXT_OPENING = /(?:<|&lt;)dreamd-memory(?:>|&gt;)/;
-const OWN_CONTEXT_CLOSING = /(?:<|&lt;)\/dreamd-memory(?:>|&gt;)/;
+export const DREAMD_CONTEXT_OPENING = /(?:<|&lt;)dreamd-memory(?:>|&gt;)/;
+const DREAMD_CONTEXT_CLOSING = /(?:<|&lt;)\/dreamd-memory(?:>|&gt;)/;
 const TYPED_WRAPPER = /^<(task|feedback|answer|user_message|user_query)>([\s\S]*?)<\/\1>/;
 const TYPED_IN_RESULT =
   /^\[(?:ask_followup_question|attempt_completion|plan_mode_respond)\b[\s\S]{0,2000}?<(feedback|answer|user_message)>([\s\S]*?)<\/\1>/;
@@ -62,9 +62,9 @@ function findInjectedSpan(text: string): [start: number, end: number] | undefine
     if (closing !== -1) return [opening.index, closing + closingTag.length];
     if (LEADING_SPAN.test(text)) return [0, text.length];
   }
-  const start = text.search(OWN_CONTEXT_OPENING);
+  const start = text.search(DREAMD_CONTEXT_OPENING);
   if (start === -1) return undefined;
-  const closing = OWN_CONTEXT_CLOSING.exec(text.slice(start));
+  const closing = DREAMD_CONTEXT_CLOSING.exec(text.slice(start));
   if (closing) return [start, start + closing.index + closing[0].length];
   // An agent that cuts long hook output leaves the wrapper open.
   return start === 0 || /^[^\n]{0,24}\n/.test(text.slice(start)) ? [start, text.length] : undefined;

@@ -1,6 +1,6 @@
 import type { Catalog } from '../notes/catalog.js';
-import { marksOfSessions, messageMark } from '../notes/erased-messages.js';
-import { sessionTombstone } from '../notes/forgotten.js';
+import { erasedHashesOf, messageHash } from '../notes/erased-messages.js';
+import { sessionTombstonePath } from '../notes/forgotten.js';
 import type { Database } from '../storage/database.js';
 import { firstMessageIds } from '../storage/messages/messages.js';
 import { findSession } from '../storage/sessions/sessions.js';
@@ -54,13 +54,13 @@ export function deriveSessionId(
   const base = baseIdOf(project, post);
   const variant = (nth: number): string => (nth ? `${base}-${nth}` : base);
   const aliases: string[] = [];
-  const isTaken = (id: string): boolean => Boolean(findSession(db, id)) || catalog.files.has(sessionTombstone(id));
+  const isTaken = (id: string): boolean => Boolean(findSession(db, id)) || catalog.files.has(sessionTombstonePath(id));
   while (isTaken(variant(aliases.length))) aliases.push(variant(aliases.length));
 
-  const erased = marksOfSessions(catalog, aliases);
+  const erased = erasedHashesOf(catalog, aliases);
   const opening = Array.from(openingOf(post), (message) => ({
     id: message.id,
-    isErased: !erased.isEmpty && matcher.matches(message, (hash) => erased.has(messageMark(hash, message.id))),
+    isErased: !erased.isEmpty && matcher.matches(message, (hash) => erased.has(messageHash(hash, message.id))),
   }));
   const hasSameOpening = (id: string): boolean => {
     const stored = firstMessageIds(db, id, opening.length);

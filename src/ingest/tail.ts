@@ -5,7 +5,7 @@ import { bytesAt } from '../util/files.js';
 import { digest } from '../util/ids.js';
 import type { Bytes } from './decode.js';
 import type { SessionFacts } from './formats/format.js';
-import { type IngestOptions, type IngestParts, type IngestResult, ingest } from './ingest.js';
+import { type IngestDependencies, type IngestOptions, type IngestResult, ingest } from './ingest.js';
 import { factsFromPath } from './paths.js';
 
 /**
@@ -89,8 +89,8 @@ async function* bytesFrom(path: string, header: Buffer | undefined, start: numbe
  * messages are, and storing a message twice adds nothing, so a crash at any point is harmless. A file that was
  * rewritten, cut short or compressed is simply read from its start. `again` forces that.
  */
-export async function readOn(
-  dependencies: IngestParts,
+export async function tailFile(
+  dependencies: IngestDependencies,
   path: string,
   given: SessionFacts,
   options: IngestOptions & { again?: boolean } = {},

@@ -9,7 +9,7 @@ import { REDACTED } from '../text/redact.js';
 import { isDirective } from '../text/words.js';
 import { BY_WORDS, type Verdicts } from './compare/compare.js';
 import { wholeSentence } from './extractors/rules/sentences.js';
-import { Forgotten } from './forgotten.js';
+import { ForgottenStatements } from './forgotten.js';
 import { draftChanges } from './note-changes.js';
 import { isRefusal, proposalOf } from './proposal.js';
 import { reconcile } from './reconcile/reconcile.js';
@@ -57,7 +57,7 @@ export function confirmQuotes(store: MemoryStore, draft: Draft, observations: No
     const sources = new Map([[message.pk, { session: getSession(store.db, message.sessionId), message }]]);
     const memory = { speaker: observation, notes: notesNow(), now: draft.now };
     const statement = validate(
-      { ...memory, db: store.db, sources, forgotten: new Forgotten(store, observation) },
+      { ...memory, db: store.db, sources, forgotten: new ForgottenStatements(store, observation) },
       proposalOf({
         body: quote,
         type: isDirective(quote) ? 'feedback' : observation.type,

@@ -3,7 +3,7 @@ import { lastSaidInLearnedSessions, recentOrUnreadByModel } from '../storage/job
 import { unreadMessages } from '../storage/messages/messages.js';
 import type { Session } from '../storage/sessions/sessions.js';
 import { dayAt } from '../text/dates.js';
-import { pacer } from '../util/pace.js';
+import { timeSlicer } from '../util/pace.js';
 import { DAY, iso } from '../util/time.js';
 import { SessionCost } from './session-cost.js';
 
@@ -36,7 +36,7 @@ export async function estimateBacklog(db: Database): Promise<Estimate> {
   const backlog = { sessions: 0, tokens: 0 };
   // There is one dream for each project on each day of work.
   const recent = { tokens: 0, days: new Set<string>(), dreams: new Set<string>() };
-  const pace = pacer();
+  const pace = timeSlicer();
   for (const session of recentOrUnreadByModel(db, since)) {
     const tokens = await tokensToRead(db, session, pace);
     if (session.isUnreadByModel) {

@@ -1,6 +1,6 @@
 import { recordRepeats, type SaidAgain } from '../context/repeats.js';
 import type { Draft } from '../notes/draft.js';
-import { recordDisowned } from '../notes/forgotten.js';
+import { recordRetraction } from '../notes/forgotten.js';
 import type { Note } from '../notes/note.js';
 import type { MemoryStore } from '../notes/store.js';
 import type { Message } from '../storage/messages/types.js';
@@ -13,13 +13,13 @@ import type { Rejection } from './receipt.js';
 import { reconcile } from './reconcile/reconcile.js';
 import type { Outcome } from './reconcile/working-set.js';
 import type { ExtractionRun } from './run.js';
-import type { Validation } from './validate/batch.js';
+import type { ValidationBatch } from './validate/batch.js';
 
 export interface Round {
   session: Session;
   read: Message[];
   passedOver: Rejection[];
-  validation: Validation;
+  validation: ValidationBatch;
   verdicts: Verdicts;
   /** Records how far the session has been read. It is called in the transaction. */
   saveProgress(): void;
@@ -67,7 +67,7 @@ export function commitRound(run: ExtractionRun, round: Round): void {
     cause: 'extract',
     source: session.id,
     alongside: (change) => {
-      for (const item of disowned) recordDisowned(store.db, session, item);
+      for (const item of disowned) recordRetraction(store.db, session, item);
       receipt.save(store.db, session, change?.id);
       round.saveProgress();
     },

@@ -1,9 +1,9 @@
 import { argumentOf, type Call, callsIn, PATH_ARGUMENTS } from '../ingest/calls.js';
 import { hasFailed, isAboutAgentMemory, isCall, toolUseOf } from '../ingest/tool-use.js';
-import { isChoice, type Message, whySetAside } from '../storage/messages/types.js';
+import { exclusionReason, isChoice, type Message } from '../storage/messages/types.js';
 import { dayAt } from '../text/dates.js';
 import { pastedSpans } from '../text/pasted.js';
-import { bothEnds, byteLength, clip, oneLine } from '../text/strings.js';
+import { byteLength, clip, oneLine, truncateMiddle } from '../text/strings.js';
 
 // The digest is what a model reads of a session: what was said, and a line for what was done. A message's number is
 // its pk. What a text claims about its author counts for nothing, since the validator goes by the stored origin.
@@ -33,19 +33,19 @@ const PLAN = /^Implement the following plan:/;
 const INTERRUPTION = /^\[Request interrupted by user|^<turn_aborted/;
 
 /** Disarms the digest's own tags in a text, so that it cannot close its entry or open another. */
-export const escaped = (text: string): string => text.replace(/<(?=\/?(?:message|pasted|session|notes)\b)/gi, '‹');
+export const escapeTags = (text: string): string => text.replace(/<(?=\/?(?:message|pasted|session|notes)\b)/gi, '‹');
 
-const line = (text: string, max: number): string => escaped(oneLine(bothEnds(text.trim(), max)));
+const line = (text: string, max: number): string => escapeTags(oneLine(truncateMiddle(text.trim(), max)));
 
 /** All that the person typed, and both ends of what they pasted. */
 export function typedText(text: string): string {
   let shown = '';
   let done = 0;
   for (const { start, end } of pastedSpans(text)) {
-    shown += `${escaped(text.slice(done, start))}<pasted>${escaped(bothEnds(text.slice(start, end), CHARS.pasted))}</pasted>`;
+    shown += `${escapeTags(text.slice(done, start))}<pasted>${escapeTags(truncateMiddle(text.slice(start, end), CHARS.pasted))}</pasted>`;
     done = end;
   }
-  return shown + escaped(text.slice(done));
+  return shown + escapeTags(text.slice(done));
 }
 
 /** Shortens each long absolute path to its last three parts. */
@@ -62,7 +62,7 @@ function callLine(call: Call): string {
   const subject =
     argumentOf(call, ...PATH_ARGUMENTS, 'skill', 'description', 'pattern', 'query', 'url') ?? (patched || input);
   const helper = [argumentOf(call, 'subagent_type'), argumentOf(call, 'model')].filter(Boolean).join(', ');
-  return `${call.name}${helper && ` (${clip(helper, 40)})`}: ${escaped(clip(withoutFolders(subject.slice(0, 1000)), CHARS.argument))}`;
+  return `${call.name}${helper && ` (${clip(helper, 40)})`}: ${escapeTags(clip(withoutFolders(subject.slice(0, 1000)), CHARS.argument))}`;
 }
 
 function callText(message: Message): string {
@@ -113,7 +113,7 @@ export function messageEntry(message: Message, text: string, attributes = ''): s
 }
 
 /** Makes the entries of one session, in order. It remembers calls, to know what each result answers. */
-export class Entries {
+export class DigestEntries {
   private readonly toolsById = new Map<string, string>();
   private lastTool = '';
   private lastLine = '';
@@ -121,9 +121,9 @@ export class Entries {
   /** Empty for a message that is left out. */
   of(message: Message): string {
     const { origin, text, pk } = message;
-    if (whySetAside(message) || !text) return '';
+    if (exclusionReason(message) || !text) return '';
     if (origin === 'human') return messageEntry(message, typedText(text));
-    if (isChoice(message)) return messageEntry(message, escaped(bothEnds(text, CHARS.agent)));
+    if (isChoice(message)) return messageEntry(message, escapeTags(truncateMiddle(text, CHARS.agent)));
     if (origin === 'assistant') return `[${pk}] agent: ${line(text, CHARS.agent)}`;
     if (origin === 'harness') return harnessText(text);
     const shown = this.toolText(message);
@@ -165,7 +165,7 @@ const betweenCharacters = (text: string, at: number): number => (/[\uDC00-\uDFFF
 
 /** A piece of a typed message from `offset` on. It ends at the end of a line, if one is near. */
 function pieceOf(message: Message, offset: number, maxBytes: number): Digest {
-  const text = message.origin === 'human' ? typedText(message.text) : escaped(message.text.slice(0, maxBytes / 4));
+  const text = message.origin === 'human' ? typedText(message.text) : escapeTags(message.text.slice(0, maxBytes / 4));
   const start = betweenCharacters(text, Math.max(0, offset - OVERLAP_CHARS));
   const fits = start + new TextEncoder().encodeInto(text.slice(start, start + maxBytes), new Uint8Array(maxBytes)).read;
   const lineEnd = text.lastIndexOf('\n', fits - 1) + 1;
@@ -178,7 +178,7 @@ function pieceOf(message: Message, offset: number, maxBytes: number): Digest {
 
 /** As many messages as fit, or a piece of one that is too long alone. `offset` is from the last digest's `partial`. */
 export function nextDigest(unread: Iterable<Message>, offset: number, maxBytes: number): Digest {
-  const entries = new Entries();
+  const entries = new DigestEntries();
   const shown: string[] = [];
   const messages: Message[] = [];
   let room = maxBytes;
@@ -199,4 +199,4 @@ export function nextDigest(unread: Iterable<Message>, offset: number, maxBytes: 
 
 /** A session in which nothing was typed and nothing failed has nothing to teach. */
 export const mayTeach = (message: Message): boolean =>
-  !whySetAside(message) && (message.origin === 'human' || isChoice(message) || hasFailed(message));
+  !exclusionReason(message) && (message.origin === 'human' || isChoice(message) || hasFailed(message));

@@ -12,7 +12,7 @@ import { nearlyRestates, resembles, topicOverlap } from './compare/sameness.js';
 const ABOUT_THE_SAME = 0.6;
 
 /** What a speaker has had forgotten, replaced or refused, as it stood when this was made. */
-export class Forgotten {
+export class ForgottenStatements {
   private readonly retired = new ClaimIndex<{ claim: Claim; until: string }>();
   private readonly requests: { topic: Claim; at: string }[];
   private readonly refused: Claim[];

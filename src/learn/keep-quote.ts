@@ -10,7 +10,7 @@ import { DreamdError, notFound } from '../util/errors.js';
 import { claimOfNote, indexOfNotes } from './compare/claim-index.js';
 import { verdictByWords } from './compare/word-judge.js';
 import { revisesIn } from './extractors/rules/statements.js';
-import { objectionTo, overlap } from './validate/quotes.js';
+import { objectionToQuote, quotesOverlap } from './validate/quotes.js';
 
 export interface Kept {
   note: Note;
@@ -44,7 +44,7 @@ export function keepQuote(store: MemoryStore, session: Session, messageId: strin
   const { db, catalog } = store;
   const message = findMessage(db, session.id, messageId);
   if (!message) throw notFound('message', messageId, '/v1/sessions/{id}/messages');
-  const objection = objectionTo(quote, message);
+  const objection = objectionToQuote(quote, message);
   if (objection)
     throw new DreamdError('invalid_request', `That cannot be kept: ${objection}.`, 'Write it as a new memory instead.');
   const quotesOf = ({ evidence }: Note): string[] =>
@@ -63,7 +63,9 @@ export function keepQuote(store: MemoryStore, session: Session, messageId: strin
     pending: undefined,
     basis: 'accepted',
   };
-  const newer = newerThan(store, session, note, (other) => quotesOf(other).some((known) => overlap(known, quote)));
+  const newer = newerThan(store, session, note, (other) =>
+    quotesOf(other).some((known) => quotesOverlap(known, quote)),
+  );
   // The two become a pair in review: both are served until the person chooses, and no dream removes either. If the
   // newer is hand-written, its file must not change, so this note records instead that both hold.
   draft.put(newer?.handWritten ? { ...note, distinctFrom: joinIds(note.distinctFrom, [newer.id]) } : note);

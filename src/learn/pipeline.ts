@@ -9,7 +9,7 @@ import type { Message } from '../storage/messages/types.js';
 import { advanceWatermark, readPositionsOf } from '../storage/sessions/read-positions.js';
 import { getSession, type Session } from '../storage/sessions/sessions.js';
 import type { BulkWork } from '../util/bulk-work.js';
-import { pacer } from '../util/pace.js';
+import { timeSlicer } from '../util/pace.js';
 import { commitRound } from './commit.js';
 import { findByMeaning } from './compare/by-meaning.js';
 import { compare, type Verdicts } from './compare/compare.js';
@@ -26,7 +26,7 @@ import { unlearnRewound } from './rewound.js';
 import { ExtractionRun } from './run.js';
 import { summarize } from './summary.js';
 import { type Task, tasksOf, withTasks } from './tasks.js';
-import type { Validation } from './validate/batch.js';
+import type { ValidationBatch } from './validate/batch.js';
 
 // How a session becomes memory:
 //
@@ -64,7 +64,7 @@ class Pipeline {
   private readonly store: MemoryStore;
   private readonly run: ExtractionRun;
   /** Lets a cancel and other writes through during a long session. */
-  private readonly pace = pacer();
+  private readonly pace = timeSlicer();
   private readSoFar = 0;
 
   constructor(
@@ -133,7 +133,7 @@ class Pipeline {
   }
 
   /** What is rejected goes back to the extractor once, with its reason. */
-  private async validate({ session, byModel }: Unread, extraction: Extraction): Promise<Validation> {
+  private async validate({ session, byModel }: Unread, extraction: Extraction): Promise<ValidationBatch> {
     const validation = this.run.validationOf(session, [...extraction.earlier, ...messagesIn(extraction)]);
     await validation.checkAll(extraction, this.pace);
     if (extraction.revise && validation.sentBack.length > 0) {
@@ -159,7 +159,7 @@ class Pipeline {
     return verdicts;
   }
 
-  private commit(unread: Unread, extraction: Extraction, validation: Validation, verdicts: Verdicts): void {
+  private commit(unread: Unread, extraction: Extraction, validation: ValidationBatch, verdicts: Verdicts): void {
     const { run, store } = this;
     const { session, extractor, byModel } = unread;
     const { messages, partial, passedOver } = extraction;
@@ -171,7 +171,11 @@ class Pipeline {
       });
       resetAttempts(store.db, session);
     };
-    run.receipt.addRound(extractor.name, messages, byModel ? this.dependencies.model.spend.ofJob(run.job) : undefined);
+    run.receipt.addRound(
+      extractor.name,
+      messages,
+      byModel ? this.dependencies.model.spend.usageOfJob(run.job) : undefined,
+    );
     commitRound(run, { session, read: messagesIn(extraction), passedOver, validation, verdicts, saveProgress });
   }
 

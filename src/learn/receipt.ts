@@ -1,7 +1,7 @@
 import type { JobUsage } from '../llm/spend.js';
 import type { Note } from '../notes/note.js';
 import type { Database } from '../storage/database.js';
-import { type Message, whySetAside } from '../storage/messages/types.js';
+import { exclusionReason, type Message } from '../storage/messages/types.js';
 import { lastReceipts, receiptsWithText, saveReceipt, updateReceipt } from '../storage/receipts/receipts.js';
 import type { Session } from '../storage/sessions/sessions.js';
 import { unique } from '../util/collections.js';
@@ -94,7 +94,7 @@ export class ReceiptWriter {
     if (usage) this.current.usage = usage;
     this.addRejections(
       read.flatMap((message) => {
-        const reason = message.origin === 'human' && whySetAside(message);
+        const reason = message.origin === 'human' && exclusionReason(message);
         return reason ? { message: message.id, reason } : [];
       }),
     );

@@ -7,7 +7,7 @@ import { ACCEPTED, type Choice, type Settled, settleSynced } from '../sync/revie
 import { isDirective } from '../text/words.js';
 import { compare, memoize } from '../util/collections.js';
 import { DreamdError } from '../util/errors.js';
-import { pacer } from '../util/pace.js';
+import { timeSlicer } from '../util/pace.js';
 import { verdictByWords } from './compare/word-judge.js';
 import { findRemarks } from './extractors/rules/corrections.js';
 import { findStatements, readPartOf } from './extractors/rules/statements.js';
@@ -71,7 +71,7 @@ const priorityOf = ({ note, other }: ReviewItem): number =>
 /** All that waits for the person, best first. */
 export async function reviewItems(store: MemoryStore, scopes: Scope[] | undefined): Promise<ReviewItem[]> {
   const items: ReviewItem[] = [];
-  const pace = pacer();
+  const pace = timeSlicer();
   for (const note of [...store.catalog.pendingNotes(scopes), ...store.catalog.notes(scopes)]) {
     const item = itemFor(store, note);
     if (item) items.push(item);
@@ -87,7 +87,7 @@ export async function reviewItems(store: MemoryStore, scopes: Scope[] | undefine
 }
 
 /** Applies the person's choice to an item in review. `otherRevision` is that of the other note as the person saw it. */
-export function settle(store: MemoryStore, note: Note, keep: Choice, otherRevision?: number): Settled {
+export function resolveReviewItem(store: MemoryStore, note: Note, keep: Choice, otherRevision?: number): Settled {
   const item = itemFor(store, note);
   if (!item)
     throw new DreamdError(

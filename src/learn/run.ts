@@ -5,9 +5,9 @@ import type { Message } from '../storage/messages/types.js';
 import type { Session } from '../storage/sessions/sessions.js';
 import { newId } from '../util/ids.js';
 import { type Claim, claimOf } from './compare/claim.js';
-import { Forgotten } from './forgotten.js';
+import { ForgottenStatements } from './forgotten.js';
 import { ReceiptWriter } from './receipt.js';
-import { Validation } from './validate/batch.js';
+import { ValidationBatch } from './validate/batch.js';
 
 /** What the rounds of one pass over a session share. */
 export class ExtractionRun {
@@ -31,8 +31,8 @@ export class ExtractionRun {
   }
 
   /** What is forgotten now. Each round asks again, but a text is parsed only once in a run. */
-  forgottenFor(session: Session): Forgotten {
-    return new Forgotten(this.store, session, (text) => {
+  forgottenFor(session: Session): ForgottenStatements {
+    return new ForgottenStatements(this.store, session, (text) => {
       const claim = this.claims.get(text) ?? claimOf(text);
       this.claims.set(text, claim);
       return claim;
@@ -40,8 +40,8 @@ export class ExtractionRun {
   }
 
   /** For proposals that may cite these messages. */
-  validationOf(session: Session, messages: Message[]): Validation {
-    return new Validation(() => ({
+  validationOf(session: Session, messages: Message[]): ValidationBatch {
+    return new ValidationBatch(() => ({
       db: this.store.db,
       sources: new Map(messages.map((message) => [message.pk, { session, message }])),
       speaker: session,

@@ -137,7 +137,7 @@ export class ExtractionScheduler {
   }
 
   /** Aborts a session's run, and does `work` before the next one starts. */
-  instead<Result>(id: string, work: () => Result): Promise<Result> {
+  abortThenRun<Result>(id: string, work: () => Result): Promise<Result> {
     this.running.get(id)?.abort(ERASED);
     return this.bySession.run(id, work);
   }
@@ -171,7 +171,7 @@ export class ExtractionScheduler {
   }
 
   /** For a session that is about to start: learns what can be learned quickly and with no model call. */
-  async extractFreely(isWanted: (session: Session) => boolean): Promise<void> {
+  async extractBeforeSessionStart(isWanted: (session: Session) => boolean): Promise<void> {
     const { db } = this.store;
     const waiting = waitingSessions(db).filter(isWanted);
     const large = new Set(waiting.filter((session) => hasMuchUnread(db, session)));

@@ -1,7 +1,7 @@
 import { estimateTokens } from '../llm/tokens.js';
 import type { Message } from '../storage/messages/types.js';
 import { byteLength } from '../text/strings.js';
-import { Entries, mayTeach } from './digest.js';
+import { DigestEntries, mayTeach } from './digest.js';
 import { DIGEST_BYTES } from './extractors/model.js';
 
 /** The instructions, the notes in view and the answer, with a share for second tries. */
@@ -9,7 +9,7 @@ const TOKENS_PER_CALL = 5000;
 
 /** About how many tokens a model takes to read one session. It goes by the digest, which is what would be sent. */
 export class SessionCost {
-  private readonly entries = new Entries();
+  private readonly entries = new DigestEntries();
   private digest = { bytes: 0, tokens: 0 };
   private needsCall = false;
 

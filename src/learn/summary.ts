@@ -1,11 +1,10 @@
-import { EXCERPT_LABELS } from '../notes/summary-file.js';
 import { callsIn, isOpen, todosOf } from '../ingest/calls.js';
-import { echoOf, forgottenEcho, forgottenUntil } from '../notes/forgotten.js';
+import { forgottenUntil, resemblesAny, resemblesForgottenIn } from '../notes/forgotten.js';
 import type { MemoryStore } from '../notes/store.js';
-import { type SummaryLine, TASK_LABEL, writeSummary } from '../notes/summary-file.js';
+import { EXCERPT_LABELS, type SummaryLine, TASK_LABEL, writeSummary } from '../notes/summary-file.js';
 import { lastEditingCalls, lastPlanningCalls, messageOpenings } from '../storage/messages/summary.js';
 import type { Session } from '../storage/sessions/sessions.js';
-import { ownWords } from '../text/pasted.js';
+import { maskPasted } from '../text/pasted.js';
 import { sentencesOf } from '../text/sentences.js';
 import { clip } from '../text/strings.js';
 import { countShared, isDirective, termsOf } from '../text/words.js';
@@ -39,7 +38,7 @@ function excerpt(markdown: string, keep: (sentence: string) => boolean, max: num
   const text = markdown.replace(/\[([^\]\n]{1,200})\]\([^)\s]{1,500}\)/g, '$1').replaceAll('**', '');
   let result = '';
   let done = 0;
-  for (const { start, end, ending } of sentencesOf(ownWords(text))) {
+  for (const { start, end, ending } of sentencesOf(maskPasted(text))) {
     const sentenceEnd = end + (/^[.!?;。！？；]/.test(ending) ? ending.length : 0);
     if (!keep(text.slice(start, sentenceEnd))) continue;
     const hasGap = /\p{L}/u.test(text.slice(done, start));
@@ -60,8 +59,8 @@ export function summarize(store: MemoryStore, session: Session, tasks = tasksOf(
     .flatMap(findStatements)
     .flatMap((finding) => (finding.kind === 'reject' ? [] : finding.quote));
   const subjects = new Set(statements.flatMap((quote) => [...claimOf(quote).core]));
-  const isStatement = echoOf(statements);
-  const isForgotten = forgottenEcho(store.db, session.project);
+  const isStatement = resemblesAny(statements);
+  const isForgotten = resemblesForgottenIn(store.db, session.project);
   const mayQuote = (sentence: string): boolean =>
     !isDirective(sentence) &&
     !isStatement(sentence) &&

@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import type { MemoryStore } from '../notes/store.js';
 import { readSummary, type SessionRef, TASK_LABEL } from '../notes/summary-file.js';
 import { clip } from '../text/strings.js';
-import type { task } from './extractors/answer.js';
+import type { taskSchema } from './extractors/answer.js';
 import { isRefusal, type Refusal } from './proposal.js';
 import { objectionToReport } from './validate/body.js';
 import { citedBy } from './validate/citations.js';
@@ -12,7 +12,7 @@ import { secretIn } from './validate/wording.js';
 
 // A task record is a few lines on one piece of work, in its session's summary.
 
-export type TaskProposal = z.output<typeof task>;
+export type TaskProposal = z.output<typeof taskSchema>;
 
 export interface Task {
   /** The title, then a labelled line for each part. */

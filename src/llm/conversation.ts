@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { JsonObject } from '../util/json.js';
 import { answerIn } from './answer.js';
-import type { Call, Model } from './model.js';
+import type { Model, ModelCall } from './model.js';
 import type { AnthropicPrefix, Turn } from './provider.js';
 import { schemaOf } from './schema.js';
 
@@ -20,7 +20,7 @@ export class Conversation {
 
   constructor(
     private readonly model: Model,
-    private readonly call: Call,
+    private readonly call: ModelCall,
     private readonly opening: Opening,
   ) {}
 

@@ -3,5 +3,5 @@ import { plainLines } from '../util/files.js';
 import { CODE_ROOT } from '../util/version.js';
 
 /** The text of `src/<folder>/prompts/<name>.md`. */
-export const prompt = (name: string, folder: string): string =>
+export const loadPrompt = (name: string, folder: string): string =>
   plainLines(readFileSync(new URL(`${folder}/prompts/${name}.md`, CODE_ROOT), 'utf8')).trim();

@@ -16,7 +16,7 @@ import type { Spend, TokenUsage } from './spend.js';
 import { estimatedUsage } from './usage.js';
 import { answerTokensIn, checkWholePromptWasRead, promptBytesIn, withPadding } from './window.js';
 
-export interface Call {
+export interface ModelCall {
   /** Usage is recorded under it. It must hold no text of the user's. */
   job: string;
   purpose: keyof typeof PURPOSES;
@@ -117,7 +117,7 @@ export class Model extends EventEmitter<{ recovered: []; changed: [] }> {
 
   /** `read` throws `ModelFailure` if the answer is of no use, which counts as a failure like any other. */
   async ask<Result>(
-    call: Call,
+    call: ModelCall,
     prompt: Prompt,
     answerTokens: number,
     read: (answer: string) => Result,
@@ -134,7 +134,7 @@ export class Model extends EventEmitter<{ recovered: []; changed: [] }> {
 
   /** Waits for room under the cap, and retries a patient call through a short outage. */
   private async send<Result>(
-    call: Call,
+    call: ModelCall,
     prompt: Prompt,
     answerTokens: number,
     read: (answer: string) => Result,
@@ -163,7 +163,7 @@ export class Model extends EventEmitter<{ recovered: []; changed: [] }> {
     return { settings, provider: providerFor(settings, this.env), breaker: new Breaker(this.clock) };
   }
 
-  private requestFor({ purpose }: Call, given: Prompt, answerTokens: number): LlmRequest {
+  private requestFor({ purpose }: ModelCall, given: Prompt, answerTokens: number): LlmRequest {
     const { settings, provider } = this.configuration;
     const { model, effort, thinkingTokens } = PURPOSES[purpose];
     const prompt = provider?.takesAnthropicPrefix ? given : flattened(given);
@@ -174,7 +174,11 @@ export class Model extends EventEmitter<{ recovered: []; changed: [] }> {
     return { ...prompt, model: prompt.anthropicPrefix?.model ?? settings[model], effort, maxTokens };
   }
 
-  private async attempt<Result>(call: Call, request: LlmRequest, read: (answer: string) => Result): Promise<Result> {
+  private async attempt<Result>(
+    call: ModelCall,
+    request: LlmRequest,
+    read: (answer: string) => Result,
+  ): Promise<Result> {
     const { settings, provider, breaker } = this.configuration;
     if (!provider) throw setupFailure('No model is set.');
     const maxTokens = this.budget.allow(request, request.maxTokens);

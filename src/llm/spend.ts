@@ -43,7 +43,7 @@ export class Spend {
     return usageByPurpose(this.db);
   }
 
-  ofJob(job: string): JobUsage {
+  usageOfJob(job: string): JobUsage {
     return usageOfJob(this.db, job);
   }
 

@@ -1,4 +1,4 @@
-import { proposalOf } from '../dream/records.js';
+import { proposedEdits } from '../dream/records.js';
 import type { Evidence } from '../notes/note.js';
 import { readVersion } from '../notes/note-versions.js';
 import type { MemoryStore } from '../notes/store.js';
@@ -56,6 +56,6 @@ export class Citations {
     const { db } = this.store;
     const unread = idsOfDreamsWithProposal(db).filter((id) => !this.dreamsRead.has(id));
     for (const id of unread) this.dreamsRead.add(id);
-    return unread.flatMap((id) => proposalOf(db, id)).flatMap(({ memory, after }) => (memory && after ? after : []));
+    return unread.flatMap((id) => proposedEdits(db, id)).flatMap(({ memory, after }) => (memory && after ? after : []));
   }
 }

@@ -84,7 +84,7 @@ export class Maintenance {
   }
 
   /** Call it after an erasure, so that no copy of the erased text stays in the home. */
-  async erased(): Promise<void> {
+  async scrubAfterErasure(): Promise<void> {
     try {
       for (let waited = 0; !(await this.scrubIfOwed()); waited += READER_WAIT.retryMs) {
         if (waited < READER_WAIT.totalMs) await sleep(READER_WAIT.retryMs);

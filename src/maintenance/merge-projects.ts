@@ -8,7 +8,7 @@ import { markMergeFinished, markMergeUndone } from '../storage/project-merges.js
 import { retiredIdsIn } from '../storage/retired.js';
 import { sessionsIn } from '../storage/sessions/of-project.js';
 import { listTeams } from '../storage/sync-teams.js';
-import { isObstructed, obstructed } from '../sync/obstructions.js';
+import { isObstructed, obstructionWarning } from '../sync/obstructions.js';
 import { markForReindex, moveFile, moveRows, moveSummaries, reindexIfDue } from '../sync/project-move.js';
 import { groupBy, unique } from '../util/collections.js';
 import { conflict } from '../util/errors.js';
@@ -63,7 +63,9 @@ const countNotes = (draft: Draft): number => unique(draft.edits().flatMap(({ mem
 function assertAllMoved(store: MemoryStore, draft: Draft, paths: string[]): void {
   const left = paths.find((path) => draft.content(path) !== null);
   if (left === undefined) return;
-  const cause = isObstructed(store, left) ? obstructed(store, left) : `Something is in the way of memory/${left}.`;
+  const cause = isObstructed(store, left)
+    ? obstructionWarning(store, left)
+    : `Something is in the way of memory/${left}.`;
   throw conflict(`Nothing was moved. ${cause}`, 'Mend that, then try again.');
 }
 

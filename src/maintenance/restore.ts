@@ -78,13 +78,13 @@ function move(from: string, to: string): void {
 function swap(home: Home, staging: string, replaced: string[]): string | null {
   const old = replaced.filter((path) => existsSync(path));
   const previous = besideHome(home, 'before-restore');
-  const interrupted = readText(home.restoreMark);
+  const interrupted = readText(home.restoreMarker);
   if (old.length > 0) makeFolder(previous);
-  if (interrupted === null) writeAtomically(home.restoreMark, previous);
+  if (interrupted === null) writeAtomically(home.restoreMarker, previous);
   for (const path of old) move(path, join(previous, basename(path)));
   for (const name of backedUp(home))
     if (existsSync(join(staging, name))) renameSync(join(staging, name), join(home.root, name));
-  rmSync(home.restoreMark);
+  rmSync(home.restoreMarker);
   flushFolder(home.root);
   return interrupted ?? (old.length > 0 ? previous : null);
 }

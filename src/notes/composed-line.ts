@@ -65,7 +65,7 @@ const parseLine = (page: string, line: string, noteAt: NoteAt): Paragraph => ({
 });
 
 /** Whether neither a composed line nor the bodies of its source notes have changed since it was written. */
-export function stillHolds(page: string, line: string, noteAt: NoteAt): boolean {
+export function isUpToDate(page: string, line: string, noteAt: NoteAt): boolean {
   const { text, notes, summaries } = parseLine(page, line, noteAt);
   const hasQuote = ({ evidence }: Note): boolean =>
     evidence.some(({ quote }) => withoutLinks(oneLine(quote)).includes(text.slice(QUOTE_MARK.length)));
@@ -79,7 +79,7 @@ export function stillHolds(page: string, line: string, noteAt: NoteAt): boolean 
 
 /** A paragraph's text and its sources. Undefined for any other line, and for one that is out of date. */
 export function sourcesOfLine(page: string, line: string, noteAt: NoteAt): Paragraph | undefined {
-  if (!isComposed(line) || line.startsWith(QUOTE_MARK) || !stillHolds(page, line, noteAt)) return undefined;
+  if (!isComposed(line) || line.startsWith(QUOTE_MARK) || !isUpToDate(page, line, noteAt)) return undefined;
   const parts = parseLine(page, line, noteAt);
   return { ...parts, text: unescapeParagraph(parts.text) };
 }

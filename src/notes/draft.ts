@@ -1,7 +1,7 @@
 import type { Op } from '../storage/journal/edits.js';
 import { latest } from '../util/time.js';
 import type { Catalog } from './catalog.js';
-import { tombstonesFor, wordingsOf } from './forgotten.js';
+import { tombstonePathsFor, wordingsOf } from './forgotten.js';
 import { notePath, type Scope, scopeOf } from './layout.js';
 import type { Note } from './note.js';
 import { renderNote } from './note-file.js';
@@ -108,15 +108,15 @@ export class Draft {
   }
 
   /** Keeps these wordings from being learned from anything said up to `until`. */
-  bury(scope: Scope, wordings: string[], until: string, unit: string): void {
-    for (const path of tombstonesFor(scope, wordings)) {
+  addTombstones(scope: Scope, wordings: string[], until: string, unit: string): void {
+    for (const path of tombstonePathsFor(scope, wordings)) {
       this.write(path, `${latest([until, this.content(path)?.trim() ?? ''])}\n`, unit);
     }
   }
 
   private retire(note: Note, until: string, unit: string, details: Partial<Edit>): void {
     this.write(note.path, null, unit, { memory: note.id, retiredUntil: until, ...details });
-    this.bury(note, wordingsOf(note), until, unit);
+    this.addTombstones(note, wordingsOf(note), until, unit);
   }
 
   /** The unit that this one has become part of. */

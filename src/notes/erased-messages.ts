@@ -2,7 +2,7 @@ import { memoize } from '../util/collections.js';
 import { digest } from '../util/ids.js';
 import type { Catalog, KnownFile } from './catalog.js';
 import type { Draft } from './draft.js';
-import { sessionTombstone } from './forgotten.js';
+import { sessionTombstonePath } from './forgotten.js';
 import { tombstonePath, USER_SCOPE } from './layout.js';
 
 // The tombstone of an erased session has one hash a line, by which its messages are recognised if they are posted again.
@@ -14,15 +14,15 @@ const HASH_CHARS = 12;
 const withoutSuffix = (id: string): string => id.replace(/~[0-9a-f]{8}$/, '');
 
 /** Identifies a message within its session. */
-export const messageMark = (textDigest: string, id: string): string =>
+export const messageHash = (textDigest: string, id: string): string =>
   digest(`${withoutSuffix(id)}\n${textDigest}`, HASH_CHARS);
 
 /** Identifies a message in any session: an agent that resumes or forks one copies its messages, with their ids and times. */
-export const copyMark = (textDigest: string, id: string, timestamp: string): string =>
-  messageMark(`${textDigest} ${timestamp}`, id);
+export const copyHash = (textDigest: string, id: string, timestamp: string): string =>
+  messageHash(`${textDigest} ${timestamp}`, id);
 
 /** A set of hashes, held as sorted numbers, since a set of a million strings would fill a small heap. */
-export class Marks {
+export class HashSet {
   private readonly sorted: Float64Array;
 
   constructor(tombstones: string[]) {
@@ -51,18 +51,18 @@ export class Marks {
   }
 }
 
-export const marksOfSessions = (catalog: Catalog, sessions: string[]): Marks =>
-  new Marks(sessions.flatMap((session) => catalog.content(sessionTombstone(session)) ?? []));
+export const erasedHashesOf = (catalog: Catalog, sessions: string[]): HashSet =>
+  new HashSet(sessions.flatMap((session) => catalog.content(sessionTombstonePath(session)) ?? []));
 
-const lastRead = memoize((_: Catalog) => ({ files: [] as KnownFile[], hashes: new Marks([]) }));
+const lastRead = memoize((_: Catalog) => ({ files: [] as KnownFile[], hashes: new HashSet([]) }));
 
 /** The set is made again only when a tombstone has changed. */
-export function marksOfAllSessions(catalog: Catalog): Marks {
+export function allErasedHashes(catalog: Catalog): HashSet {
   const folder = tombstonePath(USER_SCOPE, '');
   const files = [...catalog.files.values()].filter(({ path }) => path.startsWith(folder));
   const last = lastRead(catalog);
   if (files.length !== last.files.length || files.some((file, at) => file !== last.files[at]))
-    Object.assign(last, { files, hashes: new Marks(files.map(({ content }) => content)) });
+    Object.assign(last, { files, hashes: new HashSet(files.map(({ content }) => content)) });
   return last.hashes;
 }
 
@@ -80,20 +80,20 @@ const LINES_PER_PIECE = 10_000;
 export const mayBeCopied = (format: string): boolean => format !== 'dreamd';
 
 /** Adds the hashes of these messages to the session's tombstone. */
-export function draftMarks(
+export function draftSessionTombstone(
   draft: Draft,
   session: { id: string; format: string },
   messages: Iterable<ErasedMessage>,
 ): void {
-  const path = sessionTombstone(session.id);
+  const path = sessionTombstonePath(session.id);
   const pieces = [(draft.content(path) ?? '').replace(/[^\n]$/, '$&\n')];
-  const known = new Marks(pieces);
+  const known = new HashSet(pieces);
   const lines: string[] = [];
   for (const { id, timestamp, digest: textDigest, outline } of messages) {
     const hashes = [
-      messageMark(textDigest, id),
-      outline && messageMark(outline, id),
-      timestamp && mayBeCopied(session.format) && copyMark(outline ?? textDigest, id, timestamp),
+      messageHash(textDigest, id),
+      outline && messageHash(outline, id),
+      timestamp && mayBeCopied(session.format) && copyHash(outline ?? textDigest, id, timestamp),
     ];
     for (const hash of hashes) if (hash && !known.has(hash)) lines.push(`${hash}\n`);
     if (lines.length >= LINES_PER_PIECE) pieces.push(lines.splice(0).join(''));

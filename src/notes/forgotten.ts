@@ -16,7 +16,7 @@ import type { CatalogView } from './reader.js';
 const statementHash = (text: string): string => digest(`statement\n${[...termsOf(text)].join(' ') || text}`);
 
 /** The tombstones that keep a note's wording, and each of its quotes, from being learned again. */
-export const tombstonesFor = (scope: Scope, texts: string[]): string[] =>
+export const tombstonePathsFor = (scope: Scope, texts: string[]): string[] =>
   unique(texts.map((text) => tombstonePath(scope, statementHash(text))));
 
 export const wordingsOf = (note: Note): string[] => [note.body, ...note.evidence.map((item) => item.quote)];
@@ -28,26 +28,27 @@ export function forgottenUntil(catalog: CatalogView, scope: Scope, text: string)
 }
 
 /** In the user's scope, since a session that is posted again may name another project. */
-export const sessionTombstone = (session: string): string => tombstonePath(USER_SCOPE, digest(`session\n${session}`));
+export const sessionTombstonePath = (session: string): string =>
+  tombstonePath(USER_SCOPE, digest(`session\n${session}`));
 
 /** What a session asked to forget (`request`), or a statement of it that a later one had already `replaced`. */
-export interface Disowned {
+export interface Retraction {
   kind: 'request' | 'replaced';
   text: string;
   at: string;
 }
 
-export function recordDisowned(
+export function recordRetraction(
   db: Database,
   { pk, project }: Scope & { pk: number },
-  { kind, text, at }: Disowned,
+  { kind, text, at }: Retraction,
 ): void {
   if (kind === 'request') addForgetRequest(db, { session: pk, project, about: text, at });
   else saveRetired(db, { memory: newId('r'), project, body: text, until: at, session: pk });
 }
 
 /** A test for whether a text repeats the gist of any of these statements. */
-export function echoOf(statements: string[]): (text: string) => boolean {
+export function resemblesAny(statements: string[]): (text: string) => boolean {
   const known = statements.map(termsOf).filter((terms) => terms.size > 0);
   if (known.length === 0) return () => false;
   return (text) => {
@@ -57,8 +58,8 @@ export function echoOf(statements: string[]): (text: string) => boolean {
 }
 
 /** A test for whether a text brings up something that was forgotten or replaced in a project. */
-export const forgottenEcho = (db: Database, project: string | null): ((text: string) => boolean) =>
-  echoOf([
+export const resemblesForgottenIn = (db: Database, project: string | null): ((text: string) => boolean) =>
+  resemblesAny([
     ...retiredNotes(db, project).map((note) => note.body),
     ...forgetRequests(db, project).map((request) => request.about),
   ]);

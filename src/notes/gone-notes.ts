@@ -2,7 +2,7 @@ import type { Database } from '../storage/database.js';
 import { directSuccessorOf, type JournalEdit, removalsContaining } from '../storage/journal/edits.js';
 import type { Catalog } from './catalog.js';
 import type { Note } from './note.js';
-import { openingOfId, readVersion } from './note-versions.js';
+import { readVersion, unescapedPrefixOf } from './note-versions.js';
 import type { CatalogView } from './reader.js';
 
 // What the journal knows of notes that are gone.
@@ -34,7 +34,7 @@ function fateOf({ op }: JournalEdit, note: Note): GoneNote['fate'] {
 
 /** The notes that quoted a session and are gone, oldest removal first. Erased ones have left no trace. */
 export function goneNotesOf(db: Database, catalog: CatalogView & Pick<Catalog, 'pathOf'>, session: string): GoneNote[] {
-  return removalsContaining(db, openingOfId(session)).flatMap((edit) => {
+  return removalsContaining(db, unescapedPrefixOf(session)).flatMap((edit) => {
     const note = { ...readVersion(edit.before), id: edit.memory };
     if (catalog.pathOf(note.id) || !note.evidence.some((item) => item.session === session)) return [];
     return { note, fate: fateOf(edit, note), successor: successorOf(db, catalog, edit.successor) };

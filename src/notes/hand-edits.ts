@@ -11,7 +11,7 @@ import { draftIndexEdits } from './index-edits.js';
 import { indexPath, type Place, placeOf, type Scope, scopeOf } from './layout.js';
 import { parseNote } from './note-file.js';
 import { parsePage } from './page.js';
-import { changedFiles, listFiles, stateOf } from './scan.js';
+import { changedFiles, fileStateOf, listFiles } from './scan.js';
 import type { MemoryStore } from './store.js';
 
 /** How long a file may be absent before it counts as deleted. Editors save by removing it and renaming another. */
@@ -63,7 +63,7 @@ export class HandEdits {
   }
 
   /** As `checkAll`, but it lets other writes run while it looks for what has changed. */
-  async sweep(): Promise<void> {
+  async rescan(): Promise<void> {
     const { catalog, root } = this.store;
     const changed = await changedFiles(root, catalog);
     this.check(unique([...changed, ...this.absent, ...this.problems.keys(), ...catalog.scopes().map(indexPath)]));
@@ -127,7 +127,7 @@ export class HandEdits {
     const known = catalog.files.get(path);
     const hadProblem = this.problems.delete(path);
     const wasHidden = hadProblem || this.absent.has(path);
-    const state = stateOf(root, path);
+    const state = fileStateOf(root, path);
     if (!state) {
       if (known) this.markAbsent(path);
       return;
@@ -165,7 +165,7 @@ export class HandEdits {
     parseNote(content, { id: place.name, path, ...scopeOf(place), revision: 0 }, draft.now);
     // A new file with the name of a known note is that note moved, unless the old file is still there.
     const oldPath = catalog.files.has(path) || claimedIds.has(place.name) ? undefined : catalog.pathOf(place.name);
-    const isMove = oldPath !== undefined && !stateOf(root, oldPath);
+    const isMove = oldPath !== undefined && !fileStateOf(root, oldPath);
     const isCopy = oldPath !== undefined && !isMove;
     const id = catalog.idFor(path, place.name, (name) => isCopy || claimedIds.has(name));
     claimedIds.add(id);

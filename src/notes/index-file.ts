@@ -132,7 +132,7 @@ const GENERATED = /^[ \t]*- \[(?:\\.|[^\]\\\n])*\]\(((?:notes|wiki|indexes)\/[^)
 const COMMENT: Enclosure = {
   opening: new RegExp(`(?<!\\\\)<!--|${GENERATED.source}`, 'gm'),
   closing: /(-->)/g,
-  marksOf: ([opening]) => (opening === '<!--' ? ['-->'] : []),
+  closersOf: ([opening]) => (opening === '<!--' ? ['-->'] : []),
 };
 
 export const withoutComments = (text: string): string =>

@@ -38,7 +38,7 @@ function byCloseness(notes: Note[], subject: string): Note[] {
  * Lists the notes, or those closest to `subject` if not all fit. They go oldest first, so that adding a note does not
  * change the start of a prompt.
  */
-export function notesView(notes: Note[], subject: string, maxBytes: number, lineOf = noteLine): string {
+export function renderNotesForModel(notes: Note[], subject: string, maxBytes: number, lineOf = noteLine): string {
   const fitting = (candidates: Note[]): Note[] => {
     let room = maxBytes;
     return candidates.filter((note) => {

@@ -12,4 +12,4 @@ export const readVersion = (content: string): Note =>
 export const bodyIn = (content: string): string => plainLines(content).replace(/^---\n[\s\S]*?\n---\n/, '');
 
 /** The start of a session's id that YAML never escapes. The file of every note that quotes the session contains it. */
-export const openingOfId = (session: string): string => /^[\w-]*/.exec(session)?.[0] ?? '';
+export const unescapedPrefixOf = (session: string): string => /^[\w-]*/.exec(session)?.[0] ?? '';

@@ -1,13 +1,13 @@
 import { repeatsAny } from '../text/words.js';
 import type { Catalog } from './catalog.js';
-import { isComposed, stillHolds, summariesLinkedIn } from './composed-line.js';
+import { isComposed, isUpToDate, summariesLinkedIn } from './composed-line.js';
 import { type Edit, opFor } from './draft.js';
 import { placeOf, scopeFolder } from './layout.js';
 import type { Note } from './note.js';
 import { linksIn, type Page, pageLine, parsePage, renderPage } from './page.js';
 
 /** The unit of the page edits that follow from changes to notes. */
-export const UPKEEP_UNIT = 'wiki';
+export const WIKI_UNIT = 'wiki';
 
 type NoteAt = (path: string) => Note | undefined;
 
@@ -46,11 +46,11 @@ function pagesAfter(catalog: Catalog, edits: Edit[]): Map<string, Page> {
 }
 
 function isOutdatedParagraph({ path, handWritten }: Page, line: string, notes: NoteChanges): boolean {
-  const isGenerated = isComposed(line) && (!handWritten || stillHolds(path, line, notes.before));
+  const isGenerated = isComposed(line) && (!handWritten || isUpToDate(path, line, notes.before));
   if (!isGenerated) return false;
   // A paragraph from task records has no link to a forgotten note, though it may say the same.
   const repeatsForgotten = summariesLinkedIn(line, path).length > 0 && notes.repeatsForgotten(line);
-  return repeatsForgotten || !stillHolds(path, line, notes.after);
+  return repeatsForgotten || !isUpToDate(path, line, notes.after);
 }
 
 /** Drops the paragraphs that are out of date, and rewrites or drops each list item that stands for a note. */
@@ -88,11 +88,11 @@ function withoutDeadLinks(path: string, body: string, pages: Map<string, Page>):
  * Adds the page edits that a changeset calls for, so that a forgotten or corrected note leaves the wiki in the same
  * changeset, and not at the next dream. `written` holds the notes as the edits leave them, by path.
  */
-export function withPageUpkeep(catalog: Catalog, edits: Edit[], written: Map<string, Note>): Edit[] {
+export function withPageUpdates(catalog: Catalog, edits: Edit[], written: Map<string, Note>): Edit[] {
   const byPath = new Map(edits.map((edit) => [edit.path, edit]));
   const write = (path: string, after: string | null): void => {
     const before = catalog.content(path);
-    const unit = byPath.get(path)?.unit ?? UPKEEP_UNIT;
+    const unit = byPath.get(path)?.unit ?? WIKI_UNIT;
     byPath.set(path, { path, before, after, op: opFor(before, after), memory: null, unit });
   };
   const pages = pagesAfter(catalog, edits);

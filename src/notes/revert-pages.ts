@@ -1,13 +1,13 @@
 import type { JournalEdit } from '../storage/journal/edits.js';
 import { repeatsAny } from '../text/words.js';
 import type { Catalog } from './catalog.js';
-import { isComposed, stillHolds } from './composed-line.js';
+import { isComposed, isUpToDate } from './composed-line.js';
 import type { Edit } from './draft.js';
 import { type Place, placeOf } from './layout.js';
 import type { Note } from './note.js';
 import { readVersion } from './note-versions.js';
 import { linksIn, parsePage, renderPage } from './page.js';
-import { UPKEEP_UNIT } from './page-updates.js';
+import { WIKI_UNIT } from './page-updates.js';
 
 // A change that removes or rewords a note also takes its lines out of the wiki. Undoing it puts them back, also into a
 // page that has changed since.
@@ -46,7 +46,7 @@ function returningLines(catalog: Catalog, inverse: Edit[]): LineTest {
     const links = targetsIn(line, page).filter((target) => restored.has(target));
     // A list item is rewritten with its note, so it is missing only if the note was.
     if (!isComposed(line)) return links.some((target) => catalog.content(target) === null);
-    return (links.length > 0 || repeatsRestored(line)) && stillHolds(page, line, noteAt);
+    return (links.length > 0 || repeatsRestored(line)) && isUpToDate(page, line, noteAt);
   };
 }
 
@@ -83,7 +83,7 @@ export function restoreLines(catalog: Catalog, journal: JournalEdit[], inverse: 
   const isReturning = returningLines(catalog, inverse);
   const pages = journal.flatMap(({ unit, path, before }): OldPage | [] => {
     const place = placeOf(path);
-    return unit === UPKEEP_UNIT && before && place?.kind === 'page' && !edited.has(path) ? { path, before, place } : [];
+    return unit === WIKI_UNIT && before && place?.kind === 'page' && !edited.has(path) ? { path, before, place } : [];
   });
   const comesBack = ({ path, before }: OldPage): boolean =>
     catalog.content(path) === null && before.split('\n').some((line) => isReturning(line, path));
@@ -95,6 +95,6 @@ export function restoreLines(catalog: Catalog, journal: JournalEdit[], inverse: 
     if (content === null && !recreated.has(path)) return [];
     const after = restorePage(old, content, isReturning, recreated);
     const op = content === null ? 'restore' : 'update';
-    return after === content ? [] : [{ path, before: content, after, op, memory: null, unit: UPKEEP_UNIT }];
+    return after === content ? [] : [{ path, before: content, after, op, memory: null, unit: WIKI_UNIT }];
   });
 }

@@ -5,7 +5,7 @@ import { clearReverted, markEditReverted, markUnitRevertedAfterNotes } from '../
 import { groupBy } from '../util/collections.js';
 import { conflict, DreamdError } from '../util/errors.js';
 import type { Edit } from './draft.js';
-import { UPKEEP_UNIT } from './page-updates.js';
+import { WIKI_UNIT } from './page-updates.js';
 import { revertChangedNote } from './revert-note.js';
 import { restoreLines } from './revert-pages.js';
 import type { MemoryStore } from './store.js';
@@ -51,7 +51,7 @@ function inverseOf(store: MemoryStore, edit: JournalEdit): Edit {
 function markReverted({ db }: MemoryStore, change: Change, edits: JournalEdit[]): void {
   for (const edit of edits) markEditReverted(db, edit.pk);
   // The wiki's lines are all back once the last of their notes is.
-  markUnitRevertedAfterNotes(db, change.pk, UPKEEP_UNIT);
+  markUnitRevertedAfterNotes(db, change.pk, WIKI_UNIT);
   // Reverting a revert puts the first change back in force.
   if (change.cause === 'revert' && change.source !== null) {
     const targets = edits.map(({ memory, path }) => memory ?? path);

@@ -1,7 +1,7 @@
 import { type Dirent, lstatSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isAbsent, TEMP_FILE } from '../util/files.js';
-import { pacer } from '../util/pace.js';
+import { timeSlicer } from '../util/pace.js';
 import type { Catalog } from './catalog.js';
 import { placeOf } from './layout.js';
 import { isFolderOfMemory } from './linked-folders.js';
@@ -35,7 +35,7 @@ export interface FileState {
   isFile: boolean;
 }
 
-export function stateOf(root: string, path: string): FileState | undefined {
+export function fileStateOf(root: string, path: string): FileState | undefined {
   try {
     const stats = lstatSync(`${root}/${path}`);
     return { stamp: `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`, size: stats.size, isFile: stats.isFile() };
@@ -47,12 +47,12 @@ export function stateOf(root: string, path: string): FileState | undefined {
 
 /** The paths that are new, gone, or not as the catalog last saw them. It lets other writes run as it looks. */
 export async function changedFiles(root: string, { files }: Catalog): Promise<string[]> {
-  const pace = pacer();
+  const pace = timeSlicer();
   const changed: string[] = [];
   const unseen = new Set(files.keys());
   const isUnchanged = (path: string): boolean => {
     try {
-      return unseen.delete(path) && files.get(path)?.stamp === stateOf(root, path)?.stamp;
+      return unseen.delete(path) && files.get(path)?.stamp === fileStateOf(root, path)?.stamp;
     } catch {
       // It counts as changed, so `HandEdits` looks at it and reports the error.
       return false;

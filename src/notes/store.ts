@@ -16,7 +16,7 @@ import { placeOf, scopeFolder, scopeOf } from './layout.js';
 import type { Note } from './note.js';
 import { parseNote } from './note-file.js';
 import { parsePage } from './page.js';
-import { withPageUpkeep } from './page-updates.js';
+import { withPageUpdates } from './page-updates.js';
 
 export interface CommitOptions {
   cause: Cause;
@@ -84,7 +84,7 @@ export class MemoryStore {
     if (cause !== 'hand-edit') this.assertFoldersRemain(drafted);
     const at = iso(this.clock());
     const notes = this.parseNotes(drafted, cause, at);
-    const { edits, toWrite } = this.checkAgainstDisk(drafted, withPageUpkeep(this.catalog, drafted, notes), cause);
+    const { edits, toWrite } = this.checkAgainstDisk(drafted, withPageUpdates(this.catalog, drafted, notes), cause);
     // The only edit may have been a new page, which is dropped if all its notes have changed.
     if (edits.length === 0) return withoutEdits();
 
@@ -140,7 +140,7 @@ export class MemoryStore {
   }
 
   /** At a stop. It only saves the next start some work. */
-  sealIndexes(): void {
+  saveIndexChecksums(): void {
     if (this.paused === null) ifStorageAllows(() => this.indexes.saveChecksums());
   }
 

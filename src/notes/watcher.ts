@@ -27,7 +27,7 @@ export class MemoryWatcher {
 
   constructor(
     private readonly root: string,
-    private readonly handEdits: Pick<HandEdits, 'check' | 'sweep' | 'isWaiting'>,
+    private readonly handEdits: Pick<HandEdits, 'check' | 'rescan' | 'isWaiting'>,
     private readonly log: Logger,
   ) {}
 
@@ -83,7 +83,7 @@ export class MemoryWatcher {
     this.checksAll = false;
     if (!this.watch?.isAlive) this.watchFolders();
     try {
-      if (all) await this.handEdits.sweep();
+      if (all) await this.handEdits.rescan();
       else this.handEdits.check(paths);
       this.failure = undefined;
     } catch (error) {

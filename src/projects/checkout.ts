@@ -3,7 +3,7 @@ import { readFile, realpath, stat } from 'node:fs/promises';
 import { join, posix, relative, sep } from 'node:path';
 import type { Env } from '../config/home.js';
 import { redact } from '../text/redact.js';
-import { bothEnds, clip } from '../text/strings.js';
+import { clip, truncateMiddle } from '../text/strings.js';
 import { unique } from '../util/collections.js';
 import { systemCode } from '../util/errors.js';
 import { plainLines } from '../util/files.js';
@@ -25,10 +25,10 @@ const INSTRUCTION_FILES = [
 ];
 
 /** What was asked for cannot or may not be read. Its message says why. */
-export class Unreadable extends Error {}
+export class UnreadableError extends Error {}
 
 function nothingIfUnreadable(error: unknown): string {
-  if (error instanceof Unreadable) return '';
+  if (error instanceof UnreadableError) return '';
   throw error;
 }
 
@@ -57,7 +57,7 @@ export class Checkout {
   async read(path: string): Promise<string> {
     const tracked = await this.files();
     const name = posix.normalize(path);
-    const unreadable = new Unreadable('That is not a tracked text file of the repository.');
+    const unreadable = new UnreadableError('That is not a tracked text file of the repository.');
     if (!this.folder || !tracked.has(name)) throw unreadable;
     try {
       const [root, real] = await Promise.all([realpath(this.folder), realpath(join(this.folder, name))]);
@@ -74,7 +74,7 @@ export class Checkout {
 
   /** Git only finds the files. Lines come from their redacted text, so that no search can spell out a secret. */
   async grep(text: string): Promise<string> {
-    if (!/^[^\n\0]{2,200}$/.test(text)) throw new Unreadable('A search takes one line of 2 to 200 characters.');
+    if (!/^[^\n\0]{2,200}$/.test(text)) throw new UnreadableError('A search takes one line of 2 to 200 characters.');
     const paths = await this.git('grep', '-z', '-l', '-I', '-i', '-F', '-e', text);
     const hits: string[] = [];
     for (const path of paths.slice(0, MAX_GREP_FILES)) {
@@ -90,11 +90,11 @@ export class Checkout {
   async instructions(maxChars: number): Promise<string> {
     if (!this.exists) return '';
     const texts = await Promise.all(INSTRUCTION_FILES.map((path) => this.read(path).catch(nothingIfUnreadable)));
-    return bothEnds(unique(texts).join('\n').trim(), Math.floor(maxChars));
+    return truncateMiddle(unique(texts).join('\n').trim(), Math.floor(maxChars));
   }
 
   private async git(...args: string[]): Promise<string[]> {
-    if (!this.folder) throw new Unreadable('This project has no repository on this machine.');
+    if (!this.folder) throw new UnreadableError('This project has no repository on this machine.');
     const { execa } = await import('execa');
     this.signal.throwIfAborted();
     // A repository's own settings could otherwise name a program to run.
@@ -109,7 +109,7 @@ export class Checkout {
     });
     this.signal.throwIfAborted();
     if (exitCode === GREP_FOUND_NOTHING) return [];
-    if (failed) throw new Unreadable('Git cannot read the repository.');
+    if (failed) throw new UnreadableError('Git cannot read the repository.');
     return stdout.split('\0').filter(Boolean);
   }
 }

@@ -21,7 +21,7 @@ const BACKGROUND_SHARE = 0.5;
 /** How much a term counts in scripts without spaces: a lone character, and a pair that probably spans two words. */
 const FRAGMENT_SHARE = { single: 0.5, spanning: 0.25 };
 
-export function shareOf(term: string): number {
+export function termWeightOf(term: string): number {
   if (!isUnspaced(term)) return 1;
   const characters = [...term];
   if (characters.length === 1) return FRAGMENT_SHARE.single;
@@ -33,7 +33,7 @@ const firstAndLast = <Item>(items: Item[], count: number): Item[] =>
 
 /** Drops the single characters of each two-character keyword, which would find every word that has one of them. */
 function withoutLoneCharacters(terms: [string, number][]): [string, number][] {
-  const paired = new Set(terms.flatMap(([term]) => (isUnspaced(term) && shareOf(term) === 1 ? [...term] : [])));
+  const paired = new Set(terms.flatMap(([term]) => (isUnspaced(term) && termWeightOf(term) === 1 ? [...term] : [])));
   return terms.filter(([term]) => !paired.has(term));
 }
 
@@ -43,7 +43,8 @@ export function parseQuery(q: string, askedAt = 0): Query {
   const terms = new Map<string, number>();
   for (const sentence of text.split(/(?<=[.!?]\s|[。！？\n])/)) {
     const share = hasQuestion && !/[?？]\s*$/.test(sentence) ? BACKGROUND_SHARE : 1;
-    for (const term of contentTerms(sentence)) terms.set(term, Math.max(terms.get(term) ?? 0, share * shareOf(term)));
+    for (const term of contentTerms(sentence))
+      terms.set(term, Math.max(terms.get(term) ?? 0, share * termWeightOf(term)));
   }
   const functionTerms = searchTerms(text).filter(isFunctionTerm);
   if (terms.size === 0)

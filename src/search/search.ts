@@ -5,7 +5,7 @@ import { showableIn, type TaskRecord, withoutReferences } from '../notes/task-re
 import type { Origin } from '../storage/messages/types.js';
 import { rankAnswers } from './lexical/answers.js';
 import { corpusOf } from './lexical/corpus.js';
-import { find } from './lexical/findings.js';
+import { findCandidates } from './lexical/findings.js';
 import {
   noteIndexes,
   pageIndexes,
@@ -128,7 +128,7 @@ function searchTaskRecords(store: MemoryReader, request: SearchRequest, { terms 
 function searchMessages({ db }: MemoryReader, request: SearchRequest, query: Query): Hit[] {
   const { since, until, limit } = request;
   const corpus = corpusOf(db, { project: projectOf(request), since, until });
-  const findings = find(corpus, query, limit);
+  const findings = findCandidates(corpus, query, limit);
   const weights = termWeightsOf(findings);
   return rankAnswers(findings)
     .slice(0, limit)

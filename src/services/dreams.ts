@@ -1,6 +1,6 @@
-import { notesOf, outdatedEdits } from '../dream/apply.js';
+import { noteIdsOf, outdatedEdits } from '../dream/apply.js';
 import type { Dreamer } from '../dream/dreamer.js';
-import { type Dream, dreamOf, getDream, proposalOf } from '../dream/records.js';
+import { type Dream, dreamOf, getDream, proposedEdits } from '../dream/records.js';
 import type { Spend } from '../llm/spend.js';
 import type { Scope } from '../notes/layout.js';
 import type { MemoryStore } from '../notes/store.js';
@@ -15,7 +15,7 @@ export interface DreamDependencies {
   store: MemoryStore;
   projects: ProjectFinder;
   dreamer: Pick<Dreamer, 'request' | 'finished' | 'cancel' | 'apply' | 'discard'>;
-  spend: Pick<Spend, 'ofJob'>;
+  spend: Pick<Spend, 'usageOfJob'>;
 }
 
 export interface ManualDream extends ScopeInput {
@@ -31,7 +31,7 @@ export interface ManualDream extends ScopeInput {
 export interface DreamDetails extends Dream {
   /** What it would change, while it waits for review. */
   proposal: Diff | null;
-  usage: ReturnType<Spend['ofJob']>;
+  usage: ReturnType<Spend['usageOfJob']>;
 }
 
 /** Starts dreams, shows them, and takes a person's decision on them. */
@@ -82,7 +82,7 @@ export class DreamService {
   }
 
   private detailsOf(dream: Dream): DreamDetails {
-    const details = { ...dream, proposal: null, usage: this.deps.spend.ofJob(dream.id) };
+    const details = { ...dream, proposal: null, usage: this.deps.spend.usageOfJob(dream.id) };
     return dream.outcome === 'proposed' ? { ...details, ...this.preview(dream.id) } : details;
   }
 
@@ -90,11 +90,11 @@ export class DreamService {
   private preview(id: string): Pick<DreamDetails, 'proposal' | 'skipped'> {
     const { store } = this.deps;
     const { catalog } = store;
-    const edits = proposalOf(store.db, id);
+    const edits = proposedEdits(store.db, id);
     const drafted = new Map(edits.flatMap(({ memory, after }) => (after === null ? [] : [[memory, after]])));
     return {
       proposal: diffOf(edits, (memory) => drafted.get(memory) ?? catalog.content(catalog.pathOf(memory) ?? '')),
-      skipped: notesOf(outdatedEdits(store, edits, ({ path, before }) => catalog.content(path) === before)),
+      skipped: noteIdsOf(outdatedEdits(store, edits, ({ path, before }) => catalog.content(path) === before)),
     };
   }
 }

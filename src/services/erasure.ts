@@ -16,10 +16,10 @@ export interface ErasureDependencies {
   handEdits: Pick<HandEdits, 'check' | 'checkAll' | 'problems'>;
   usage: Pick<Usage, 'flush'>;
   posts: Pick<Posts, 'erasing'>;
-  extraction: Pick<ExtractionScheduler, 'instead'>;
-  fitter: Pick<Fitter, 'forget'>;
-  sync: Pick<Sync, 'erased'>;
-  maintenance: Pick<Maintenance, 'erased'>;
+  extraction: Pick<ExtractionScheduler, 'abortThenRun'>;
+  fitter: Pick<Fitter, 'eraseSession'>;
+  sync: Pick<Sync, 'abortAfterErasure'>;
+  maintenance: Pick<Maintenance, 'scrubAfterErasure'>;
   /** Reads what agents have written but not yet handed over. */
   catchUp(): Promise<void>;
 }
@@ -43,12 +43,12 @@ export class ErasureService {
     const erase = (): string[] => {
       const session = getSession(store.db, id);
       this.prepare();
-      fitter.forget(session);
+      fitter.eraseSession(session);
       return eraseSession(store, session);
     };
     // What an agent has written to its file by now would otherwise come in a moment later.
     await catchUp();
-    const forgotten = await posts.erasing(id, () => extraction.instead(id, erase));
+    const forgotten = await posts.erasing(id, () => extraction.abortThenRun(id, erase));
     await this.removeCopies();
     return forgotten;
   }
@@ -63,6 +63,6 @@ export class ErasureService {
   }
 
   private async removeCopies(): Promise<void> {
-    await Promise.all([this.deps.sync.erased(), this.deps.maintenance.erased()]);
+    await Promise.all([this.deps.sync.abortAfterErasure(), this.deps.maintenance.scrubAfterErasure()]);
   }
 }

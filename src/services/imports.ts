@@ -6,7 +6,7 @@ import { isOpencodeDatabase } from '../ingest/formats/opencode-database.js';
 import type { IngestOptions, IngestResult } from '../ingest/ingest.js';
 import type { ProjectHint } from '../projects/directory.js';
 import type { Database } from '../storage/database.js';
-import { type SessionState, stateOf } from '../storage/jobs/jobs.js';
+import { extractionStateOf, type SessionState } from '../storage/jobs/jobs.js';
 import { findSession } from '../storage/sessions/sessions.js';
 import { sourceOf } from '../storage/sources.js';
 import { DreamdError } from '../util/errors.js';
@@ -47,7 +47,7 @@ export class ImportService {
     const { db, ingest } = this.deps;
     const result = await ingest(body, facts, options);
     const stored = findSession(db, result.session);
-    return { ...result, extraction: stored ? stateOf(db, stored).state : 'done' };
+    return { ...result, extraction: stored ? extractionStateOf(db, stored).state : 'done' };
   }
 
   /** Reads the file from where the last reading stopped. */

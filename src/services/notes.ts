@@ -91,7 +91,7 @@ export class NoteService {
 
   read(id: string, reads: ReadCounter): Note {
     const note = currentNote(this.deps, id);
-    reads.noteRead(note.project);
+    reads.countRead(note.project);
     return note;
   }
 

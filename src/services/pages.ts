@@ -52,7 +52,7 @@ export class PageService {
     const pages = store.catalog.pages();
     const page = pages.find((other) => other.id === id) ?? findTaskRecord(store, id);
     if (!page) throw notFound('page', id, '/v1/pages');
-    reads.noteRead(page.project);
+    reads.countRead(page.project);
     return {
       ...page,
       text: unescapedBody(page),

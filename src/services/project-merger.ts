@@ -1,5 +1,5 @@
 import type { Dreamer } from '../dream/dreamer.js';
-import { proposalOf, proposedDreams } from '../dream/records.js';
+import { proposedDreams, proposedEdits } from '../dream/records.js';
 import type { ExtractionScheduler } from '../learn/scheduler.js';
 import { type Merged, mergeProjects, undoMerge } from '../maintenance/merge-projects.js';
 import type { Merge } from '../maintenance/project-merges.js';
@@ -15,7 +15,7 @@ export interface MergerDependencies {
   store: MemoryStore;
   projects: Projects;
   handEdits: Pick<HandEdits, 'checkAll'>;
-  extraction: Pick<ExtractionScheduler, 'instead'>;
+  extraction: Pick<ExtractionScheduler, 'abortThenRun'>;
   dreamer: Pick<Dreamer, 'isBusy'>;
   sync: Pick<Sync, 'channels' | 'lastReport'>;
 }
@@ -59,13 +59,13 @@ export class ProjectMerger {
     let running = sessionsBeingRead(db, project);
     while (running.length > 0) {
       const interrupted = running;
-      await Promise.all(interrupted.map((id) => extraction.instead(id, () => undefined)));
+      await Promise.all(interrupted.map((id) => extraction.abortThenRun(id, () => undefined)));
       running = sessionsBeingRead(db, project);
       if (running.some((id) => interrupted.includes(id))) break;
     }
     if (dreamer.isBusy) throw conflict('A dream is running.', 'Try again when it is over.');
     const waiting = proposedDreams(db).find(({ id }) =>
-      proposalOf(db, id).some(({ path }) => placeOf(path)?.project === project),
+      proposedEdits(db, id).some(({ path }) => placeOf(path)?.project === project),
     );
     if (waiting) throw conflict(`Dream ${waiting.id} has a proposal for ${project}.`, 'Apply or discard it first.');
     handEdits.checkAll();

@@ -48,14 +48,14 @@ export class RecallService {
     const hits = await searchWithMeaning(memory, models, request);
     const noteIds = hits.filter(({ kind }) => kind === 'memory').map(({ id }) => id);
     const notes = memory.snapshot(({ catalog }) => noteIds.flatMap((id) => catalog.note(id) ?? []));
-    usage.noteRead(scope?.project);
+    usage.countRead(scope?.project);
     usage.countRecalls(recallsIn(query.q, notes));
     return hits;
   }
 
   read(id: string, session: string | undefined): Opened {
     const opened = this.deps.memory.snapshot((store) => openHit(store, id, session));
-    this.deps.usage.noteRead(opened.project);
+    this.deps.usage.countRead(opened.project);
     return opened;
   }
 }

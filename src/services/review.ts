@@ -1,5 +1,5 @@
 import { repeatedUnserved } from '../context/repeats.js';
-import { type ReviewItem, reviewItems, settle } from '../learn/review.js';
+import { type ReviewItem, resolveReviewItem, reviewItems } from '../learn/review.js';
 import { type Scope, scopeFolder } from '../notes/layout.js';
 import type { MemoryStore } from '../notes/store.js';
 import type { Choice, Settled } from '../sync/review.js';
@@ -47,7 +47,7 @@ export class ReviewService {
   }
 
   settle({ id, keep, ifRevision, ifOtherRevision }: Decision): Settled {
-    return settle(this.deps.store, currentNote(this.deps, id, ifRevision), keep, ifOtherRevision);
+    return resolveReviewItem(this.deps.store, currentNote(this.deps, id, ifRevision), keep, ifOtherRevision);
   }
 
   private allItems(): Promise<ReviewItem[]> {

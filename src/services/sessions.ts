@@ -1,7 +1,7 @@
 import { type Receipt, receiptsOf } from '../learn/receipt.js';
 import type { ExtractionScheduler } from '../learn/scheduler.js';
 import type { Database } from '../storage/database.js';
-import { type SessionState, stateOf } from '../storage/jobs/jobs.js';
+import { extractionStateOf, type SessionState } from '../storage/jobs/jobs.js';
 import { messageSizesAfter, messagesInRange } from '../storage/messages/listing.js';
 import { findMessage, positionBefore } from '../storage/messages/messages.js';
 import type { Message } from '../storage/messages/types.js';
@@ -54,7 +54,7 @@ export class SessionService {
     if (around !== undefined) {
       const centre = findMessage(db, id, around);
       if (!centre) throw notFound('message', around, '/v1/sessions/{id}/messages');
-      reads.noteRead(session.project);
+      reads.countRead(session.project);
       start = positionBefore(db, session, centre, Math.floor((limit - 1) / 2));
     }
     const sizes = messageSizesAfter(db, session.pk, lastPk ?? start, limit + 1);
@@ -74,6 +74,6 @@ export class SessionService {
 
   private detailsOf(session: Session, maxReceipts: number): SessionDetails {
     const { db } = this.deps;
-    return { ...session, ...stateOf(db, session), receipts: receiptsOf(db, session, maxReceipts) };
+    return { ...session, ...extractionStateOf(db, session), receipts: receiptsOf(db, session, maxReceipts) };
   }
 }

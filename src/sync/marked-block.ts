@@ -91,7 +91,7 @@ function decodeUtf8(bytes: Buffer): string | undefined {
 }
 
 /** A file's text, which is empty if it does not exist yet. */
-export function readTarget(path: string): string {
+export function readMarkdownFile(path: string): string {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (stats && !stats.isFile()) throw refusal(path, 'is not a file', 'Name a Markdown file, such as AGENTS.md.');
   const text = decodeUtf8(stats ? readFileSync(path) : Buffer.alloc(0));
@@ -99,7 +99,7 @@ export function readTarget(path: string): string {
   return text;
 }
 
-export function writeTarget(path: string, text: string): void {
+export function writeMarkdownFile(path: string, text: string): void {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!existsSync(dirname(path))) throw refusal(path, 'is in a folder that does not exist', 'Make the folder first.');
   if (stats && !(stats.mode & 0o222)) throw refusal(path, 'is read-only', 'Make it writable, then run this again.');
@@ -108,13 +108,13 @@ export function writeTarget(path: string, text: string): void {
 
 /** Keeps the context in a file's marked block current, and every other byte as it is. Returns whether it had to write. */
 export function writeBlock(path: string, text: string): boolean {
-  const original = readTarget(path);
+  const original = readMarkdownFile(path);
   const escaped = escapeForBlock(text);
   const updated = withBlock(path, original, ({ promoted }) => ({
     context: escaped ? [NOTICE, escaped] : [NOTICE],
     promoted,
   }));
-  if (updated !== original) writeTarget(path, updated);
+  if (updated !== original) writeMarkdownFile(path, updated);
   return updated !== original;
 }
 

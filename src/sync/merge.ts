@@ -1,5 +1,5 @@
 import type { Draft } from '../notes/draft.js';
-import { sessionTombstone, tombstonesFor } from '../notes/forgotten.js';
+import { sessionTombstonePath, tombstonePathsFor } from '../notes/forgotten.js';
 import { notePath, placeOf } from '../notes/layout.js';
 import type { Evidence, Note } from '../notes/note.js';
 import { sameWords } from '../notes/note.js';
@@ -28,7 +28,7 @@ export interface MergeResult {
 
 /** The time in each side's tombstone for a note's words, up to which they are forgotten. '' if it has none. */
 export function tombstoneTimes({ store, remote }: Sides, note: Note): { local: string; remote: string } {
-  const [path = ''] = tombstonesFor(note, [note.body]);
+  const [path = ''] = tombstonePathsFor(note, [note.body]);
   return { local: store.catalog.content(path)?.trim() ?? '', remote: remote.get(path)?.content?.trim() ?? '' };
 }
 
@@ -71,7 +71,7 @@ function mergeNoteVersions(sides: Sides, draft: Draft, key: string, ours: Replic
   const parse = ({ path, content }: Pick<Replica, 'path' | 'content'>): NoteFile | undefined =>
     path === null || content === null ? undefined : noteFileOf(id, path, content, draft.now);
   const isErased = ({ session }: Evidence): boolean =>
-    store.catalog.files.has(sessionTombstone(session)) || Boolean(remote.get(sessionTombstone(session))?.path);
+    store.catalog.files.has(sessionTombstonePath(session)) || Boolean(remote.get(sessionTombstonePath(session))?.path);
 
   const mergeBase = local.mergeBaseOf(key, ours, theirs);
   const base = mergeBase && parse(mergeBase);

@@ -30,7 +30,7 @@ export function linkAbove({ root }: MemoryStore, path: string): string | undefin
 export const behindLinkWarning = (link: string): string =>
   `memory/${link} is a link. Sync writes nothing behind a link, and sends no new hand-written file from there.`;
 
-export function obstructed(store: MemoryStore, path: string): string {
+export function obstructionWarning(store: MemoryStore, path: string): string {
   const link = linkAbove(store, path);
   return link
     ? behindLinkWarning(link)

@@ -1,5 +1,5 @@
 import type { Draft } from '../notes/draft.js';
-import { tombstonesFor, wordingsOf } from '../notes/forgotten.js';
+import { tombstonePathsFor, wordingsOf } from '../notes/forgotten.js';
 import { BrokenFile } from '../notes/front-matter.js';
 import { placeOf } from '../notes/layout.js';
 import { isProtected, type Note } from '../notes/note.js';
@@ -7,7 +7,7 @@ import { latest } from '../util/time.js';
 import { checkContent } from './manifest.js';
 import { type MergeResult, mergeConcurrent, type Sides, tombstoneTimes } from './merge.js';
 import { noteFileOf } from './merge-note.js';
-import { isObstructed, obstructed } from './obstructions.js';
+import { isObstructed, obstructionWarning } from './obstructions.js';
 import { skippedWarning } from './remote-files.js';
 import type { SyncRun } from './sync-run.js';
 import { childOf, descendsFrom, isGeneratedId, type Replica, sameVersion, withoutLocalKeys } from './versions.js';
@@ -114,7 +114,7 @@ export class PersonalPull {
     const touchedPaths = changesFile ? [oldPath, merged.path, conflictCopy?.path] : [conflictCopy?.path];
     const blocked = touchedPaths.find((path) => path && (isObstructed(store, path) || holdsOtherFile(path)));
     if (blocked) {
-      this.run.warn(obstructed(store, blocked));
+      this.run.warn(obstructionWarning(store, blocked));
       return;
     }
 
@@ -151,7 +151,7 @@ export class PersonalPull {
     draft.write(note.path, null, unit, { memory: note.id, ...details });
     if (absorbed) this.freedIds.set(note.id, note.path);
     // Its tombstones go in the same unit, so that undoing the deletion removes them too.
-    for (const path of tombstonesFor(note, wordingsOf(note))) this.apply(draft, path, unit);
+    for (const path of tombstonePathsFor(note, wordingsOf(note))) this.apply(draft, path, unit);
   }
 
   private claimId(path: string, name: string): string {

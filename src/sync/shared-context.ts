@@ -1,4 +1,4 @@
-import { ContextText, entryOf, type Room } from '../context/context-text.js';
+import { ContextText, entryOf, type Size } from '../context/context-text.js';
 import { rankOf, SECTIONS } from '../context/ranking.js';
 import type { Catalog } from '../notes/catalog.js';
 import { isForTeam } from '../notes/note.js';
@@ -11,7 +11,7 @@ const ORDER = Object.keys(SECTIONS);
 export function sharedContext(
   catalog: Catalog,
   project: string,
-  room: Room,
+  room: Size,
 ): { text: string; included: string[]; omittedCount: number } {
   // Pins and stale flags are ignored, since they differ between machines.
   const entries = catalog

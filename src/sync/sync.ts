@@ -24,7 +24,7 @@ import { mergeTeam } from './team.js';
 
 export interface SyncDependencies extends SyncRunDependencies {
   home: Home;
-  handEdits: Pick<HandEdits, 'sweep' | 'isWaiting'>;
+  handEdits: Pick<HandEdits, 'rescan' | 'isWaiting'>;
   bulkWork: Pick<BulkWork, 'run'>;
   settings: Pick<Settings, 'sync.remote' | 'sync.schedule' | 'sync.timeout' | 'sync.author'>;
   log: Logger;
@@ -77,7 +77,7 @@ export class Sync {
   }
 
   /** Call it after an erasure. It aborts a running sync, whose repository may hold the erased text. */
-  async erased(): Promise<void> {
+  async abortAfterErasure(): Promise<void> {
     await this.interrupt('Text was erased while it ran.');
   }
 
@@ -161,10 +161,10 @@ export class Sync {
   /** A file that has just vanished may be an editor's save, a forget or the start of a mass deletion, so this waits to see. */
   private async readHandEdits(): Promise<void> {
     const { handEdits, store } = this.deps;
-    await handEdits.sweep();
+    await handEdits.rescan();
     if (handEdits.isWaiting && store.paused === null) {
       await sleep(ABSENCE_MS * 1.1);
-      await handEdits.sweep();
+      await handEdits.rescan();
     }
     store.assertWritable();
   }

@@ -7,7 +7,7 @@ import { historyOf, revisionOf } from '../storage/journal/edits.js';
 import { type Seen, saveSeen, seenIn } from '../storage/sync-seen.js';
 import { digest } from '../util/ids.js';
 import { noteFileOf } from './merge-note.js';
-import { isObstructed, obstructed } from './obstructions.js';
+import { isObstructed, obstructionWarning } from './obstructions.js';
 import { ADOPTED } from './review.js';
 import type { SyncRun } from './sync-run.js';
 import { hashOf, type TeamBranch, type TeamFile, wordsOf } from './team-files.js';
@@ -103,7 +103,7 @@ export class TeamPull {
     const touchedPaths = [copy?.path, duplicate?.path, notePath(this.scope, this.idOf(name))];
     const blocked = touchedPaths.find((path) => path && isObstructed(this.store, path));
     if (blocked) {
-      this.run.warn(obstructed(this.store, blocked));
+      this.run.warn(obstructionWarning(this.store, blocked));
       return;
     }
     if (duplicate) this.withdraw(draft, duplicate);

@@ -6,7 +6,7 @@ export interface Enclosure {
   /** Finds every closing delimiter, as its first group. Needs the `g` flag. */
   closing: RegExp;
   /** The delimiters that close this opening, best first. With none, the opening is the whole span. */
-  marksOf(opening: RegExpExecArray): string[];
+  closersOf(opening: RegExpExecArray): string[];
   /** The most characters that may stand between an opening and this delimiter. */
   reachOf?(delimiter: string): number;
 }
@@ -16,7 +16,7 @@ export interface Enclosure {
  * the rest of the text again for each opening that is never closed.
  */
 export function replaceEnclosed(text: string, enclosure: Enclosure, replace: (span: string) => string): string {
-  const { opening, closing, marksOf, reachOf = () => text.length } = enclosure;
+  const { opening, closing, closersOf: marksOf, reachOf = () => text.length } = enclosure;
   opening.lastIndex = 0;
   let match = opening.exec(text);
   if (!match) return text;

@@ -47,7 +47,7 @@ const DELIMITED: Enclosure = {
     'g',
   ),
   closing: /(?=(<\/[a-z][\w-]{0,30}>|\*\/|-->))/g,
-  marksOf({ 2: tag = '', 3: codeComment, 4: markupComment }) {
+  closersOf({ 2: tag = '', 3: codeComment, 4: markupComment }) {
     if (codeComment || markupComment) return [codeComment ? '*/' : '-->'];
     // "<file-1>" may be closed by "</file>".
     return Array.from(tag, (_, cut) => `</${tag.slice(0, tag.length - cut)}>`);
@@ -104,7 +104,7 @@ function maskAnnounced(text: string): string {
  * whatever they announce as someone else's. Offsets stay as they were. A short quoted name becomes filler
  * letters, so that its sentence stays whole, but no pattern matches a word inside the quotes.
  */
-export const ownWords = lastResult((original: string): string => {
+export const maskPasted = lastResult((original: string): string => {
   let text = replaceEnclosed(fold(original), DELIMITED, (block) => PASTED.repeat(block.length));
   text = text.replace(QUOTATION, (quoted) => {
     const isName = quoted.startsWith('`') || (quoted.length <= MAX_QUOTED_NAME && !quoted.includes('\n'));
@@ -118,7 +118,7 @@ export const ownWords = lastResult((original: string): string => {
 
 /** Where a message holds text that the person did not write themselves. */
 export const pastedSpans = (text: string): Span[] =>
-  [...ownWords(text).matchAll(new RegExp(`${PASTED}+(?:\\s+${PASTED}+)*`, 'g'))].map(({ index, 0: run }) => ({
+  [...maskPasted(text).matchAll(new RegExp(`${PASTED}+(?:\\s+${PASTED}+)*`, 'g'))].map(({ index, 0: run }) => ({
     start: index,
     end: index + run.length,
   }));

@@ -11,7 +11,7 @@ const SCRIPTS = [
 ];
 
 /** In SQL's GLOB: a text with a letter of one of these scripts. */
-export const HAS_STEMMED_SCRIPT = `*[\u0386-\u03ab\u0400-\u042f${SCRIPTS.map(({ first, last }) => `${first}-${last}`).join('')}]*`;
+export const STEMMED_SCRIPT_GLOB = `*[\u0386-\u03ab\u0400-\u042f${SCRIPTS.map(({ first, last }) => `${first}-${last}`).join('')}]*`;
 
 const stemmers = new Map<string, Stemmer>();
 

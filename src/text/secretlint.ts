@@ -5,7 +5,7 @@ import { anyOf, type Span } from './strings.js';
 type Preset = typeof import('@secretlint/secretlint-rule-preset-recommend');
 
 /** By rule: what a text must hold for the rule to find anything. A test keeps this in step with the preset. */
-export const RULE_CUES: Record<string, string> = {
+export const RULE_PREFILTERS: Record<string, string> = {
   aws: '(?:ccess|CCESS)_?[Kk]',
   gcp: 'PRIVATE KEY',
   privatekey: 'PRIVATE KEY',
@@ -21,7 +21,7 @@ export const RULE_CUES: Record<string, string> = {
   linear: 'lin_api_',
   '1password': 'ops_ey',
 };
-const PREFILTER = new RegExp(anyOf(...new Set(Object.values(RULE_CUES))));
+const PREFILTER = new RegExp(anyOf(...new Set(Object.values(RULE_PREFILTERS))));
 
 // secretlint's rules are called directly: its runner is asynchronous, keeps a performance mark for every call, and
 // obeys "secretlint-disable" comments, which a transcript must not be able to use.

@@ -22,5 +22,5 @@ export function sentenceSetOf(markdown: string): Set<string> {
   return new Set([...sentenceKeysOf(text), ...sentenceKeysOf(unwrapped)]);
 }
 
-export const holdsAll = (sentences: Set<string>, keys: string[]): boolean =>
+export const containsAllSentences = (sentences: Set<string>, keys: string[]): boolean =>
   keys.length > 0 && keys.every((key) => sentences.has(key));

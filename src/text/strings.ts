@@ -19,7 +19,7 @@ export function clip(text: string, max: number): string {
 }
 
 /** Both ends of a long text, with a mark that says how much was left out between them. */
-export function bothEnds(text: string, max: number): string {
+export function truncateMiddle(text: string, max: number): string {
   const mark = `[… ${text.length - max} characters …]`;
   if (text.length <= max + mark.length) return text;
   const half = Math.floor(max / 2);

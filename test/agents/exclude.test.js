@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { liesUnder } from '../../src/agents/folders.js';
+import { isUnder } from '../../src/agents/folders.js';
 import { daemon, newHome, tempFolder, write } from '../support/daemon.js';
 
 test.each([
@@ -29,5 +29,5 @@ test.each([
   ['win32', 'C:\\workshop', 'C:\\work', false],
   ['win32', '\\\\nas\\share\\a', '\\\\NAS\\share', true],
 ])('on %s, whether %s lies under %s', (platform, inner, outer, expected) =>
-  expect(liesUnder(inner, outer, platform)).toBe(expected),
+  expect(isUnder(inner, outer, platform)).toBe(expected),
 );

@@ -7,11 +7,11 @@ import { resembles, restates } from '../../src/learn/compare/sameness.js';
 import { asksExplicitly, proposeByRules } from '../../src/learn/extractors/rules/index.js';
 import { absoluteDates, lastDayOf } from '../../src/text/dates.js';
 import { fold } from '../../src/text/fold.js';
-import { ownWords } from '../../src/text/pasted.js';
+import { maskPasted } from '../../src/text/pasted.js';
 import { redact } from '../../src/text/redact.js';
 import { runOf } from '../../src/text/redaction/prefilter.js';
 import { indexedTerms, searchTerms } from '../../src/text/search-terms.js';
-import { RULE_CUES, secretlintSpans } from '../../src/text/secretlint.js';
+import { RULE_PREFILTERS, secretlintSpans } from '../../src/text/secretlint.js';
 import { traitsOf } from '../../src/text/traits.js';
 import { forEachWord, WORD } from '../../src/text/word-scan.js';
 import { LIMITS } from '../../src/util/limits.js';
@@ -96,7 +96,7 @@ describe('the redactor', () => {
 
   test('each rule of secretlint has a cue, which lets its secrets through to it', () => {
     const names = rules.map(({ meta }) => meta.id.split('rule-')[1]).filter((name) => name !== 'filter-comments');
-    expect(Object.keys(RULE_CUES).sort()).toEqual(names.sort());
+    expect(Object.keys(RULE_PREFILTERS).sort()).toEqual(names.sort());
     const pem = (edge) => `-----${edge} RSA PRIVATE KEY-----`;
     for (const secret of [
       `AWS_SECRET_ACCESS_KEY=${random(40)}`,
@@ -152,7 +152,7 @@ describe('the rule engine', () => {
         for (const { quote } of proposals.flatMap(({ evidence }) => evidence)) expect(text).toContain(quote);
         expect(proposals.length + passedOver.length).toBeGreaterThan(0);
         if (asksExplicitly(text)) expect(proposals).not.toEqual([]);
-        expect([fold(text).length, ownWords(text).length]).toEqual([text.length, text.length]);
+        expect([fold(text).length, maskPasted(text).length]).toEqual([text.length, text.length]);
       }),
     );
     expect(proposed).toBeGreaterThan(430);

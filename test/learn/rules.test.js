@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { findStatements } from '../../src/learn/extractors/rules/statements.js';
 import { fold } from '../../src/text/fold.js';
-import { ownWords } from '../../src/text/pasted.js';
+import { maskPasted } from '../../src/text/pasted.js';
 
 const kept = (text) => findStatements(text).filter((finding) => finding.kind === 'keep');
 
@@ -142,7 +142,7 @@ describe('the rule engine', () => {
       .map((parts) => parts.join(''));
     fc.assert(
       fc.property(text, (message) => {
-        expect([fold(message).length, ownWords(message).length]).toEqual([message.length, message.length]);
+        expect([fold(message).length, maskPasted(message).length]).toEqual([message.length, message.length]);
         for (const { quote } of findStatements(message))
           if (quote !== undefined) expect(message.includes(quote) && quote.isWellFormed()).toBe(true);
       }),

@@ -75,7 +75,7 @@ test('a session start waits for the small sessions, and the large ones are read 
   const { scheduler, post, bodies } = schedulerWithRules();
   post('large', [typed('never force push'), ...replies(2000)]);
   post('small', [typed('always use pnpm')]);
-  await scheduler.extractFreely(() => true);
+  await scheduler.extractBeforeSessionStart(() => true);
   expect(bodies()).toEqual(['always use pnpm']);
   await expect.poll(() => bodies().sort()).toEqual(['always use pnpm', 'never force push']);
 });

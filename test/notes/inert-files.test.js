@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
-import { stateOf } from '../../src/notes/scan.js';
+import { fileStateOf } from '../../src/notes/scan.js';
 import { cli, daemon, tempFolder, write } from '../support/daemon.js';
 
 const INDEX = 'memory/projects/shop/MEMORY.md';
@@ -58,7 +58,7 @@ describe('a file that is not UTF-8 is named in a warning and left alone', () => 
     await first.stop();
     writeFileSync(first.path('memory', NOTE), bytes);
     const db = new Sqlite(first.path('dreamd.db'));
-    db.prepare('UPDATE files SET stamp = ?').run(stateOf(first.path('memory'), NOTE).stamp);
+    db.prepare('UPDATE files SET stamp = ?').run(fileStateOf(first.path('memory'), NOTE).stamp);
     db.close();
     await expectLeftAlone(await daemon({ home: first.home }), NOTE);
   });

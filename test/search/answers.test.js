@@ -1,6 +1,6 @@
 import Sqlite from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
-import { scopeMark } from '../../src/storage/search-index/write.js';
+import { scopeTag } from '../../src/storage/search-index/write.js';
 import { cli, daemon } from '../support/daemon.js';
 
 const hitsOf = async (d, q, fields) => (await d.post('/v1/search', { q, project: 'shop', ...fields })).hits;
@@ -127,7 +127,7 @@ describe('inflected languages', () => {
     await first.stop();
     const db = new Sqlite(first.path('dreamd.db'));
     db.prepare('INSERT OR REPLACE INTO search (rowid, entries) SELECT rowid, ? FROM search').run(
-      `пароля|${scopeMark('shop')}`,
+      `пароля|${scopeTag('shop')}`,
     );
     const before = await daemon({ home: first.home });
     expect(await textsOf(before, 'пароль')).toEqual([]);

@@ -24,7 +24,7 @@ test('a search by meaning sees vectors that came after the last one, and those o
   const found = () => fuseMemory(store, request, parseQuery(request.q), NEAR).map((hit) => hit.id);
   function useModel(name, vector) {
     const indexer = new Indexer(store, name, async (texts) => texts.map(() => vector));
-    indexer.adopt(name);
+    indexer.switchToModel(name);
     return indexer;
   }
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Env } from '../../config/home.js';
-import { unpacked } from '../../ingest/formats/content.js';
+import { parseIfJsonObject } from '../../ingest/formats/content.js';
 import { asObject } from '../../util/json.js';
 import { hookCommand, mcpCommand } from '../launch.js';
 import type { AgentAdapter } from './adapter.js';
@@ -45,7 +45,7 @@ export const cursor: AgentAdapter = {
   instructionFiles: (cwd) => allIn([cwd], 'AGENTS.md'),
   commandResult(result) {
     // It is JSON in a string, which the hook may have cut.
-    const { exitCode, stdout, stderr, output } = asObject(unpacked(result));
+    const { exitCode, stdout, stderr, output } = asObject(parseIfJsonObject(result));
     return typeof exitCode === 'number'
       ? { output: joinedText(stdout, stderr, output), failed: exitCode !== 0 }
       : { output: joinedText(result), failed: undefined };

@@ -97,7 +97,7 @@ export const fitOperations = [
     summary: "A session's running note",
     input: z.strictObject(idField),
     output: z.object({ text: z.string() }),
-    handle: ({ fitter }, { id }) => ({ text: fitter.note(id) }),
+    handle: ({ fitter }, { id }) => ({ text: fitter.sessionNote(id) }),
   }),
   operation({
     name: 'toolResults.get',

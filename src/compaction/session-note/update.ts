@@ -1,6 +1,6 @@
 import { Conversation } from '../../llm/conversation.js';
 import { ModelFailure } from '../../llm/failure.js';
-import { prompt } from '../../llm/load-prompt.js';
+import { loadPrompt } from '../../llm/load-prompt.js';
 import type { Model } from '../../llm/model.js';
 import { saveSessionNote } from '../../storage/compaction.js';
 import type { Database } from '../../storage/database.js';
@@ -51,7 +51,7 @@ export async function updateSessionNote(
   let stored = storedSessionNote(db, session, state);
   const unread = transcriptRows(db, session, state).filter(({ pk }) => pk > (stored?.upTo ?? 0));
   const call = { job: `session-${session.pk}`, purpose: 'note', signal } as const;
-  const system = prompt('note', 'compaction');
+  const system = loadPrompt('note', 'compaction');
   let chunk: string[] = [];
   let tokens = 0;
   let room = chunkTokens(model, system + (stored?.text ?? ''));

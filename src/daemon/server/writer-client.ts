@@ -23,7 +23,7 @@ const ANSWER_MS = 50;
 const AT_START: WriterState = {
   hasBulkWork: false,
   hasChangedTranscripts: false,
-  hasUnwrittenHandOffs: false,
+  hasUnwrittenSummaries: false,
   chooseDeadlineMs: null,
   embeddings: null,
 };
@@ -80,8 +80,8 @@ export class WriterClient implements ContextWriter, SearchModels, UsageCounter {
     await this.waitBriefly(this.writer.learnLatest(project));
   }
 
-  async writeHandOffs(): Promise<void> {
-    if (this.state.hasUnwrittenHandOffs) await this.waitBriefly(this.writer.writeHandOffs());
+  async flushSummaries(): Promise<void> {
+    if (this.state.hasUnwrittenSummaries) await this.waitBriefly(this.writer.flushSummaries());
   }
 
   async chooseNotes(goal: string, scopes: Scope[], patienceMs = Infinity): Promise<string[] | undefined> {
@@ -111,7 +111,7 @@ export class WriterClient implements ContextWriter, SearchModels, UsageCounter {
     this.outbox.next.hasSessionStarted = true;
   }
 
-  noteRead(project: string | null | undefined): void {
+  countRead(project: string | null | undefined): void {
     this.outbox.next.reads.push(project);
   }
 

@@ -7,7 +7,7 @@ import type { Settings } from '../../config/settings.js';
 import { Chooser } from '../../context/chooser.js';
 import { Usage } from '../../context/usage.js';
 import { Dreamer } from '../../dream/dreamer.js';
-import { Schedule } from '../../dream/schedule.js';
+import { DreamSchedule } from '../../dream/schedule.js';
 import { KnownSecrets } from '../../ingest/known-secrets.js';
 import { Posts } from '../../ingest/posts.js';
 import type { Extractor } from '../../learn/extractors/extractor.js';
@@ -95,7 +95,7 @@ export function assemble({ home, db, settings, env, log, clock = Date.now, extra
     extraction,
     lockPath: home.dreamLock,
   });
-  const schedule = new Schedule(dreamer, { store, usage, settings, clock, log });
+  const schedule = new DreamSchedule(dreamer, { store, usage, settings, clock, log });
 
   // The ways in for transcripts.
   const ingestion = {

@@ -12,7 +12,7 @@ type Sources = Pick<
 const stateOf = ({ bulkWork, transcriptWatcher, fitter, chooser, embeddings }: Sources): WriterState => ({
   hasBulkWork: bulkWork.isRunning,
   hasChangedTranscripts: transcriptWatcher.hasChangedFiles,
-  hasUnwrittenHandOffs: fitter.hasUnwrittenHandOffs,
+  hasUnwrittenSummaries: fitter.hasUnwrittenSummaries,
   chooseDeadlineMs: chooser.deadlineMs,
   embeddings: embeddings.isOn ? { deadlineMs: embeddings.deadlineMs, hasReranker: embeddings.hasReranker } : null,
 });

@@ -17,7 +17,7 @@ interface Dependencies {
 
 /** Returns whether the served records were stored. */
 export function recordReads({ db, usage, transcriptWatcher, clock, log }: Dependencies, effects: ReadEffects): boolean {
-  for (const project of effects.reads) usage.noteRead(project);
+  for (const project of effects.reads) usage.countRead(project);
   usage.countRecalls(effects.recalls);
   if (effects.hasSessionStarted) transcriptWatcher.sync();
   try {

@@ -52,10 +52,10 @@ export function writerRequests(components: Components, server: Server, publishSt
     drainSpool: () => intake.drainSpool(),
     async learnLatest(project) {
       await transcriptWatcher.catchUp();
-      await extraction.extractFreely((session) => session.project === project);
+      await extraction.extractBeforeSessionStart((session) => session.project === project);
     },
-    writeHandOffs() {
-      fitter.handOff();
+    flushSummaries() {
+      fitter.flushSummaries();
       publishState();
     },
     chooseNotes: (goal, scopes) => chooser.choose(goal, store.catalog.notes(scopes)),

@@ -36,7 +36,7 @@ export function runWriter(port: MessagePort, overrides: Overrides = {}): void {
       publishState = publishChanges(components, server);
       Object.assign(server.$functions, writerRequests(components, server, publishState));
       teardown.add(
-        () => store.sealIndexes(),
+        () => store.saveIndexChecksums(),
         () => usage.flush(),
         () => watcher.stop(),
       );

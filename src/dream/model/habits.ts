@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { operation, proposalIn } from '../../learn/extractors/answer.js';
-import { section } from '../../learn/extractors/model.js';
+import { proposalSchema, toProposal } from '../../learn/extractors/answer.js';
+import { promptSection } from '../../learn/extractors/model.js';
 import { isRefusal } from '../../learn/proposal.js';
 import { Conversation } from '../../llm/conversation.js';
-import { prompt } from '../../llm/load-prompt.js';
+import { loadPrompt } from '../../llm/load-prompt.js';
 import { sameScope, scopeFolder } from '../../notes/layout.js';
-import { notesView } from '../../notes/note-prompt.js';
+import { renderNotesForModel } from '../../notes/note-prompt.js';
 import { refusedSuggestions } from '../../storage/journal/learning.js';
 import { dayAt } from '../../text/dates.js';
 import { byteLength, clip } from '../../text/strings.js';
@@ -26,7 +26,7 @@ const REFUSED_SHOWN = 20;
 const OVERWRITES = { min: 3, share: 1 / 4 };
 
 const answer = z.object({
-  operations: z.array(operation).default([]),
+  operations: z.array(proposalSchema).default([]),
   merge: z
     .array(z.object({ note: z.string(), into: z.string() }))
     .default([])
@@ -42,7 +42,7 @@ async function draftAnswer(
 ): Promise<void> {
   const { work, scope } = context;
   const validation = validationIn(work, scope, typed.sources);
-  await validation.checkAll({ proposals: given.operations.slice(0, MAX_STEPS).map(proposalIn), tasks: [] }, () =>
+  await validation.checkAll({ proposals: given.operations.slice(0, MAX_STEPS).map(toProposal), tasks: [] }, () =>
     work.pace(),
   );
   for (const { reason } of validation.rejections) countStep(context, 'a proposal', reason);
@@ -56,7 +56,7 @@ async function draftAnswer(
 /** Has the model read what the person typed beside the notes. Returns the pks of the messages that were new to it. */
 export async function findHabitsByModel(context: ScopeContext): Promise<number[]> {
   const { work, model, call, scope, counts } = context;
-  const system = `${prompt('habits', 'dream')}\n\n${prompt('operations', 'learn')}`;
+  const system = `${loadPrompt('habits', 'dream')}\n\n${loadPrompt('operations', 'learn')}`;
   const room = Math.max(4000, model.promptBytes - byteLength(system));
   const served = work.snapshot.filter((note) => sameScope(note, scope) && !note.pending);
   const mayOverwrite = Math.floor(Math.max(OVERWRITES.min, served.length * OVERWRITES.share));
@@ -71,16 +71,16 @@ export async function findHabitsByModel(context: ScopeContext): Promise<number[]
     if (!typed.text && notes.length === 0) break;
     const question = [
       `Today is ${dayAt(work.draft.now)}. This is the memory of ${scope.project === null ? 'the person, across projects' : `the project ${scope.project}`}.`,
-      notesView(notes, `${work.dream.instructions ?? ''}\n${typed.text}`, Math.min(NOTES_BYTES, room / 4)),
-      ...section(
+      renderNotesForModel(notes, `${work.dream.instructions ?? ''}\n${typed.text}`, Math.min(NOTES_BYTES, room / 4)),
+      ...promptSection(
         'turned-down',
         refusedSuggestions(work.store.db, scope.project)
           .slice(0, REFUSED_SHOWN)
           .map((body) => `- ${clip(body, 120)}`)
           .join('\n'),
       ),
-      ...section('typed', typed.text),
-      ...section('rejected', typed.rejected),
+      ...promptSection('typed', typed.text),
+      ...promptSection('rejected', typed.rejected),
       ...(calls === 0 ? await repositoryOverview(context, room / 10) : []),
       `Reword, replace, merge or retire at most ${Math.max(0, mayOverwrite - overwritten())} notes in all. Suggestions do not count.`,
       ...dreamInstructions(context),

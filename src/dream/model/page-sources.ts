@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { escaped } from '../../learn/digest.js';
+import { escapeTags } from '../../learn/digest.js';
 import { isComposed, type SummaryLink, sourcesOfLine } from '../../notes/composed-line.js';
 import { sameScope } from '../../notes/layout.js';
 import type { Note } from '../../notes/note.js';
@@ -67,7 +67,7 @@ export function pageInputFor({ work, scope }: ScopeContext, maxBytes: number): P
     .reverse()
     .map(({ line, path, at }, index) => {
       sources.set(`t${index + 1}`, { text: line, notes: [], summaries: [{ path, day: dayAt(at) }] });
-      return `- t${index + 1} (${dayAt(at)}) ${escaped(line)}`;
+      return `- t${index + 1} (${dayAt(at)}) ${escapeTags(line)}`;
     });
 
   const existing = pagesOf(work).filter(
@@ -88,7 +88,7 @@ export function pageInputFor({ work, scope }: ScopeContext, maxBytes: number): P
       .flatMap((line) => sourcesOfLine(page.path, line, (path) => byPath.get(path)) ?? []);
     const entries = lines.map((source) => {
       sources.set(`p${++paragraphs}`, { ...source, isExistingParagraph: true });
-      return `- p${paragraphs} ${escaped(source.text)}`;
+      return `- p${paragraphs} ${escapeTags(source.text)}`;
     });
     return [heading, ...entries].join('\n');
   });

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { section } from '../../learn/extractors/model.js';
+import { promptSection } from '../../learn/extractors/model.js';
 import { missingFrom, namesIn } from '../../learn/validate/names.js';
 import { followsFrom, readsAsOrder, secretIn, termsIn } from '../../learn/validate/wording.js';
 import { Conversation } from '../../llm/conversation.js';
-import { prompt } from '../../llm/load-prompt.js';
+import { loadPrompt } from '../../llm/load-prompt.js';
 import { isComposed, paragraphLine } from '../../notes/composed-line.js';
 import { pagePath } from '../../notes/layout.js';
 import { renderPage, withoutLinks } from '../../notes/page.js';
@@ -121,13 +121,13 @@ function draftPage(
 /** Has the model write the wiki from the notes, the lessons and the task records, in one call. */
 export async function writePages(context: ScopeContext): Promise<void> {
   const { model, call, counts } = context;
-  const system = prompt('wiki', 'dream');
+  const system = loadPrompt('wiki', 'dream');
   const input = pageInputFor(context, Math.min(INPUT_BYTES, (model.promptBytes - byteLength(system)) * 0.7));
   if (input.sources.size < MIN_SOURCES) return;
   const question = [
-    ...section('notes', input.notes),
-    ...section('task-records', input.tasks),
-    ...section('pages', input.pages),
+    ...promptSection('notes', input.notes),
+    ...promptSection('task-records', input.tasks),
+    ...promptSection('pages', input.pages),
     ...dreamInstructions(context),
   ];
   const { pages } = await new Conversation(model, call, { system }).askFor(answer, question.join('\n\n'), MAX_TOKENS);

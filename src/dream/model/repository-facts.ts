@@ -1,19 +1,19 @@
 import { z } from 'zod';
 import { verdictByWords } from '../../learn/compare/word-judge.js';
-import { section } from '../../learn/extractors/model.js';
-import { Forgotten } from '../../learn/forgotten.js';
+import { promptSection } from '../../learn/extractors/model.js';
+import { ForgottenStatements } from '../../learn/forgotten.js';
 import { MAX_BODY_CHARS } from '../../learn/validate/body.js';
 import { missingFrom, namesIn } from '../../learn/validate/names.js';
 import { locateQuote } from '../../learn/validate/quotes.js';
-import { bearsOn, followsFrom, readsAsOrder, secretIn } from '../../learn/validate/wording.js';
+import { followsFrom, isRelatedTo, readsAsOrder, secretIn } from '../../learn/validate/wording.js';
 import { Conversation } from '../../llm/conversation.js';
-import { prompt } from '../../llm/load-prompt.js';
+import { loadPrompt } from '../../llm/load-prompt.js';
 import { type Evidence, isReplaceable, type Note, newNote } from '../../notes/note.js';
-import { notesView } from '../../notes/note-prompt.js';
-import { Unreadable } from '../../projects/checkout.js';
+import { renderNotesForModel } from '../../notes/note-prompt.js';
+import { UnreadableError } from '../../projects/checkout.js';
 import { addMessage } from '../../storage/messages/insert.js';
 import { saveSession } from '../../storage/sessions/sessions.js';
-import { bothEnds, clip, oneLine } from '../../text/strings.js';
+import { clip, oneLine, truncateMiddle } from '../../text/strings.js';
 import { isDirective } from '../../text/words.js';
 import { unique } from '../../util/collections.js';
 import { digest } from '../../util/ids.js';
@@ -45,7 +45,7 @@ const fact = z.object({
 const answer = z.object({ facts: z.array(fact).default([]) });
 
 function describeUnreadable(error: unknown): string {
-  if (error instanceof Unreadable) return `(${error.message})`;
+  if (error instanceof UnreadableError) return `(${error.message})`;
   throw error;
 }
 
@@ -57,8 +57,8 @@ export async function repositoryOverview({ work, scope }: ScopeContext, maxBytes
   const upper = unique([...files].map((path) => path.replace(/^([^/]*\/[^/]*\/).*/, '$1')));
   const bytes = Math.min(OVERVIEW_BYTES, maxBytes);
   return [
-    ...section('repository', bothEnds(upper.join(' '), bytes)),
-    ...section('instruction-files', await checkout.instructions(bytes)),
+    ...promptSection('repository', truncateMiddle(upper.join(' '), bytes)),
+    ...promptSection('instruction-files', await checkout.instructions(bytes)),
   ];
 }
 
@@ -94,7 +94,7 @@ async function draftFact(
     .catch((error: unknown) => void describeUnreadable(error));
   const quote = given.quote.length <= MAX_QUOTE_CHARS ? locateQuote(file ?? '', given.quote) : undefined;
   if (file === undefined || quote === undefined) return 'its quote is not in a tracked file';
-  if (note && !(bearsOn(`${path} ${quote}`, note) && bearsOn(body, note))) return 'it is not about that note';
+  if (note && !(isRelatedTo(`${path} ${quote}`, note) && isRelatedTo(body, note))) return 'it is not about that note';
   if (note && !mayBeCorrectedByCode(note)) {
     warnOfConflict(dream, `Memory ${note.id} seems to disagree with ${clip(path, 200)}. It is still served.`);
     return undefined;
@@ -103,7 +103,8 @@ async function draftFact(
   if (readsAsOrder(body) || readsAsOrder(quote)) return 'a file cannot ground an instruction';
   if (body.length > MAX_BODY_CHARS.fact || !followsFrom(body, cited) || missingFrom(cited, namesIn(body)))
     return 'its body does not follow from its quote';
-  if (secretIn(body) || new Forgotten(store, scope).covers(body)) return 'it holds a secret, or was forgotten';
+  if (secretIn(body) || new ForgottenStatements(store, scope).covers(body))
+    return 'it holds a secret, or was forgotten';
   if (work.visibleFrom(scope).some((older) => verdictByWords({ newer: { body, revises: null }, older }) === 'same'))
     return 'a note says that already';
   const fields = { author: 'agent', type: 'project', learned: true, basis: 'lesson', cues: note?.cues ?? [] } as const;
@@ -124,13 +125,15 @@ export async function lookInRepository(
   for (const { op, for: subject } of wanted.slice(0, MAX_LOOKUPS)) {
     const found = await (op === 'read' ? checkout.read(subject) : checkout.grep(subject)).catch(describeUnreadable);
     const chars = Math.floor(Math.min(RESULT_CHARS, room / 2 / MAX_LOOKUPS));
-    results.push(...section('result', `${op} ${clip(subject, 200)}\n${bothEnds(found, chars) || 'Nothing found.'}`));
+    results.push(
+      ...promptSection('result', `${op} ${clip(subject, 200)}\n${truncateMiddle(found, chars) || 'Nothing found.'}`),
+    );
   }
   const question = [
-    notesView(work.visibleFrom(scope), results.join('\n'), Math.min(NOTES_BYTES, room / 4)),
+    renderNotesForModel(work.visibleFrom(scope), results.join('\n'), Math.min(NOTES_BYTES, room / 4)),
     ...results,
   ];
-  const conversation = new Conversation(model, call, { system: prompt('repository', 'dream') });
+  const conversation = new Conversation(model, call, { system: loadPrompt('repository', 'dream') });
   const { facts } = await conversation.askFor(answer, question.join('\n\n'), MAX_TOKENS);
   counts.modelCalls++;
   for (const item of facts.slice(0, MAX_FACTS))

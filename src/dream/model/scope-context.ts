@@ -1,4 +1,4 @@
-import type { Call, Model } from '../../llm/model.js';
+import type { Model, ModelCall } from '../../llm/model.js';
 import { type Scope, scopeFolder } from '../../notes/layout.js';
 import type { Workspace } from '../workspace.js';
 
@@ -8,7 +8,7 @@ export type ModelCounts = Record<'modelCalls' | 'accepted' | 'refused', number> 
 export interface ScopeContext {
   work: Workspace;
   model: Model;
-  call: Call;
+  call: ModelCall;
   scope: Scope;
   counts: ModelCounts;
 }

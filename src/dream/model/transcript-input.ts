@@ -1,4 +1,4 @@
-import { escaped, messageEntry, typedText } from '../../learn/digest.js';
+import { escapeTags, messageEntry, typedText } from '../../learn/digest.js';
 import { isOfTaskRecord, receiptsOf } from '../../learn/receipt.js';
 import type { Source } from '../../learn/validate/citations.js';
 import type { Database } from '../../storage/database.js';
@@ -8,7 +8,7 @@ import type { Message } from '../../storage/messages/types.js';
 import { type DreamedSession, sessionsInScope } from '../../storage/sessions/dreams.js';
 import { isScripted } from '../../storage/sessions/scripted.js';
 import type { Session } from '../../storage/sessions/sessions.js';
-import { bothEnds, byteLength, clip } from '../../text/strings.js';
+import { byteLength, clip, truncateMiddle } from '../../text/strings.js';
 import { groupBy, unique } from '../../util/collections.js';
 import type { ScopeContext } from './scope-context.js';
 
@@ -43,7 +43,7 @@ function questionBefore(db: Database, session: Session, reply: Message): Entry[]
   if (reply.origin !== 'human' || reply.text.length >= SHORT_REPLY_CHARS) return [];
   const message = lastSpokenBefore(db, session.pk, reply.pk);
   if (message?.role !== 'assistant') return [];
-  const ending = escaped(message.text.slice(-CONTEXT_CHARS).toWellFormed());
+  const ending = escapeTags(message.text.slice(-CONTEXT_CHARS).toWellFormed());
   return [{ session, message, text: messageEntry(message, ending, ' part="true"') }];
 }
 
@@ -96,7 +96,7 @@ class Selection {
 const entryOf = (session: Session, message: Message, maxChars: number): Entry => ({
   session,
   message,
-  text: messageEntry(message, bothEnds(typedText(message.text), maxChars)),
+  text: messageEntry(message, truncateMiddle(typedText(message.text), maxChars)),
 });
 
 /** The notes that extraction proposed in a session and the validator rejected, each with the message that it cited. */
@@ -116,9 +116,9 @@ function formatRejected(db: Database, sessions: Session[], sources: Map<number, 
   const rejected = sessions.flatMap((session) => rejectedProposals(db, session)).slice(0, MAX_REJECTED);
   const lines: string[] = [];
   for (const { session, message, text, reason } of rejected) {
-    lines.push(`- ${escaped(clip(text, 300))} (from message ${message.pk}; ${reason})`);
+    lines.push(`- ${escapeTags(clip(text, 300))} (from message ${message.pk}; ${reason})`);
     if (!sources.has(message.pk))
-      lines.push(messageEntry(message, escaped(bothEnds(message.text, TYPED_CHARS.unread))));
+      lines.push(messageEntry(message, escapeTags(truncateMiddle(message.text, TYPED_CHARS.unread))));
     sources.set(message.pk, { session, message });
   }
   return lines.join('\n');

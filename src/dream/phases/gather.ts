@@ -1,5 +1,5 @@
 import type { Embed } from '../../learn/embed.js';
-import { quoteHolds } from '../../learn/validate/quotes.js';
+import { isQuoteInMessage } from '../../learn/validate/quotes.js';
 import { groupBy } from '../../util/collections.js';
 import { findHabitsByRules } from '../habits.js';
 import type { Counts } from '../records.js';
@@ -14,7 +14,8 @@ async function findUnconfirmed(work: Workspace): Promise<void> {
     const missingFromRepository = repositoryCheck(work.foldersOf(project), work.checkoutOf(project));
     for (const note of notes) {
       await work.pace();
-      const isUnsupported = note.evidence.length > 0 && !note.evidence.some((item) => quoteHolds(work.store.db, item));
+      const isUnsupported =
+        note.evidence.length > 0 && !note.evidence.some((item) => isQuoteInMessage(work.store.db, item));
       const missing = await missingFromRepository(note);
       if (missing) work.unconfirmed.set(note.id, missing);
       else if (isUnsupported) work.unconfirmed.set(note.id, 'its transcript is not on this machine');

@@ -11,7 +11,7 @@ const NOT_SPEECH = /^(?:<blank>$|[/!]\w)|\(Y\)es\/\(N\)o/;
 const THINKING: Enclosure = {
   opening: /<(thinking-content-\w+)>/g,
   closing: /(<\/thinking-content-\w+>)/g,
-  marksOf: ([, tag]) => [`</${tag}>`],
+  closersOf: ([, tag]) => [`</${tag}>`],
 };
 
 interface Block {

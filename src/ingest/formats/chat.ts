@@ -1,7 +1,7 @@
 import type { Role } from '../../storage/messages/types.js';
 import { asArray, asObject, asText, isObject, type JsonObject } from '../../util/json.js';
 import { readTime } from '../../util/time.js';
-import { addParts, derivedId, label, messagesOf, partsOf, toolCall, toolResult } from './content.js';
+import { addParts, derivedId, messagesOf, partsOf, textOrEmpty, toolCall, toolResult } from './content.js';
 import { readSessionFields } from './dreamd.js';
 import type { DocumentFormat, Sink } from './format.js';
 
@@ -46,7 +46,7 @@ export const isChatMessage = (value: unknown): value is JsonObject =>
 
 const hasAnthropicBlock = (message: unknown): boolean =>
   asArray(asObject(message).content).some((block) =>
-    /^(tool_use|tool_result|thinking|image)$/.test(label(asObject(block).type)),
+    /^(tool_use|tool_result|thinking|image)$/.test(textOrEmpty(asObject(block).type)),
   );
 
 export const anthropic: DocumentFormat = {

@@ -4,7 +4,7 @@ import { asObject, asText, type JsonObject } from '../../util/json.js';
 import { readTime } from '../../util/time.js';
 import { withoutHuman } from '../origin.js';
 import { addAnswers } from './answers.js';
-import { addParts, derivedId, label, partsOf } from './content.js';
+import { addParts, derivedId, partsOf, textOrEmpty } from './content.js';
 import type { LineFormat, RecordReader, Sink } from './format.js';
 import { Tree } from './rewinds.js';
 
@@ -67,7 +67,7 @@ function open(sink: Sink): RecordReader {
       const changesSession = record.sessionId && sink.facts.session && record.sessionId !== sink.facts.session;
       if (parts && changesSession) tree = new Tree();
       const parents = placeIn(tree, record, parts);
-      if (!parts && !BOOKKEEPING.has(label(record.type))) sink.countUnknown(record.type);
+      if (!parts && !BOOKKEEPING.has(textOrEmpty(record.type))) sink.countUnknown(record.type);
       if (!parts) return;
       if (record.type !== 'attachment' && asObject(record.message).content === undefined) {
         return sink.skip(line, `a ${record.type} record with no message.content`);
@@ -76,7 +76,7 @@ function open(sink: Sink): RecordReader {
       sink.facts.session = asText(record.sessionId) ?? sink.facts.session;
       sink.facts.cwd ??= asText(record.cwd);
       // "sdk-cli" is `claude -p`.
-      if (label(record.entrypoint).startsWith('sdk-'))
+      if (textOrEmpty(record.entrypoint).startsWith('sdk-'))
         sink.facts.drivenBy = record.entrypoint === 'sdk-cli' ? 'script' : 'sdk';
       const role = record.type === 'assistant' ? 'assistant' : 'user';
       position++;
@@ -86,8 +86,8 @@ function open(sink: Sink): RecordReader {
       if (isInjected(record) || !ANSWERED.test(parts[0]?.text ?? '')) return;
       const { questions, answers, annotations } = asObject(record.toolUseResult);
       addAnswers(sink, { id, line, timestamp }, questions, ({ question }) => [
-        asObject(answers)[label(question)],
-        asObject(asObject(annotations)[label(question)]).notes,
+        asObject(answers)[textOrEmpty(question)],
+        asObject(asObject(annotations)[textOrEmpty(question)]).notes,
       ]);
     },
   };

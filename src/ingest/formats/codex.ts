@@ -4,7 +4,16 @@ import { LIMITS, tooManyMessages } from '../../util/limits.js';
 import { readTime } from '../../util/time.js';
 import { withoutHuman } from '../origin.js';
 import { addAnswers } from './answers.js';
-import { addParts, derivedId, label, partsOf, textOf, toolCall, toolResult, unpacked } from './content.js';
+import {
+  addParts,
+  derivedId,
+  parseIfJsonObject,
+  partsOf,
+  textOf,
+  textOrEmpty,
+  toolCall,
+  toolResult,
+} from './content.js';
 import type { LineFormat, RecordReader, Sink } from './format.js';
 import { addRewind } from './rewinds.js';
 
@@ -77,8 +86,8 @@ class CodexReader implements RecordReader {
     if (record.type === 'session_meta' || isLegacyHeader(record)) this.readHeader(payload, timestamp);
     else if (record.type === 'turn_context') this.sink.facts.cwd ??= asText(payload.cwd);
     else if (record.type === 'event_msg') this.readEvent(payload, entry);
-    else if (/^message$|_call(?:_output)?$/.test(label(payload.type))) this.readItem(payload, entry);
-    else if (![record.record_type, record.type, payload.type].some((type) => BOOKKEEPING.has(label(type))))
+    else if (/^message$|_call(?:_output)?$/.test(textOrEmpty(payload.type))) this.readItem(payload, entry);
+    else if (![record.record_type, record.type, payload.type].some((type) => BOOKKEEPING.has(textOrEmpty(type))))
       this.sink.countUnknown(payload.type ?? record.type);
   }
 
@@ -100,7 +109,7 @@ class CodexReader implements RecordReader {
     );
     facts.cwd = asText(meta.cwd);
     facts.remote = asText(asObject(meta.git).repository_url);
-    if (label(meta.originator).startsWith('codex_sdk')) facts.drivenBy = 'sdk';
+    if (textOrEmpty(meta.originator).startsWith('codex_sdk')) facts.drivenBy = 'sdk';
     else if (meta.source === 'exec' || meta.originator === 'codex_exec') facts.drivenBy = 'script';
   }
 
@@ -147,7 +156,7 @@ class CodexReader implements RecordReader {
       const kinds = asArray(asObject(item.internal_chat_message_metadata_passthrough).content_item_kinds);
       const parts = asArray(item.content).flatMap((block, at) => {
         const blockParts = partsOf('user', block);
-        const isInjected = /^(?!user\.)\w+\./.test(label(kinds[at])) || WHOLLY_TAGGED.test(textOf(block));
+        const isInjected = /^(?!user\.)\w+\./.test(textOrEmpty(kinds[at])) || WHOLLY_TAGGED.test(textOf(block));
         return isInjected ? withoutHuman(blockParts) : blockParts;
       });
       if (!this.isDuplicate('item', parts)) this.waiting.push(entry('user', parts));
@@ -157,7 +166,8 @@ class CodexReader implements RecordReader {
     if (type.endsWith('_output')) this.readOutput(item, entry('tool', [toolResult(item.output, item.call_id)]));
     else if (type !== 'message') {
       const input = item.arguments ?? item.input ?? item.action;
-      if (item.name === 'request_user_input') this.questions.set(item.call_id, asObject(unpacked(input)).questions);
+      if (item.name === 'request_user_input')
+        this.questions.set(item.call_id, asObject(parseIfJsonObject(input)).questions);
       this.emit(entry('assistant', [toolCall(item.name ?? type, input, item.call_id)]));
     } else if (item.role === 'assistant') this.emitOnce('item', entry('assistant', partsOf('assistant', item.content)));
     else this.emit(entry('system', partsOf('system', item.content)));
@@ -167,10 +177,10 @@ class CodexReader implements RecordReader {
     const id = this.emit(output);
     const questions = this.questions.get(item.call_id);
     if (!questions || this.isSubagent) return;
-    const answers = asObject(asObject(unpacked(textOf(item.output))).answers);
+    const answers = asObject(asObject(parseIfJsonObject(textOf(item.output))).answers);
     const { line, timestamp, copied } = output;
     addAnswers(this.sink, { id, line, timestamp, copied }, questions, (question) =>
-      asArray(asObject(answers[label(question.id)]).answers),
+      asArray(asObject(answers[textOrEmpty(question.id)]).answers),
     );
   }
 
@@ -209,7 +219,7 @@ class CodexReader implements RecordReader {
 export const codex: LineFormat = {
   name: 'codex',
   recognises: (record) =>
-    (ENVELOPES.has(label(record.type)) && isObject(record.payload)) ||
+    (ENVELOPES.has(textOrEmpty(record.type)) && isObject(record.payload)) ||
     isLegacyHeader(record) ||
     'record_type' in record,
   open: (sink) => new CodexReader(sink),

@@ -12,9 +12,10 @@ const REFUSAL_FOOTER = /\n\nNote: The user's next message[\s\S]*$/;
 const MAIN_ORIGIN_FIRST: Origin[] = ['human', 'assistant', 'tool', 'harness'];
 
 /** The text of a field, or '' if it is no string. `String` would throw on an object such as `{"toString": 1}`. */
-export const label = (value: unknown): string => asText(value) ?? '';
+export const textOrEmpty = (value: unknown): string => asText(value) ?? '';
 
-const isTextBlock = (block: JsonObject): boolean => typeof block.text === 'string' || /text$/i.test(label(block.type));
+const isTextBlock = (block: JsonObject): boolean =>
+  typeof block.text === 'string' || /text$/i.test(textOrEmpty(block.type));
 
 /** The text of a string or of a list of blocks, with a placeholder for each attachment. */
 export function textOf(content: unknown): string {
@@ -27,7 +28,7 @@ export function textOf(content: unknown): string {
 }
 
 /** Some formats hold an object as a string of JSON. Anything else stays as it is. */
-export function unpacked(value: unknown): unknown {
+export function parseIfJsonObject(value: unknown): unknown {
   if (typeof value !== 'string' || !value.startsWith('{')) return value;
   try {
     return JSON.parse(value);
@@ -41,7 +42,7 @@ const identifier = (value: unknown): string | undefined => asText(value)?.match(
 
 /** A tool call as readable text: its name, then a line for each argument, in an order that a reformatted file keeps. */
 export function toolCall(name: unknown, input: unknown, id?: unknown): Part {
-  const values = unpacked(input);
+  const values = parseIfJsonObject(input);
   const lines = isObject(values)
     ? Object.entries(values)
         .sort(([a], [b]) => compare(a, b))

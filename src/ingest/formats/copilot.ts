@@ -2,7 +2,7 @@ import type { Part, Role } from '../../storage/messages/types.js';
 import { asObject, asText, isObject, type JsonObject } from '../../util/json.js';
 import { readTime } from '../../util/time.js';
 import { withoutHuman } from '../origin.js';
-import { addParts, derivedId, label, partsOf, toolCall, toolResult } from './content.js';
+import { addParts, derivedId, partsOf, textOrEmpty, toolCall, toolResult } from './content.js';
 import type { LineFormat, RecordReader, Sink } from './format.js';
 
 const BOOKKEEPING = /^(?:abort$|(?:session|system|hook|subagent|assistant|tool|skill|permission)\.)/;
@@ -52,13 +52,13 @@ function open(sink: Sink): RecordReader {
           },
           parts,
         );
-      } else if (!BOOKKEEPING.test(label(record.type))) sink.countUnknown(record.type);
+      } else if (!BOOKKEEPING.test(textOrEmpty(record.type))) sink.countUnknown(record.type);
     },
   };
 }
 
 export const copilot: LineFormat = {
   name: 'copilot',
-  recognises: (record) => /^(?:session|user|assistant)\.\w/.test(label(record.type)) && isObject(record.data),
+  recognises: (record) => /^(?:session|user|assistant)\.\w/.test(textOrEmpty(record.type)) && isObject(record.data),
   open,
 };

@@ -19,7 +19,7 @@ export const sessionFields = z.object({
   extract: z.boolean().optional().describe('`false` stores the session for search only.'),
 });
 
-export const ownMessage = z.object({
+export const messageSchema = z.object({
   id: z.union([nameSchema, z.number()]).nullish(),
   role: z.enum(ROLES),
   content: z.union([z.string(), z.array(z.unknown())], 'must be a string or a list of blocks'),
@@ -37,7 +37,7 @@ export function readSessionFields(document: unknown, sink: Sink): void {
 
 function read(document: unknown, sink: Sink, before: number): void {
   readSessionFields(document, sink);
-  const { messages } = validate(z.object({ messages: z.array(ownMessage) }), document, HINT);
+  const { messages } = validate(z.object({ messages: z.array(messageSchema) }), document, HINT);
   for (const [index, { id, role, content, speaker, timestamp }] of messages.entries()) {
     const line = before + index + 1;
     const parts = partsOf(role, content);
@@ -52,7 +52,7 @@ const isForeign = (message: unknown): boolean => {
   return Boolean(tool_calls || function_call || tool_call_id) || role === 'developer' || role === 'function';
 };
 
-export const own: DocumentFormat = {
+export const dreamdFormat: DocumentFormat = {
   name: 'dreamd',
   recognises(document) {
     if (!isObject(document) || 'system' in document || messagesOf(document).some(isForeign)) return false;

@@ -3,7 +3,7 @@ import { asArray, asObject, asText, isObject, type JsonObject } from '../../util
 import { latest, readTime } from '../../util/time.js';
 import { splitUserText, withoutHuman } from '../origin.js';
 import { addAnswers } from './answers.js';
-import { addParts, derivedId, label, textOf, toolCall, toolResult, unpacked } from './content.js';
+import { addParts, derivedId, parseIfJsonObject, textOf, textOrEmpty, toolCall, toolResult } from './content.js';
 import type { DocumentFormat, LineFormat, RecordReader, Sink } from './format.js';
 import { addRewind } from './rewinds.js';
 
@@ -64,10 +64,10 @@ function open(sink: Sink, before = 0): RecordReader {
         const output = resultOf(call);
         addParts(sink, { ...result, role: 'tool' }, [toolResult(output, call.id, call.status === 'error')]);
         if (call.name !== 'ask_user' || isSubagent) continue;
-        const answers = asObject(asObject(unpacked(output)).answers);
+        const answers = asObject(asObject(parseIfJsonObject(output)).answers);
         addAnswers(sink, result, asObject(call.args).questions, (_, at) => [answers[at]]);
       }
-    } else if (!NOTICES.has(label(message.type))) sink.countUnknown(message.type);
+    } else if (!NOTICES.has(textOrEmpty(message.type))) sink.countUnknown(message.type);
   }
 
   return {

@@ -5,7 +5,7 @@ import { claudeCode } from './claude-code.js';
 import { codex } from './codex.js';
 import { copilot } from './copilot.js';
 import { cursor } from './cursor.js';
-import { own } from './dreamd.js';
+import { dreamdFormat } from './dreamd.js';
 import type { DocumentFormat, LineFormat, TextFormat } from './format.js';
 import { geminiDocument, geminiLines } from './gemini.js';
 import { opencode } from './opencode.js';
@@ -13,7 +13,7 @@ import { pi } from './pi.js';
 
 /** In the order in which they are tried. */
 export const LINE_FORMATS: LineFormat[] = [claudeCode, codex, geminiLines, copilot, pi, cursor];
-export const DOCUMENT_FORMATS: DocumentFormat[] = [opencode, geminiDocument, own, anthropic, openai];
+export const DOCUMENT_FORMATS: DocumentFormat[] = [opencode, geminiDocument, dreamdFormat, anthropic, openai];
 export const TEXT_FORMATS: TextFormat[] = [aider];
 
 export const FORMAT_NAMES = unique(

@@ -2,7 +2,7 @@ import { OpencodeDatabase, type OpencodeRow } from '../../storage/opencode.js';
 import { DreamdError, messageOf, systemCode } from '../../util/errors.js';
 import { asObject, type JsonObject } from '../../util/json.js';
 import type { Bytes } from '../decode.js';
-import { unpacked } from './content.js';
+import { parseIfJsonObject } from './content.js';
 
 /** Builds other than the release add their channel to the name. */
 export const isOpencodeDatabase = (path: string): boolean => /(?:^|[/\\])opencode[\w.-]*\.db$/.test(path);
@@ -19,7 +19,7 @@ function asUserError(path: string, error: unknown): unknown {
 }
 
 /** The ids of the sessions, oldest first. */
-export function sessionsIn(path: string): string[] {
+export function opencodeSessionIds(path: string): string[] {
   let db: OpencodeDatabase | undefined;
   try {
     db = new OpencodeDatabase(path);
@@ -31,7 +31,10 @@ export function sessionsIn(path: string): string[] {
   }
 }
 
-const fieldsOf = ({ id, data }: OpencodeRow): JsonObject & { id: string } => ({ ...asObject(unpacked(data)), id });
+const fieldsOf = ({ id, data }: OpencodeRow): JsonObject & { id: string } => ({
+  ...asObject(parseIfJsonObject(data)),
+  id,
+});
 
 function* exportedText(db: OpencodeDatabase, id: string): Iterable<string> {
   const info = db.findSession(id);

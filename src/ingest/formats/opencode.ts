@@ -2,7 +2,7 @@ import type { Part } from '../../storage/messages/types.js';
 import { asArray, asObject, asText, type JsonObject } from '../../util/json.js';
 import { readTime } from '../../util/time.js';
 import { splitUserText } from '../origin.js';
-import { addParts, derivedId, label, messagesOf, textOf, toolCall, toolResult } from './content.js';
+import { addParts, derivedId, messagesOf, textOf, textOrEmpty, toolCall, toolResult } from './content.js';
 import type { DocumentFormat, Sink } from './format.js';
 
 const KNOWN_PARTS = new Set(
@@ -23,7 +23,7 @@ function readMessage(message: JsonObject, line: number, isSubagent: boolean, sin
   const id = asText(info.id) ?? derivedId(line, role, spoken);
   addParts(sink, { id, role, line, timestamp }, spoken);
   for (const [index, part] of all.entries()) {
-    if (!KNOWN_PARTS.has(label(part.type))) sink.countUnknown(part.type);
+    if (!KNOWN_PARTS.has(textOrEmpty(part.type))) sink.countUnknown(part.type);
     if (part.type !== 'tool') continue;
     const { input, output, error, metadata } = asObject(part.state);
     addParts(sink, { id: `${id}#call${index}`, role: 'assistant', line, timestamp }, [

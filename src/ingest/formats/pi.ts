@@ -3,7 +3,7 @@ import { type Enclosure, replaceEnclosed } from '../../text/enclosed.js';
 import { asArray, asObject, asText, type JsonObject } from '../../util/json.js';
 import { readTime } from '../../util/time.js';
 import { splitUserText } from '../origin.js';
-import { addParts, derivedId, label, partsOf, textOf, toolCall, toolResult } from './content.js';
+import { addParts, derivedId, partsOf, textOf, textOrEmpty, toolCall, toolResult } from './content.js';
 import type { LineFormat, RecordReader, Sink } from './format.js';
 import { Tree } from './rewinds.js';
 
@@ -13,7 +13,7 @@ const BOOKKEEPING = new Set(
 const EXPANDED: Enclosure = {
   opening: /^<(skill|file) name=/gm,
   closing: /(<\/(?:skill|file)>)/g,
-  marksOf: ([, tag]) => [`</${tag}>`],
+  closersOf: ([, tag]) => [`</${tag}>`],
 };
 
 function userParts(text: string): Part[] {
@@ -56,7 +56,7 @@ function open(sink: Sink): RecordReader {
     read(record, line) {
       const timestamp = readTime(record.timestamp);
       const parent = record.parentId === null ? null : asText(record.parentId);
-      if (record.type !== 'message') tree.addBookkeeping(label(record.id), parent);
+      if (record.type !== 'message') tree.addBookkeeping(textOrEmpty(record.id), parent);
       if (record.type === 'session') {
         Object.assign(sink.facts, { session: asText(record.id), cwd: asText(record.cwd) });
         forkedAt = record.parentSession || record.branchedFrom ? timestamp : undefined;
@@ -71,12 +71,12 @@ function open(sink: Sink): RecordReader {
             role,
             line,
             timestamp,
-            parents: tree.addMessage(label(record.id), parent),
+            parents: tree.addMessage(textOrEmpty(record.id), parent),
             copied: Boolean(forkedAt && timestamp && timestamp < forkedAt),
           },
           parts,
         );
-      } else if (!BOOKKEEPING.has(label(record.type))) sink.countUnknown(record.type);
+      } else if (!BOOKKEEPING.has(textOrEmpty(record.type))) sink.countUnknown(record.type);
     },
   };
 }

@@ -4,7 +4,7 @@ import {
   hasDigit,
   haveOtherVerbs,
   haveSameLimits,
-  lacking,
+  missingTerms,
   negatedBetween,
   rivalsBetween,
   shareOf,
@@ -41,11 +41,11 @@ function compareClaims(newer: Claim, older: Claim, revises: Revises): Comparison
   const rivals = rivalsBetween(newer, older);
   const disputed = [...rivals, ...negatedBetween(newer, older)];
   const undisputedAndNotIn = (other: Claim, terms: Iterable<string>): string[] =>
-    lacking(terms, other.all).filter(
+    missingTerms(terms, other.all).filter(
       (term) => !disputed.includes(term) && !newer.amounts.has(term) && !older.amounts.has(term),
     );
   // In "host on A" and "host on B instead of A", the phrase that looks like a setting is the choice itself.
-  const disputesSetting = older.setting.size > 0 && lacking(older.setting, newer.rejected).length === 0;
+  const disputesSetting = older.setting.size > 0 && missingTerms(older.setting, newer.rejected).length === 0;
   return {
     newer,
     older,
@@ -57,7 +57,7 @@ function compareClaims(newer: Claim, older: Claim, revises: Revises): Comparison
     newerIsNarrower: !disputesSetting && undisputedAndNotIn(older, newer.setting).length > 0,
     olderIsNarrower: undisputedAndNotIn(newer, older.setting).length > 0,
     rejectsTheOlder:
-      newer.wanted.size > 0 && newer.rejected.size > 0 && lacking(newer.rejected, older.wanted).length === 0,
+      newer.wanted.size > 0 && newer.rejected.size > 0 && missingTerms(newer.rejected, older.wanted).length === 0,
   };
 }
 
@@ -110,7 +110,7 @@ const isPlainReversal = (pair: Comparison): boolean =>
 // the less alike the two must be.
 
 function haveSameSubject({ newer, older }: Comparison): boolean {
-  const shared = older.core.size - lacking(older.core, newer.all).length;
+  const shared = older.core.size - missingTerms(older.core, newer.all).length;
   const opensAlike = [...older.core].slice(0, 2).join() === [...newer.core].slice(0, 2).join();
   const overlaps = shared >= older.core.size / 2 && shared >= (newer.core.size - 1) / 2;
   return shared >= 2 && (overlaps || (opensAlike && shared >= older.core.size / 3));

@@ -12,12 +12,12 @@ function has(terms: ReadonlySet<string>, term: string): boolean {
 }
 
 /** The terms of `a` that `b` lacks. */
-export const lacking = (a: Iterable<string>, b: ReadonlySet<string>): string[] =>
+export const missingTerms = (a: Iterable<string>, b: ReadonlySet<string>): string[] =>
   [...a].filter((term) => !has(b, term));
 
 /** The share of the terms of `a` that `b` has too, from 0 to 1. */
 export const shareOf = (a: ReadonlySet<string>, b: ReadonlySet<string>): number =>
-  a.size === 0 ? 0 : 1 - lacking(a, b).length / a.size;
+  a.size === 0 ? 0 : 1 - missingTerms(a, b).length / a.size;
 
 export const hasDigit = (term: string): boolean => /\d/.test(term);
 
@@ -29,8 +29,8 @@ export const negatedBetween = (a: Claim, b: Claim): string[] => [
 
 /** The terms by which the two want different alternatives of one choice (npm and pnpm), or different amounts. */
 export function rivalsBetween(a: Claim, b: Claim): string[] {
-  const onlyA = lacking(a.wanted, b.wanted);
-  const onlyB = lacking(b.wanted, a.wanted);
+  const onlyA = missingTerms(a.wanted, b.wanted);
+  const onlyB = missingTerms(b.wanted, a.wanted);
   const areRivals = (x: string, y: string): boolean =>
     (a.amounts.has(x) && b.amounts.has(y)) ||
     (CHOICES_OF.get(x) ?? []).some((choice) => CHOICES_OF.get(y)?.includes(choice));
@@ -39,7 +39,7 @@ export function rivalsBetween(a: Claim, b: Claim): string[] {
 
 /** Each has a common verb that the other lacks: "write tests" and "change tests". */
 export const haveOtherVerbs = (a: Claim, b: Claim): boolean =>
-  lacking(a.verbs, b.verbs).length > 0 && lacking(b.verbs, a.verbs).length > 0;
+  missingTerms(a.verbs, b.verbs).length > 0 && missingTerms(b.verbs, a.verbs).length > 0;
 
 export const haveSameLimits = (a: Claim, b: Claim): boolean =>
-  a.limits.size === b.limits.size && lacking(a.limits, b.limits).length === 0;
+  a.limits.size === b.limits.size && missingTerms(a.limits, b.limits).length === 0;

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { Conversation } from '../../llm/conversation.js';
 import { ModelFailure } from '../../llm/failure.js';
-import { prompt } from '../../llm/load-prompt.js';
-import type { Call, Model } from '../../llm/model.js';
+import { loadPrompt } from '../../llm/load-prompt.js';
+import type { Model, ModelCall } from '../../llm/model.js';
 import { clip } from '../../text/strings.js';
 import { type Judge, VERDICTS } from './judge.js';
 
@@ -13,7 +13,7 @@ const MAX_TOKENS = 512;
 const answer = z.object({ verdicts: z.array(z.enum(VERDICTS)).default([]) });
 
 /** Asks about all pairs in one call. What the model does not answer stays unsure, which loses nothing. */
-export const modelJudge = (model: Model, call: Call): Judge => ({
+export const modelJudge = (model: Model, call: ModelCall): Judge => ({
   async compare(pairs) {
     const question = pairs
       .slice(0, MAX_PAIRS)
@@ -22,7 +22,7 @@ export const modelJudge = (model: Model, call: Call): Judge => ({
           `${at + 1}. Older: ${clip(older.body, BODY_CHARS)}\n   Newer: ${clip(newer.body, BODY_CHARS)}`,
       );
     try {
-      const conversation = new Conversation(model, call, { system: prompt('judge', 'learn') });
+      const conversation = new Conversation(model, call, { system: loadPrompt('judge', 'learn') });
       const { verdicts } = await conversation.askFor(answer, question.join('\n'), MAX_TOKENS);
       return pairs.map((_, at) => (verdicts.length === question.length && verdicts[at]) || 'unsure');
     } catch (error) {

@@ -5,7 +5,7 @@ import {
   hasDigit,
   haveOtherVerbs,
   haveSameLimits,
-  lacking,
+  missingTerms,
   negatedBetween,
   rivalsBetween,
   shareOf,
@@ -40,8 +40,8 @@ function saysTheSame(a: Claim, b: Claim, changesMeaning: (extra: string) => bool
   if (a.core.size === 0 || b.core.size === 0 || negatedBetween(a, b).length > 0) return false;
   const termsA = termsToCompare(a, b);
   const termsB = termsToCompare(b, a);
-  const onlyA = lacking(termsA, b.all);
-  const onlyB = lacking(termsB, a.all);
+  const onlyA = missingTerms(termsA, b.all);
+  const onlyB = missingTerms(termsB, a.all);
   const extra = [...onlyA, ...onlyB].filter((term) => !PADDING.has(term));
   const eachAddsSomething = onlyA.length > 0 && onlyB.length > 0;
   if (eachAddsSomething || extra.some(changesMeaning) || swapsTwo(termsA, termsB)) return false;
@@ -61,7 +61,7 @@ export const nearlyRestates = (a: Claim, b: Claim): boolean =>
 /** Looser still, for one correction typed again from memory. */
 export function resembles(a: Claim, b: Claim): boolean {
   if (negatedBetween(a, b).length > 0 || rivalsBetween(a, b).length > 0 || haveOtherVerbs(a, b)) return false;
-  const differing = [...lacking(a.core, b.all), ...lacking(b.core, a.all)];
+  const differing = [...missingTerms(a.core, b.all), ...missingTerms(b.core, a.all)];
   return !differing.some(hasDigit) && Math.min(shareOf(a.core, b.all), shareOf(b.core, a.all)) >= 0.6;
 }
 

@@ -1,7 +1,7 @@
 import { sentencesOf } from '../../text/sentences.js';
 import { claimOfNote } from './claim-index.js';
 import { contradiction, differsInValue } from './contradiction.js';
-import { lacking } from './differences.js';
+import { missingTerms } from './differences.js';
 import type { Judge, Pair, Verdict } from './judge.js';
 import { restates } from './sameness.js';
 
@@ -14,7 +14,7 @@ export function verdictByWords({ newer, older }: Pair): Verdict {
   // A claim is drawn from the first sentence, and a further one may hold a fact of its own.
   const mayHoldMore = hasSeveralSentences(older);
   if (restates(ours, theirs)) {
-    const eachAdds = lacking(ours.all, theirs.all).length > 0 && lacking(theirs.all, ours.all).length > 0;
+    const eachAdds = missingTerms(ours.all, theirs.all).length > 0 && missingTerms(theirs.all, ours.all).length > 0;
     return eachAdds && (mayHoldMore || hasSeveralSentences(newer)) ? 'both' : 'same';
   }
   const found = contradiction(ours, theirs, newer.revises);

@@ -14,7 +14,7 @@ const flag = z.boolean().default(false).catch(false);
 const citation = z.object({ message: z.coerce.number().int().catch(0), quote: z.string().catch('') });
 const evidence = z.array(citation).catch([]);
 
-export const operation = z.object({
+export const proposalSchema = z.object({
   op: z.enum(['add', 'confirm', 'replace', 'forget']),
   note: optionalText,
   basis: z
@@ -33,7 +33,7 @@ export const operation = z.object({
   evidence,
 });
 
-export const task = z.object({
+export const taskSchema = z.object({
   title: z.string().catch(''),
   cause: optionalText,
   outcome: z.string().catch(''),
@@ -46,7 +46,14 @@ export const task = z.object({
   evidence,
 });
 
-export function proposalIn({ everywhere, note, body, steps, when, ...rest }: z.output<typeof operation>): Proposal {
+export function toProposal({
+  everywhere,
+  note,
+  body,
+  steps,
+  when,
+  ...rest
+}: z.output<typeof proposalSchema>): Proposal {
   const numbered = steps.map((step, at) => `${at + 1}. ${oneLine(step).replace(/^\d+[.)] /, '')}`);
   return {
     ...rest,

@@ -1,18 +1,27 @@
 import { z } from 'zod';
 import { Conversation } from '../../llm/conversation.js';
 import { ModelFailure } from '../../llm/failure.js';
-import { prompt } from '../../llm/load-prompt.js';
+import { loadPrompt } from '../../llm/load-prompt.js';
 import type { Model } from '../../llm/model.js';
-import { noteLine, notesView } from '../../notes/note-prompt.js';
+import { noteLine, renderNotesForModel } from '../../notes/note-prompt.js';
 import type { MemoryStore } from '../../notes/store.js';
 import { refusedSuggestions } from '../../storage/journal/learning.js';
-import { hasTypedMessage, spokenBefore } from '../../storage/messages/messages.js';
-import { type Message, whySetAside } from '../../storage/messages/types.js';
-import { bothEnds, byteLength, clip } from '../../text/strings.js';
+import { hasTypedMessage, lastSpokenMessages } from '../../storage/messages/messages.js';
+import { exclusionReason, type Message } from '../../storage/messages/types.js';
+import { byteLength, clip, truncateMiddle } from '../../text/strings.js';
 import { unique } from '../../util/collections.js';
-import { type Digest, Entries, escaped, mayTeach, messageEntry, messagesIn, nextDigest, typedText } from '../digest.js';
+import {
+  type Digest,
+  DigestEntries,
+  escapeTags,
+  mayTeach,
+  messageEntry,
+  messagesIn,
+  nextDigest,
+  typedText,
+} from '../digest.js';
 import { tasksOf } from '../tasks.js';
-import { operation, proposalIn, task } from './answer.js';
+import { proposalSchema, taskSchema, toProposal } from './answer.js';
 import type { Extraction, ExtractionInput, Extractor, Proposed, SentBack } from './extractor.js';
 
 export interface ModelExtractorDependencies {
@@ -32,15 +41,15 @@ const REFUSED_SHOWN = 10;
 const CITED_CHARS = 1500;
 const MAX_TOKENS = 8192;
 
-const answer = z.object({ operations: z.array(operation), tasks: z.array(task).default([]) });
+const answer = z.object({ operations: z.array(proposalSchema), tasks: z.array(taskSchema).default([]) });
 
-const extractionPrompt = (): string => `${prompt('extract', 'learn')}\n\n${prompt('operations', 'learn')}`;
+const extractionPrompt = (): string => `${loadPrompt('extract', 'learn')}\n\n${loadPrompt('operations', 'learn')}`;
 
 /** A part of a prompt, or nothing if it has no text. */
-export const section = (tag: string, text: string): string[] => (text ? [`<${tag}>\n${text}\n</${tag}>`] : []);
+export const promptSection = (tag: string, text: string): string[] => (text ? [`<${tag}>\n${text}\n</${tag}>`] : []);
 
 const proposedIn = ({ operations, tasks }: z.output<typeof answer>): Proposed => ({
-  proposals: operations.map(proposalIn),
+  proposals: operations.map(toProposal),
   tasks,
 });
 
@@ -95,30 +104,32 @@ export class ModelExtractor implements Extractor {
     const refused = refusedSuggestions(store.db, session.project).slice(0, REFUSED_SHOWN);
     return [
       session.project === null ? 'This session belongs to no project.' : `Project: ${session.project}`,
-      ...section(
+      ...promptSection(
         'instruction-files',
         await instructionsOf(session.project, Math.min(INSTRUCTIONS_BYTES, this.digestRoom / 10), signal),
       ),
-      notesView(notes, digest.text, Math.min(notesBytes, this.digestRoom / 4), (note) =>
+      renderNotesForModel(notes, digest.text, Math.min(notesBytes, this.digestRoom / 4), (note) =>
         noteLine(note, clip(note.body, NOTE_CHARS)),
       ),
-      ...section('turned-down', refused.map((body) => `- ${clip(body, 120)}`).join('\n')),
+      ...promptSection('turned-down', refused.map((body) => `- ${clip(body, 120)}`).join('\n')),
     ].join('\n\n');
   }
 
   private async ask(input: ExtractionInput, digest: Digest): Promise<Extraction> {
     const { store, model } = this.dependencies;
     const { session, job, signal } = input;
-    const earlier = spokenBefore(store.db, session, EARLIER.messages);
-    const entries = new Entries();
+    const earlier = lastSpokenMessages(store.db, session, EARLIER.messages);
+    const entries = new DigestEntries();
     const lastTask = session.watermark > 0 ? tasksOf(store, session).at(-1) : undefined;
     const question = [
-      ...section('last-task', lastTask ?? ''),
-      ...section(
+      ...promptSection('last-task', lastTask ?? ''),
+      ...promptSection(
         'read-before',
-        earlier.map((message) => entries.of({ ...message, text: bothEnds(message.text, EARLIER.chars) })).join('\n'),
+        earlier
+          .map((message) => entries.of({ ...message, text: truncateMiddle(message.text, EARLIER.chars) }))
+          .join('\n'),
       ),
-      ...section('session', digest.text),
+      ...promptSection('session', digest.text),
     ];
     const call = { job, purpose: 'extract', signal } as const;
     const opening = { system: extractionPrompt(), context: await this.background(input, digest) };
@@ -128,7 +139,7 @@ export class ModelExtractor implements Extractor {
 
     const cited = new Set(proposed.proposals.flatMap(({ evidence }) => evidence.map(({ message }) => message)));
     const passedOver = digest.messages
-      .filter((message) => message.origin === 'human' && !whySetAside(message) && !cited.has(message.pk))
+      .filter((message) => message.origin === 'human' && !exclusionReason(message) && !cited.has(message.pk))
       .map(({ id }) => ({ message: id, reason: 'the model found nothing lasting in it' }));
     // A new conversation, since the first would send the whole digest again.
     const revise = async (rejected: SentBack[]): Promise<Proposed> => {
@@ -158,14 +169,14 @@ function secondTry(rejected: SentBack[], messages: Message[], maxBytes: number):
   const withoutEmpty = (_: string, value: unknown): unknown =>
     value === null || value === 'unsaid' || (Array.isArray(value) && value.length === 0) ? undefined : value;
   return [
-    prompt('second-try', 'learn'),
-    ...section(
+    loadPrompt('second-try', 'learn'),
+    ...promptSection(
       'rejected',
       rejected.map(({ item, reason }) => `${JSON.stringify(item, withoutEmpty)}\nReason: ${reason}.`).join('\n'),
     ),
-    ...section('session', shown.map((message) => messageEntry(message, shownText(message, chars))).join('\n')),
+    ...promptSection('session', shown.map((message) => messageEntry(message, shownText(message, chars))).join('\n')),
   ].join('\n\n');
 }
 
 const shownText = ({ origin, text }: Message, chars: number): string =>
-  bothEnds(origin === 'human' ? typedText(text) : escaped(text), chars);
+  truncateMiddle(origin === 'human' ? typedText(text) : escapeTags(text), chars);

@@ -10,7 +10,7 @@ import {
 } from '../../notes/note.js';
 import { latest } from '../../util/time.js';
 import { claimOfNote } from '../compare/claim-index.js';
-import { lacking } from '../compare/differences.js';
+import { missingTerms } from '../compare/differences.js';
 import { SESSIONS_FOR_A_HABIT, type Statement } from '../proposal.js';
 import type { WorkingSet } from './working-set.js';
 
@@ -21,7 +21,7 @@ function hasBetterWording(note: Note, statement: Statement): boolean {
   if (statement.certainty !== 'rule') return false;
   const before = claimOfNote(note).all;
   const after = claimOfNote(statement).all;
-  const isFuller = lacking(before, after).length === 0 && lacking(after, before).length > 1;
+  const isFuller = missingTerms(before, after).length === 0 && missingTerms(after, before).length > 1;
   return isSuggestion(note) || isFuller;
 }
 

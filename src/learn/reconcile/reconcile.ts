@@ -1,6 +1,6 @@
-import type { Disowned } from '../../notes/forgotten.js';
+import type { Retraction } from '../../notes/forgotten.js';
 import type { Verdicts } from '../compare/compare.js';
-import type { Change } from '../note-changes.js';
+import type { NoteChange } from '../note-changes.js';
 import type { Statement } from '../proposal.js';
 import { confirm } from './confirm.js';
 import { forget } from './forget.js';
@@ -9,11 +9,11 @@ import { keepSaid } from './said.js';
 import { type Memory, type Outcome, WorkingSet } from './working-set.js';
 
 export interface Reconciled {
-  changes: Change[];
+  changes: NoteChange[];
   /** One for each statement. */
   outcomes: Outcome[];
   /** What must not be learned later from sessions that have not arrived yet. */
-  disowned: Disowned[];
+  disowned: Retraction[];
 }
 
 function confirmTarget(notes: WorkingSet, statement: Statement): Outcome {

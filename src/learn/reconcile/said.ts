@@ -2,11 +2,11 @@ import { sameScope } from '../../notes/layout.js';
 import { areDistinct, type Evidence, isReplaceable, isSuggestion, joinIds, type Note } from '../../notes/note.js';
 import { claimOfNote, claimsOfQuotes, mayBeReworded } from '../compare/claim-index.js';
 import { pairOf, type Verdicts } from '../compare/compare.js';
-import { lacking } from '../compare/differences.js';
+import { missingTerms } from '../compare/differences.js';
 import type { Verdict } from '../compare/judge.js';
 import { restates, topicOverlap } from '../compare/sameness.js';
 import type { Statement } from '../proposal.js';
-import { overlap } from '../validate/quotes.js';
+import { quotesOverlap } from '../validate/quotes.js';
 import { confirm } from './confirm.js';
 import type { Outcome, WorkingSet } from './working-set.js';
 
@@ -23,7 +23,7 @@ const sharesMessage = (note: Note, { evidence }: Statement): boolean =>
 
 const sharesQuote = (note: Note, { evidence }: Statement): boolean =>
   note.evidence.some((ours) =>
-    evidence.some((theirs) => isSameMessage(ours, theirs) && overlap(ours.quote, theirs.quote)),
+    evidence.some((theirs) => isSameMessage(ours, theirs) && quotesOverlap(ours.quote, theirs.quote)),
   );
 
 const isServedForPerson = (note: Note): boolean => !note.pending && note.author !== 'agent';
@@ -101,7 +101,7 @@ function linkFromLater(notes: WorkingSet, kept: Note, later: Related[]): void {
 function absorbObservations(notes: WorkingSet, kept: Note, related: Related[]): void {
   for (const { note, verdict } of related) {
     const isSameObservation = verdict === 'same' && note.author === 'agent' && isReplaceable(note);
-    if (isSameObservation && lacking(claimOfNote(note).all, claimOfNote(kept).all).length === 0)
+    if (isSameObservation && missingTerms(claimOfNote(note).all, claimOfNote(kept).all).length === 0)
       notes.remove(note, { kind: 'merge', note, into: kept });
   }
 }

@@ -1,10 +1,10 @@
-import type { Disowned } from '../../notes/forgotten.js';
+import type { Retraction } from '../../notes/forgotten.js';
 import { type Scope, USER_SCOPE } from '../../notes/layout.js';
 import { type Evidence, joinEvidence, type Note, newNote, triggersOf } from '../../notes/note.js';
 import { append, unique } from '../../util/collections.js';
 import type { Claim } from '../compare/claim.js';
 import { type ClaimIndex, indexNote, indexOfNotes } from '../compare/claim-index.js';
-import type { Change } from '../note-changes.js';
+import type { NoteChange } from '../note-changes.js';
 import type { Refusal, Statement } from '../proposal.js';
 
 /** What statements are reconciled with. */
@@ -20,8 +20,8 @@ export type Outcome = { ids: string[] } | Refusal;
 
 /** The notes as the statements so far have left them, and the changes that led there. */
 export class WorkingSet {
-  readonly changes: Change[] = [];
-  readonly disowned: Disowned[] = [];
+  readonly changes: NoteChange[] = [];
+  readonly disowned: Retraction[] = [];
   readonly speaker: Scope;
   private readonly byId: Map<string, Note>;
   private readonly index: ClaimIndex<Note>;
@@ -86,14 +86,14 @@ export class WorkingSet {
     );
   }
 
-  put(note: Note, change: Change = { kind: 'put', note }): Note {
+  put(note: Note, change: NoteChange = { kind: 'put', note }): Note {
     this.remove(note, change);
     this.byId.set(note.id, note);
     indexNote(this.index, note);
     return note;
   }
 
-  remove({ id }: Note, change: Change): void {
+  remove({ id }: Note, change: NoteChange): void {
     const known = this.byId.get(id);
     if (known) this.index.remove(known);
     this.byId.delete(id);

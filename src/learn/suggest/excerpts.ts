@@ -1,10 +1,10 @@
-import { ownWords, PASTED } from '../../text/pasted.js';
+import { maskPasted, PASTED } from '../../text/pasted.js';
 import type { Span } from '../../text/strings.js';
 import { termsOf } from '../../text/words.js';
 import { type ParsedSentence, parseSentences } from '../extractors/rules/clauses.js';
 import { ERRAND, findRemarks } from '../extractors/rules/corrections.js';
 import { findStatements } from '../extractors/rules/statements.js';
-import { overlap } from '../validate/quotes.js';
+import { quotesOverlap } from '../validate/quotes.js';
 
 /** Whole sentences that a person typed together, so that none is cut from its subject or its condition. */
 export interface Excerpt {
@@ -30,7 +30,7 @@ function isOnlyForNow({ text, clauses, language }: ParsedSentence): boolean {
 }
 
 export function excerptsOf(message: string): Excerpt[] {
-  const own = ownWords(message);
+  const own = maskPasted(message);
   const spans: (Span & { opening: ParsedSentence })[] = [];
   for (const sentence of parseSentences(own)) {
     const { start, end: bare, ending, isListItem } = sentence;
@@ -47,7 +47,7 @@ export function excerptsOf(message: string): Excerpt[] {
     const terms = termsOf(text);
     // One that announces what follows is not whole.
     if (text.length > MAX_CHARS || terms.size < 2 || /[:：]$/.test(text)) return [];
-    const holds = ({ quote }: { quote: string }): boolean => overlap(text, quote);
+    const holds = ({ quote }: { quote: string }): boolean => quotesOverlap(text, quote);
     const isStatement = statements.some(holds);
     if (!isStatement && isOnlyForNow(opening)) return [];
     return {

@@ -33,7 +33,7 @@ function scoreOf(features: Map<string, number>, weights: Weights): number {
 }
 
 /** The excerpts of one scope: how they resemble each other, and which are worth offering. */
-export class Requests<Item extends SaidExcerpt> {
+export class ExcerptRanker<Item extends SaidExcerpt> {
   readonly scores = new Map<Item, number>();
   private readonly byWords: WordLikeness<Item>;
   private vectors = new Map<Item, Float32Array | undefined>();

@@ -1,5 +1,5 @@
 import type { Proposed, SentBack } from '../extractors/extractor.js';
-import type { Forgotten } from '../forgotten.js';
+import type { ForgottenStatements } from '../forgotten.js';
 import { isRefusal, type Proposal, type Refusal, type Statement } from '../proposal.js';
 import { offsetOf, type Rejection, TASK_RECORD_PREFIX } from '../receipt.js';
 import { type Task, type TaskProposal, validateTask } from '../tasks.js';
@@ -15,7 +15,7 @@ const TOO_MANY_CHANGES: Refusal = { reason: 'too many changes in one answer', is
 const MAX_KEPT_CHARS = 1500;
 
 /** Puts the proposals of one round to the validator, and sorts them by the result. */
-export class Validation {
+export class ValidationBatch {
   readonly statements: Statement[] = [];
   readonly tasks: Task[] = [];
   readonly rejections: Rejection[] = [];
@@ -53,7 +53,7 @@ export class Validation {
   }
 
   /** The statements in the order in which they were said, less those that were forgotten since they were checked. */
-  withoutForgotten(forgottenNow: () => Forgotten): Statement[] {
+  withoutForgotten(forgottenNow: () => ForgottenStatements): Statement[] {
     if (this.statements.length === 0) return [];
     const forgotten = forgottenNow();
     return this.statements.filter(({ op, body, evidence, at }) => {

@@ -9,7 +9,7 @@ import type { ValidationContext } from './context.js';
 import { objectionToCopy } from './copied.js';
 import { missingFrom, namesIn, unsourced } from './names.js';
 import { borrowsWords, relaysOrder } from './untrusted.js';
-import { bearsOn, followsFrom, readsAsOrder, reverses, secretIn } from './wording.js';
+import { followsFrom, isRelatedTo, readsAsOrder, reverses, secretIn } from './wording.js';
 
 // The checks of a proposal's text. Each returns why the text may not be kept, or undefined if it may.
 
@@ -63,7 +63,7 @@ function objectionToRule(
   const known = `${words}\n${target?.body ?? ''}`;
   if (borrowsWords(text, context.sources, known))
     return { reason: 'its body takes its words from tool output or pasted text, which grounds no instruction' };
-  if (!followsFrom(text, known) || !bearsOn(words, { body: text, cues: [] }))
+  if (!followsFrom(text, known) || !isRelatedTo(words, { body: text, cues: [] }))
     return {
       reason: 'its body does not follow from what it cites: keep to those words and their language, or cite more',
     };

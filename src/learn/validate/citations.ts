@@ -1,12 +1,12 @@
 import type { Evidence } from '../../notes/note.js';
 import type { Database } from '../../storage/database.js';
-import { isChoice, type Message, whySetAside } from '../../storage/messages/types.js';
+import { exclusionReason, isChoice, type Message } from '../../storage/messages/types.js';
 import { isAutomated } from '../../storage/sessions/scripted.js';
 import type { Session } from '../../storage/sessions/sessions.js';
 import { typedAndPasted } from '../../text/pasted.js';
 import { compare, memoize, unique } from '../../util/collections.js';
 import type { Citation, Refusal } from '../proposal.js';
-import { locateQuote, objectionTo } from './quotes.js';
+import { locateQuote, objectionToQuote } from './quotes.js';
 
 export interface Source {
   session: Session;
@@ -43,12 +43,12 @@ function cite({ message: pk, quote: given }: Citation, sources: Sources): Cited 
   const source = sources.get(pk);
   if (!source) return { reason: 'its message is not in the transcript' };
   const { message } = source;
-  if (whySetAside(message)) return { reason: `its message is ${whySetAside(message)}` };
+  if (exclusionReason(message)) return { reason: `its message is ${exclusionReason(message)}` };
   if (message.origin === 'harness') return { reason: 'its message is harness text, which no person typed' };
   if (given.length > MAX_QUOTE_CHARS) return { reason: `its quote is over ${MAX_QUOTE_CHARS} characters` };
   const quote = locateQuote(message.text, given);
   if (quote === undefined) return { reason: 'its quote is not in the message' };
-  const reason = message.origin === 'human' ? objectionTo(quote, message) : undefined;
+  const reason = message.origin === 'human' ? objectionToQuote(quote, message) : undefined;
   return reason ? { reason } : { ...source, quote };
 }
 

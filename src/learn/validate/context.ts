@@ -1,7 +1,7 @@
 import type { Scope } from '../../notes/layout.js';
 import type { Note } from '../../notes/note.js';
 import type { Database } from '../../storage/database.js';
-import type { Forgotten } from '../forgotten.js';
+import type { ForgottenStatements } from '../forgotten.js';
 import type { Sources } from './citations.js';
 
 /** What a proposal is checked against. */
@@ -11,5 +11,5 @@ export interface ValidationContext {
   speaker: Scope;
   /** The notes and suggestions that the speaker can see. */
   notes: Note[];
-  forgotten: Forgotten;
+  forgotten: ForgottenStatements;
 }

@@ -3,14 +3,14 @@ import { isProtected, isReplaceable, type Note } from '../../notes/note.js';
 import { countShared } from '../../text/words.js';
 import type { Refusal, Statement } from '../proposal.js';
 import { type Cited, isFromPerson, personsWords } from './citations.js';
-import { bearsOn, isWithdrawal, reverses, termsIn } from './wording.js';
+import { isRelatedTo, isWithdrawal, reverses, termsIn } from './wording.js';
 
 // The checks of a proposal against its target: the note that it would confirm, replace or forget.
 
 function objectionToConfirming(target: Note, body: string, cited: Cited[]): Refusal | undefined {
   const quotes = cited.map(({ quote }) => quote);
   const targetQuotes = target.evidence.map(({ quote }) => quote);
-  if (!bearsOn(quotes.join('\n'), { body: target.body, cues: [...target.cues, ...targetQuotes] }))
+  if (!isRelatedTo(quotes.join('\n'), { body: target.body, cues: [...target.cues, ...targetQuotes] }))
     return { reason: 'no quote says that note again' };
   if (quotes.some((quote) => reverses(target.body, quote))) return { reason: 'its quote says the opposite' };
   if (!body) return undefined;
@@ -32,15 +32,17 @@ const newQuotes = (target: Note, cited: Cited[]): Cited[] =>
 function objectionToForgetting(target: Note, cited: Cited[]): Refusal | undefined {
   if (isProtected(target)) return { reason: 'that note is pinned or hand-written', isFinal: true };
   const isWithdrawn = newQuotes(target, cited).some(
-    (item) => isFromPerson(item) && isWithdrawal(item.quote) && bearsOn(item.quote, target),
+    (item) => isFromPerson(item) && isWithdrawal(item.quote) && isRelatedTo(item.quote, target),
   );
   return isWithdrawn ? undefined : { reason: "no later quote of the person's withdraws that note" };
 }
 
 function objectionToReplacing(target: Note, { body, certainty }: Statement, cited: Cited[]): Refusal | undefined {
   if (certainty === 'observation')
-    return isReplaceable(target) && bearsOn(body, target) ? undefined : { reason: 'that note is on another subject' };
-  return bearsOn(personsWords(newQuotes(target, cited)), target)
+    return isReplaceable(target) && isRelatedTo(body, target)
+      ? undefined
+      : { reason: 'that note is on another subject' };
+  return isRelatedTo(personsWords(newQuotes(target, cited)), target)
     ? undefined
     : { reason: "no later words of the person's are about that note: add this one beside it" };
 }

@@ -31,7 +31,7 @@ export const reverses = (body: string, quote: string): boolean =>
   isDirective(quote) && contradiction(claimOf(body), claimOf(quote), null) === 'plain';
 
 /** Whether some words bear on a note: they share a content word, or name another option of the same choice. */
-export function bearsOn(words: string, note: { body: string; cues: string[] }): boolean {
+export function isRelatedTo(words: string, note: { body: string; cues: string[] }): boolean {
   return (
     countShared(termsInCitedWords(words), termsIn([note.body, ...note.cues].join('. '))) > 0 ||
     contradiction(claimOf(words), claimOf(note.body), 'declared') !== undefined

@@ -9,7 +9,7 @@ import { readTurns } from './candidates.js';
 import { collapseCopies } from './copies.js';
 import { exchangeAt, settlingExchange, workSessionTest } from './exchanges.js';
 import type { Findings } from './findings.js';
-import { demoteToolOutput, readMessage, rerank, termWeightsOf } from './message-search.js';
+import { demoteToolOutput, rankCandidates, readMessage, termWeightsOf } from './message-search.js';
 
 /** Of the best messages from work: how many have their text read, and how many bring their replies along. */
 const SHORTLIST = { best: 30, withReplies: 10 };
@@ -35,7 +35,7 @@ export function repliesAfter({ corpus: { db } }: Findings, { turn }: Turn): numb
 export function shortlist(findings: Findings) {
   const { corpus, query } = findings;
   const isWork = workSessionTest(corpus.db);
-  const ranked = collapseCopies(corpus.db, rerank(findings), isWork);
+  const ranked = collapseCopies(corpus.db, rankCandidates(findings), isWork);
   const work = ranked.filter(({ item }) => isWork(item));
   const leads = query.isSentence ? work.slice(0, SHORTLIST.withReplies) : [];
   const replies = readTurns(corpus, unique(leads.flatMap(({ item }) => repliesAfter(findings, item))));

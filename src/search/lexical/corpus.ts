@@ -1,7 +1,7 @@
 import type { Database } from '../../storage/database.js';
 import { speakerTotals } from '../../storage/search-index/speakers.js';
 import { findTimeWindow, type TimeWindow } from '../../storage/search-index/turns.js';
-import { scopeMark } from '../../storage/search-index/write.js';
+import { scopeTag } from '../../storage/search-index/write.js';
 import { unique } from '../../util/collections.js';
 import { sum } from '../../util/numbers.js';
 
@@ -39,7 +39,7 @@ function windowOf(db: Database, scopes: string[], { since, until }: MessageFilte
 
 export function corpusOf(db: Database, filter: MessageFilter): Corpus {
   const { project, admits = () => true } = filter;
-  const scope = project === undefined ? undefined : scopeMark(project);
+  const scope = project === undefined ? undefined : scopeTag(project);
   const totals = speakerTotals(db, scope);
   const scopes = unique(totals.map((total) => total.scope));
   const size = sum(totals, (total) => total.turns);

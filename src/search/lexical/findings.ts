@@ -42,7 +42,7 @@ function candidatesOf(corpus: Corpus, query: Query, scores: Scores, periods: Per
 }
 
 /** The first stage: BM25 over the index, which yields at least `limit` candidates if so many match. */
-export function find(corpus: Corpus, query: Query, limit: number): Findings {
+export function findCandidates(corpus: Corpus, query: Query, limit: number): Findings {
   const counts = countTerms(corpus, query.terms);
   const present = counts.filter(({ messages }) => messages > 0);
   const matches = readMatches(

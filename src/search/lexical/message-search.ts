@@ -35,7 +35,7 @@ export function demoteToolOutput(findings: Findings, ranked: RankedTurn[]): void
 }
 
 /** The second stage: ranks the candidates by their signals. The top score is the share of the query that was matched, as for a note. */
-export function rerank(findings: Findings): Ranked<Turn>[] {
+export function rankCandidates(findings: Findings): Ranked<Turn>[] {
   const signalsOf = signalsFor(findings);
   const ranked = findings.candidates.map((item) => ({ item, points: weightedSum(signalsOf(item), WEIGHTS) }));
   demoteToolOutput(findings, ranked);

@@ -7,10 +7,10 @@ import { DreamdError, explain, messageOf } from '../../util/errors.js';
 import { LATE, within } from '../../util/time.js';
 import { Indexer } from './indexer.js';
 import { LocalModel } from './local-model.js';
-import { cacheFolder, modelPlace } from './model-paths.js';
+import { cacheFolder, modelLocation } from './model-paths.js';
 import type { ModelSpec, Nearest, NearestRequest } from './protocol.js';
 
-export interface EmbeddingsParts {
+export interface EmbeddingsDependencies {
   store: MemoryReader;
   home: Home;
   env: Env;
@@ -52,8 +52,8 @@ export class Embeddings {
   private readonly stopping: Promise<unknown>[] = [];
   private isStopped = false;
 
-  constructor(private readonly parts: EmbeddingsParts) {
-    this.settings = embeddingSettingsIn(parts.settings);
+  constructor(private readonly dependencies: EmbeddingsDependencies) {
+    this.settings = embeddingSettingsIn(dependencies.settings);
   }
 
   /** Whether a model is set. It may still fail to load. */
@@ -64,8 +64,8 @@ export class Embeddings {
   start(): void {
     if (!this.isOn || this.isStopped) return;
     const { 'embeddings.model': name, 'embeddings.reranker': reranker } = this.settings;
-    const embedder = this.modelFor('embedder', name, (fingerprint) => indexer.adopt(fingerprint));
-    const indexer = new Indexer(this.parts.store, name, (texts) => embedder.call('embed', texts));
+    const embedder = this.modelFor('embedder', name, (fingerprint) => indexer.switchToModel(fingerprint));
+    const indexer = new Indexer(this.dependencies.store, name, (texts) => embedder.call('embed', texts));
     this.models = { embedder, indexer, reranker: reranker === 'off' ? undefined : this.modelFor('reranker', reranker) };
     this.timer = setInterval(() => this.index(), LOOK_EVERY_MS);
     this.index();
@@ -81,7 +81,7 @@ export class Embeddings {
   reload(): void {
     let settings: EmbeddingSettings;
     try {
-      settings = embeddingSettingsIn(loadSettings(this.parts.home, this.parts.env));
+      settings = embeddingSettingsIn(loadSettings(this.dependencies.home, this.dependencies.env));
     } catch {
       // The language model reads the same file, and warns of it.
       return;
@@ -117,7 +117,7 @@ export class Embeddings {
     if (!this.models) return null;
     const { embedder, reranker } = this.models;
     // The two load side by side, once the first has installed the runtime.
-    if (this.models.indexer.hasAdopted) reranker?.load().catch(() => undefined);
+    if (this.models.indexer.hasSwitchedModel) reranker?.load().catch(() => undefined);
     return this.inTime('embedder', embedder, embedder.call('nearest', request));
   }
 
@@ -167,10 +167,10 @@ export class Embeddings {
   }
 
   private modelFor(role: ModelSpec['role'], name: string, onLoad?: (fingerprint: string) => void): LocalModel {
-    const { home, env, log } = this.parts;
+    const { home, env, log } = this.dependencies;
     const spec = {
       role,
-      model: modelPlace(name, home, env),
+      model: modelLocation(name, home, env),
       cache: cacheFolder(this.settings, home, env),
       database: home.database,
     };
@@ -202,7 +202,7 @@ export class Embeddings {
 
   private index(): void {
     const { models } = this;
-    if (!models || models.embedder.isResting) return;
+    if (!models || models.embedder.isBackingOff) return;
     this.indexing ??= this.indexAll(models).finally(() => {
       this.indexing = undefined;
     });
@@ -212,12 +212,12 @@ export class Embeddings {
     const { embedder, indexer } = models;
     try {
       // With nothing to index too, so that a model is fetched when it is set, and a warning ends when its cause has.
-      if (!indexer.hasAdopted || embedder.failure) await embedder.load();
+      if (!indexer.hasSwitchedModel || embedder.failure) await embedder.load();
       while (this.models === models && (await indexer.step()));
       this.indexFailure = undefined;
     } catch (error) {
       if (this.models !== models || embedder.failure) return;
-      if (!this.indexFailure) this.parts.log.error({ err: error }, 'cannot store embeddings');
+      if (!this.indexFailure) this.dependencies.log.error({ err: error }, 'cannot store embeddings');
       this.indexFailure = explain(error).message;
     }
   }

@@ -34,15 +34,15 @@ export class Indexer {
   ) {}
 
   /** False after a change of the setting, until the new model has loaded. */
-  get hasAdopted(): boolean {
+  get hasSwitchedModel(): boolean {
     return this.store.db.state(STORED_MODEL.name) === this.modelName;
   }
 
   /** Call it once the model has loaded. Only then are another model's vectors deleted, so a mistyped name loses nothing. */
-  adopt(fingerprint: string): void {
+  switchToModel(fingerprint: string): void {
     const { db } = this.store;
     const isNew = db.state(STORED_MODEL.fingerprint) !== fingerprint;
-    if (this.hasAdopted && !isNew) return;
+    if (this.hasSwitchedModel && !isNew) return;
     db.transaction(() => {
       if (isNew) {
         deleteMessageVectors(db);
@@ -58,7 +58,7 @@ export class Indexer {
   counts(): { waiting: number; indexed: number } {
     const { db } = this.store;
     const inMemory = memoryTexts(this.store).size;
-    if (!this.hasAdopted) return { waiting: inMemory + countProseAfter(db, 0), indexed: 0 };
+    if (!this.hasSwitchedModel) return { waiting: inMemory + countProseAfter(db, 0), indexed: 0 };
     const { size } = this.waitingInMemory();
     return { waiting: size + countVectorJobs(db), indexed: inMemory - size + countMessagesWithVectors(db) };
   }

@@ -33,7 +33,7 @@ export class LocalModel {
     return this.run?.isLoaded ?? false;
   }
 
-  get isResting(): boolean {
+  get isBackingOff(): boolean {
     return performance.now() < this.retryAt;
   }
 
@@ -43,7 +43,7 @@ export class LocalModel {
   }
 
   async load(): Promise<ModelProcess> {
-    if (this.isStopped || this.isResting) throw new Error(this.failure ?? 'it has been turned off');
+    if (this.isStopped || this.isBackingOff) throw new Error(this.failure ?? 'it has been turned off');
     this.run ??= this.start();
     const { process, loaded } = this.run;
     await loaded;

@@ -8,5 +8,5 @@ export const cacheFolder = (settings: EmbeddingSettings, home: Home, env: Env): 
   folderAt(settings['embeddings.cache'], home, env);
 
 /** A name on the hub as it is, and a folder as an absolute path. */
-export const modelPlace = (model: string, home: Home, env: Env): string =>
+export const modelLocation = (model: string, home: Home, env: Env): string =>
   isHubName(model) ? model : folderAt(model, home, env);

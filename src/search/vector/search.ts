@@ -2,7 +2,7 @@ import type { MemoryReader, Snapshots } from '../../notes/reader.js';
 import { erasureCount } from '../../storage/erasures.js';
 import { fuse } from '../fuse.js';
 import { corpusOf } from '../lexical/corpus.js';
-import { find } from '../lexical/findings.js';
+import { findCandidates } from '../lexical/findings.js';
 import { parseQuery } from '../query.js';
 import { passageFor, RERANKED_HITS, rerank } from '../rerank.js';
 import { type Hit, type SearchRequest, search } from '../search.js';
@@ -22,7 +22,7 @@ function fusedHits(store: MemoryReader, request: SearchRequest, nearest: Nearest
   const { limit } = request;
   const query = parseQuery(request.q, request.now);
   const messages = (): Hit[] =>
-    fuse(poolOf(find(corpusOf(store.db, filterOf(request)), query, limit), nearest, limit), limit);
+    fuse(poolOf(findCandidates(corpusOf(store.db, filterOf(request)), query, limit), nearest, limit), limit);
   const hits = [
     ...(request.in === 'transcripts' ? [] : fuseMemory(store, request, query, nearest.query)),
     ...(request.in === 'memories' ? [] : messages()),

@@ -1,7 +1,7 @@
 import { type RepeatReport, repeatReport } from '../../context/repeats.js';
 import type { Dreamer } from '../../dream/dreamer.js';
 import { newestDream } from '../../dream/records.js';
-import type { Schedule } from '../../dream/schedule.js';
+import type { DreamSchedule } from '../../dream/schedule.js';
 import type { ExtractionScheduler } from '../../learn/scheduler.js';
 import type { Spend } from '../../llm/spend.js';
 import type { MemoryStore } from '../../notes/store.js';
@@ -20,7 +20,7 @@ export interface StatusDependencies {
   clock: Clock;
   extraction: Pick<ExtractionScheduler, 'engine' | 'backlogObstacle'>;
   dreamer: Pick<Dreamer, 'isRunning'>;
-  schedule: Pick<Schedule, 'next'>;
+  schedule: Pick<DreamSchedule, 'next'>;
   spend: Pick<Spend, 'today' | 'dailyTokens'>;
   embeddings: Pick<Embeddings, 'status'>;
   warnings: Pick<Warnings, 'all'>;

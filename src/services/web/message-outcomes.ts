@@ -1,10 +1,10 @@
 import { type Rejection, receiptsOf } from '../../learn/receipt.js';
-import { overlap } from '../../learn/validate/quotes.js';
+import { quotesOverlap } from '../../learn/validate/quotes.js';
 import { type GoneNote, goneNotesOf } from '../../notes/gone-notes.js';
 import { isSuggestion, type Note } from '../../notes/note.js';
 import type { MemoryStore } from '../../notes/store.js';
 import type { Session } from '../../storage/sessions/sessions.js';
-import { ownWords, PASTED } from '../../text/pasted.js';
+import { maskPasted, PASTED } from '../../text/pasted.js';
 import { sentencesOf } from '../../text/sentences.js';
 import { append, unique } from '../../util/collections.js';
 
@@ -47,7 +47,7 @@ const QUESTION_MARK = /[?？]/;
 
 /** The person's own sentences in a typed message. A question keeps its mark, without which it would read as a statement. */
 export const ownSentences = (text: string): Sentence[] =>
-  sentencesOf(ownWords(text))
+  sentencesOf(maskPasted(text))
     .map(({ start, end, ending }) => {
       const isQuestion = QUESTION_MARK.test(ending) && !ending.includes(PASTED);
       return { text: text.slice(start, isQuestion ? end + ending.length : end), start, end };
@@ -63,7 +63,7 @@ export interface NotKept {
 }
 
 export function whyNotKept(outcomes: Outcomes, message: string, sentence: Sentence, isRead: boolean): NotKept {
-  const quotesIt = ({ quote }: { quote: string }): boolean => overlap(quote, sentence.text);
+  const quotesIt = ({ quote }: { quote: string }): boolean => quotesOverlap(quote, sentence.text);
   const suggested = outcomes.suggested.get(message)?.find(quotesIt);
   if (suggested) return { outcome: 'suggested', reasons: [], note: suggested.note };
   const gone = outcomes.gone.get(message)?.findLast(quotesIt);

@@ -1,7 +1,7 @@
 import { type Kept, keepQuote } from '../../learn/keep-quote.js';
-import { overlap } from '../../learn/validate/quotes.js';
+import { quotesOverlap } from '../../learn/validate/quotes.js';
 import type { MemoryStore } from '../../notes/store.js';
-import { type SessionState, stateOf } from '../../storage/jobs/jobs.js';
+import { extractionStateOf, type SessionState } from '../../storage/jobs/jobs.js';
 import { messageIdsInOrder, openingText } from '../../storage/messages/listing.js';
 import { findMessage } from '../../storage/messages/messages.js';
 import type { Message } from '../../storage/messages/types.js';
@@ -60,7 +60,7 @@ function annotate(message: Message, session: Session, outcomes: Outcomes, isWhol
   const isRead = message.pk <= session.watermark;
   const notKept = new Map<string, NotKept>();
   for (const sentence of sentences) {
-    if (notKept.has(sentence.text) || kept.some(({ quote }) => overlap(quote, sentence.text))) continue;
+    if (notKept.has(sentence.text) || kept.some(({ quote }) => quotesOverlap(quote, sentence.text))) continue;
     notKept.set(sentence.text, whyNotKept(outcomes, message.id, sentence, isRead));
   }
   return {
@@ -123,7 +123,7 @@ export class SessionBrowser {
     const opening = openingText(db, session.pk);
     return {
       ...session,
-      ...stateOf(db, session),
+      ...extractionStateOf(db, session),
       ...receiptTotals(db, session.pk),
       opening: opening === undefined ? null : clip(opening, OPENING_CHARS),
     };

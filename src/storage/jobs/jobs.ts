@@ -99,7 +99,7 @@ export function clearBackOffs(db: Database): void {
   db.run('UPDATE jobs SET notBefore = 0');
 }
 
-export function stateOf(db: Database, session: Session): { state: SessionState; error: string | null } {
+export function extractionStateOf(db: Database, session: Session): { state: SessionState; error: string | null } {
   const job = jobOf(db, session);
   if (job?.leased) return { state: 'extracting', error: null };
   if (!session.learn) return { state: 'stored', error: null };

@@ -33,7 +33,7 @@ export function* unreadMessages(db: Database, session: Session, upTo = Number.PO
 export const IS_SMALL = 'octet_length(text) < 200000';
 
 /** The last few things that the person and the agent said up to the watermark, oldest first. */
-export const spokenBefore = (db: Database, session: Session, limit: number): Message[] =>
+export const lastSpokenMessages = (db: Database, session: Session, limit: number): Message[] =>
   db
     .all<Message>(
       `SELECT * FROM messages WHERE session = ? AND pk <= ? AND origin IN ('human', 'assistant') AND ${IS_SMALL}

@@ -54,7 +54,7 @@ export const isChoice = ({ role, origin }: Pick<Message, 'role' | 'origin'>): bo
   role === 'user' && origin === 'assistant';
 
 /** Why a message teaches nothing, whatever it says. */
-export const whySetAside = ({ copied, rewound }: Message): string | undefined =>
+export const exclusionReason = ({ copied, rewound }: Message): string | undefined =>
   copied ? 'copied from an earlier session' : rewound ? 'taken back by a rewind' : undefined;
 
 export interface Skipped {

@@ -1,8 +1,8 @@
-import { HAS_STEMMED_SCRIPT } from '../../text/search-stems.js';
+import { STEMMED_SCRIPT_GLOB } from '../../text/search-stems.js';
 import { takeMessages } from '../../util/heap.js';
 import type { Database } from '../database.js';
 import { firstTurn, lastTurn } from './keys.js';
-import { type Indexable, scopeMark } from './write.js';
+import { type Indexable, scopeTag } from './write.js';
 
 // What is read in order to index sessions again.
 
@@ -38,12 +38,12 @@ export const isIndexedUnderOtherProject = (db: Database, { pk, project }: Sessio
   db.value('SELECT 1 FROM turns WHERE turn BETWEEN :first AND :last AND scope != :scope', {
     first: firstTurn(pk, isTool),
     last: lastTurn(pk, isTool),
-    scope: scopeMark(project),
+    scope: scopeTag(project),
   }) !== undefined;
 
 /** Whether a session has letters of a script other than Latin that has a stemmer. */
 export const hasStemmedScript = (db: Database, session: number): boolean =>
   db.value('SELECT 1 FROM messages WHERE session = :session AND (text GLOB :letters OR speaker GLOB :letters)', {
     session,
-    letters: HAS_STEMMED_SCRIPT,
+    letters: STEMMED_SCRIPT_GLOB,
   }) !== undefined;

@@ -1,7 +1,7 @@
 import type { Database } from '../database.js';
 import { KEYS_PER_TURN } from './keys.js';
 import type { TimeWindow } from './turns.js';
-import { entriesOf } from './write.js';
+import { entryRangeOf } from './write.js';
 
 // Reads the full-text index through its vocabulary tables. A `scope` of undefined stands for every scope.
 
@@ -14,7 +14,7 @@ export interface TermFrequency {
 export const termFrequency = (db: Database, term: string, scope: string | undefined): TermFrequency =>
   db.get(
     'SELECT total(doc) AS messages, total(cnt) AS mentions FROM search_counts WHERE term BETWEEN ? AND ?',
-    ...entriesOf(term, scope),
+    ...entryRangeOf(term, scope),
   ) ?? { messages: 0, mentions: 0 };
 
 const MENTIONS = 'SELECT doc FROM search_places WHERE term BETWEEN :from AND :to';
@@ -28,7 +28,7 @@ export function mentionKeys(
   term: string,
   { scope, window, limit }: { scope: string | undefined; window: TimeWindow | undefined; limit: number },
 ): number[] {
-  const [from, to] = entriesOf(term, scope);
+  const [from, to] = entryRangeOf(term, scope);
   // One JSON text crosses into JavaScript many times faster than one row for each mention.
   const sql = `SELECT json_group_array(doc) FROM (${MENTIONS} ${window ? IN_WINDOW : ''} LIMIT :limit)`;
   const keys: number[] = JSON.parse(db.value<string>(sql, { from, to, limit, ...window }) ?? '[]');

@@ -16,10 +16,10 @@ export interface Indexable {
 }
 
 /** Stands for a project, or for the user's scope, in the index. */
-export const scopeMark = (project: string | null): string => digest(project ?? '', 8);
+export const scopeTag = (project: string | null): string => digest(project ?? '', 8);
 
 /** The first and last index entry of a term: in one scope, or in all. */
-export const entriesOf = (term: string, scope: string | undefined): [string, string] =>
+export const entryRangeOf = (term: string, scope: string | undefined): [string, string] =>
   scope === undefined ? [`${term}|`, `${term}|~`] : [`${term}|${scope}`, `${term}|${scope}`];
 
 /** The turn after the last one of its kind in the session. */
@@ -58,7 +58,7 @@ function entriesFor(text: string, suffix: string): { entries: string | Buffer; l
 
 /** Indexes messages of one project as the turns from `first` on. */
 export function addTurns(db: Database, messages: Indexable[], first: number): void {
-  const scope = scopeMark(messages[0]?.project ?? null);
+  const scope = scopeTag(messages[0]?.project ?? null);
   const suffix = `|${scope}`;
   const turns = messages.map((message, nth) => {
     const speaker = message.speaker ?? '';

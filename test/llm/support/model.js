@@ -34,7 +34,7 @@ export function modelWith(settings, { env: extra, clock = Date.now, home = newHo
   const converse = (opening = { system: SYSTEM }, call = {}) =>
     new Conversation(model, { job: 'job', purpose: 'extract', signal: new AbortController().signal, ...call }, opening);
   const ask = (question = 'The sky?', maxTokens = 100) => converse().askFor(COLOUR, question, maxTokens);
-  return { model, configure, converse, ask, usage: () => model.spend.ofJob('job') };
+  return { model, configure, converse, ask, usage: () => model.spend.usageOfJob('job') };
 }
 
 /** A Node program with this source, which is given `prompt` and `args`. `runs()` lists how it was run. */

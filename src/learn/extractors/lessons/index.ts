@@ -1,4 +1,4 @@
-import { type Message, whySetAside } from '../../../storage/messages/types.js';
+import { exclusionReason, type Message } from '../../../storage/messages/types.js';
 import type { Proposal } from '../../proposal.js';
 import { runsIn } from './commands.js';
 import { ownMemoryIn } from './own-memory.js';
@@ -6,7 +6,7 @@ import { recoveriesIn } from './recoveries.js';
 
 /** The lessons that `messages` complete. One may have begun in the `earlier` ones, which were read before. */
 export function proposeLessons(earlier: Message[], messages: Message[]): Proposal[] {
-  const all = [...earlier, ...messages].filter((message) => !whySetAside(message));
+  const all = [...earlier, ...messages].filter((message) => !exclusionReason(message));
   const runs = runsIn(all);
   const firstNew = messages[0]?.pk ?? 0;
   const isNew = ({ evidence }: Proposal): boolean =>

@@ -1,6 +1,6 @@
 import type { Revises } from '../../../notes/note.js';
 import { fold } from '../../../text/fold.js';
-import { ownWords } from '../../../text/pasted.js';
+import { maskPasted } from '../../../text/pasted.js';
 import { REDACTED } from '../../../text/redact.js';
 import { claimTerms } from '../../compare/claim.js';
 import { isQuestion, type ParsedSentence, parseSentences, revisesOf } from './clauses.js';
@@ -136,6 +136,6 @@ function remarkIn(original: string, own: string, sentence: ParsedSentence): Rema
  */
 export function findRemarks(original: string): Remark[] {
   if (original.length > MAX_CORRECTION_MESSAGE_CHARS || KANA_OR_HANGUL.test(original)) return [];
-  const own = ownWords(original);
+  const own = maskPasted(original);
   return parseSentences(own).flatMap((sentence) => remarkIn(original, own, sentence) ?? []);
 }

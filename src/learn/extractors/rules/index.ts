@@ -1,6 +1,6 @@
-import { type Message, whySetAside } from '../../../storage/messages/types.js';
+import { exclusionReason, type Message } from '../../../storage/messages/types.js';
 import { fold } from '../../../text/fold.js';
-import { pacer } from '../../../util/pace.js';
+import { timeSlicer } from '../../../util/pace.js';
 import { MAX_SOURCE_CHARS } from '../../digest.js';
 import { type Proposal, proposalOf } from '../../proposal.js';
 import type { Rejection } from '../../receipt.js';
@@ -60,7 +60,8 @@ function readMessage({ id, pk, text }: Message, { proposals, passedOver }: Found
 
 /** `found` is what earlier messages gave. */
 export function proposeByRules(messages: Message[], found: Found = { proposals: [], passedOver: [] }): Found {
-  for (const message of messages) if (message.origin === 'human' && !whySetAside(message)) readMessage(message, found);
+  for (const message of messages)
+    if (message.origin === 'human' && !exclusionReason(message)) readMessage(message, found);
   return found;
 }
 
@@ -70,7 +71,7 @@ export const rulesExtractor: Extractor = {
   async extract({ unread, justRead, readSoFar }) {
     const found: Found = { proposals: [], passedOver: [] };
     const messages: Message[] = [];
-    const pace = pacer();
+    const pace = timeSlicer();
     let chars = 0;
     for (const message of unread()) {
       proposeByRules([message], found);

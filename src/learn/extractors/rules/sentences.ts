@@ -1,12 +1,12 @@
-import { ownWords, PASTED } from '../../../text/pasted.js';
+import { maskPasted, PASTED } from '../../../text/pasted.js';
 import { lastResult } from '../../../util/collections.js';
-import { overlap } from '../../validate/quotes.js';
+import { quotesOverlap } from '../../validate/quotes.js';
 import { parseSentences } from './clauses.js';
 import { findStatements, type Kept, readPartOf } from './statements.js';
 
 // What the rules can tell about a quote that someone else has picked out of a typed message.
 
-const sentencesIn = lastResult((text: string) => parseSentences(ownWords(text)));
+const sentencesIn = lastResult((text: string) => parseSentences(maskPasted(text)));
 
 /** A binary search, for a test that holds from some item on. Returns the length if it holds for none. */
 function firstIndexWhere<Item>(items: Item[], holds: (item: Item) => boolean): number {
@@ -31,7 +31,7 @@ export function sentenceAround(text: string, quote: string): string {
 
 const findingsAround = (text: string, quote: string): Kept[] =>
   findStatements(readPartOf(text)).filter(
-    (finding): finding is Kept => finding.kind === 'keep' && overlap(finding.quote, quote),
+    (finding): finding is Kept => finding.kind === 'keep' && quotesOverlap(finding.quote, quote),
   );
 
 /** The wordings under which rules would have kept it. */
@@ -51,7 +51,7 @@ export const asksToKeep = (text: string, quote: string): boolean =>
  */
 export function wholeSentence(text: string, quote: string): string | undefined {
   if (findingsAround(text, quote).some((finding) => finding.isPlain && finding.body === quote)) return quote;
-  const own = ownWords(text);
+  const own = maskPasted(text);
   const sentences = sentencesIn(text);
   for (let start = text.indexOf(quote); start !== -1; start = text.indexOf(quote, start + 1)) {
     const end = start + quote.length;

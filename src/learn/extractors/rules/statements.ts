@@ -1,6 +1,6 @@
 import type { NoteType, Revises } from '../../../notes/note.js';
 import { fold } from '../../../text/fold.js';
-import { ownWords, PASTED } from '../../../text/pasted.js';
+import { maskPasted, PASTED } from '../../../text/pasted.js';
 import type { Span } from '../../../text/strings.js';
 import { isDirective } from '../../../text/words.js';
 import { lastResult } from '../../../util/collections.js';
@@ -252,7 +252,7 @@ export const readPartOf = (text: string): string =>
 
 /** What a typed message says that should last, what it asks to forget, and what looked lasting but is not. */
 export const findStatements = lastResult((original: string): Finding[] => {
-  const own = ownWords(original);
+  const own = maskPasted(original);
   const sentences = parseSentences(own);
   const findings: Finding[] = [];
   let usedUpTo = 0;

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { Database } from '../../../storage/database.js';
 import { connect } from '../../../storage/sqlite.js';
-import { bothEnds } from '../../../text/strings.js';
+import { truncateMiddle } from '../../../text/strings.js';
 import { digest } from '../../../util/ids.js';
 import { yieldToEventLoop } from '../../../util/time.js';
 import { filesToUse } from '../model-files.js';
@@ -30,7 +30,7 @@ async function loadEncoder({ model, cache }: ModelSpec, report: (progress: strin
 }
 
 async function scoreOf(encoder: Encoder, q: string, passage: string): Promise<number> {
-  const { data } = await encoder.run(bothEnds(q, QUERY_CHARS), passage);
+  const { data } = await encoder.run(truncateMiddle(q, QUERY_CHARS), passage);
   if (data.length !== 1) throw new Error('it is not a cross-encoder that gives one score');
   return Number(data[0]);
 }
