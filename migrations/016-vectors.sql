@@ -1,5 +1,5 @@
 -- Vectors for search by meaning, one for each passage. They can be made again from the texts, and a vector gives away
--- much of its text, so it must never outlive it. `start` and `end` count UTF-16 units. See src/recall/vector/.
+-- much of its text, so it must never outlive it. `start` and `end` count UTF-16 units. See src/search/vector/.
 
 -- AUTOINCREMENT: the model's process reads the rows after the last one that it has seen.
 CREATE TABLE message_vectors (

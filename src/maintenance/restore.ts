@@ -72,7 +72,7 @@ function move(from: string, to: string): void {
 }
 
 /**
- * Moves the staged files into the home, and returns where the old ones went. No daemon starts while `restoreMark`
+ * Moves the staged files into the home, and returns where the old ones went. No daemon starts while `restoreMarker`
  * exists, so a swap that is cut off is never served.
  */
 function swap(home: Home, staging: string, replaced: string[]): string | null {

@@ -9,7 +9,7 @@ import { quotesOverlap } from '../validate/quotes.js';
 /** Whole sentences that a person typed together, so that none is cut from its subject or its condition. */
 export interface Excerpt {
   text: string;
-  /** As `ownWords` gives it. */
+  /** As `maskPasted` gives it. */
   own: string;
   terms: Set<string>;
   messageChars: number;

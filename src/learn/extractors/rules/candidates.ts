@@ -4,7 +4,7 @@ import type { Opener } from './language.js';
 
 /** One sentence of a message, with what stands around it. */
 export interface Passage {
-  /** The whole message, as `ownWords` returns it. */
+  /** The whole message, as `maskPasted` returns it. */
   own: string;
   sentence: ParsedSentence;
   before: ParsedSentence[];

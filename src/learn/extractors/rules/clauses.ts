@@ -62,7 +62,7 @@ function joinedAtSemicolons(parts: Sentence[], own: string): Sentence[] {
   return sentences;
 }
 
-/** `own` is a message as `ownWords` returns it. */
+/** `own` is a message as `maskPasted` returns it. */
 export function parseSentences(own: string): ParsedSentence[] {
   return joinedAtSemicolons(sentencesOf(own), own)
     .filter(({ start, end }) => end - start <= MAX_SENTENCE_CHARS)
