@@ -1,4 +1,6 @@
 // How the time of a search, a status and an extraction grows with ten times the data.
+import { searchTerms } from '../../src/text/search-terms.js';
+import { sum } from '../../src/util/numbers.js';
 import { alternate, count, ensure, type Figure, median, ratio, timed } from './figures.js';
 import { PROJECT, Writer } from './generate.js';
 import { notesOfOneProject } from './homes.js';
@@ -15,9 +17,13 @@ const RULE_EVERY = 500;
 function rareWords(many: number, few: number): string[] {
   const wordsOfNotes = notesOfOneProject(many).map(({ body }) => body.toLowerCase().match(/[a-z]+/g) ?? []);
   const uses = new Map<string, number>();
-  for (const word of wordsOfNotes.flat()) uses.set(word, (uses.get(word) ?? 0) + 1);
+  // Search goes by stems, so a word is rare only if its stem is.
+  const stemOf = (word: string): string => searchTerms(word).join();
+  for (const stem of wordsOfNotes.flat().map(stemOf)) uses.set(stem, (uses.get(stem) ?? 0) + 1);
   // The short ones may be English words that a search leaves out.
-  return wordsOfNotes.slice(0, few).flatMap((words) => words.filter((word) => uses.get(word) === 1 && word.length > 5));
+  return wordsOfNotes
+    .slice(0, few)
+    .flatMap((words) => words.filter((word) => uses.get(stemOf(word)) === 1 && word.length > 5));
 }
 
 export async function searchGrowth(lab: Lab): Promise<Figure[]> {
@@ -71,10 +77,15 @@ export async function extractionGrowth(lab: Lab): Promise<Figure[]> {
         .messages(size)
         .map((message, nth) => (nth % RULE_EVERY === 0 ? { role: 'user', content: writer.rule() } : message));
       await server.send('/v1/transcripts', JSON.stringify({ session: id, project: id, messages }));
-      return timed(async () => {
-        const { read, kept } = await server.call('sessions.extract', { id });
-        ensure(read === size && kept.length > 0, `an extraction that reads ${size} messages and keeps notes`);
-      });
+      const time = await timed(() => server.call('sessions.extract', { id }));
+      // A long run writes several receipts.
+      const { receipts } = await server.call('sessions.get', { id });
+      const hasReadAll = sum(receipts, ({ read }) => read) === size;
+      ensure(
+        hasReadAll && receipts.some(({ kept }) => kept.length > 0),
+        `an extraction that reads ${size} messages and keeps notes`,
+      );
+      return time;
     };
     await extract('warm-up', lab.size(WARM_UP_MESSAGES));
     return extract('measured', total).finally(() => server.stop());

@@ -50,6 +50,6 @@ export const filesChangedAfter = (db: Database, changeset: number): (FileRow & {
   db.all(
     `SELECT touched.path, stamp, note, files.pk IS NOT NULL AS "exists"
      FROM (SELECT DISTINCT path FROM edits INDEXED BY edits_by_change WHERE change > ?) touched
-     LEFT JOIN files USING (path) ORDER BY files.pk`,
+     LEFT JOIN files USING (path)`,
     changeset,
   );

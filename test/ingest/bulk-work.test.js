@@ -18,6 +18,8 @@ async function eventsOf(body) {
   const db = openDatabase(join(folder, 'dreamd.db'));
   onTestFinished(() => db.close());
   const events = [];
+  const bulkWork = new BulkWork();
+  bulkWork.onChange = () => events.push(bulkWork.isRunning ? 'began' : 'ended');
   const dependencies = {
     db,
     store: new MemoryStore(db, join(folder, 'memory'), Date.now),
@@ -26,7 +28,7 @@ async function eventsOf(body) {
     tempFolder: folder,
     posts: new Posts(),
     knownSecrets: new KnownSecrets(db, folder),
-    bulkWork: new BulkWork((isRunning) => events.push(isRunning ? 'began' : 'ended')),
+    bulkWork,
     onStored: (_session, _added, ended) => events.push(ended ? 'last batch' : 'batch'),
   };
   await ingest(dependencies, Readable.from([Buffer.from(body)]), { ended: true }).catch(({ code }) =>
