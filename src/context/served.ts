@@ -37,8 +37,10 @@ export class ServedLog {
   record(window: string, change: Partial<Served>, given: ServedItem[] = []): void {
     const served = { ...this.read(window), ...change };
     served.memories = unique([...served.memories, ...given.map(({ id }) => id)]);
-    if (given.length > 0)
-      served.held = { ...served.held, ...Object.fromEntries(given.map((item) => [item.id, wordingOf(item)])) };
+    if (given.length > 0) {
+      served.held = { ...served.held };
+      for (const item of given) served.held[item.id] = wordingOf(item);
+    }
     if (this.unsaved.size >= MAX_UNSAVED) this.unsaved.clear();
     this.unsaved.set(window, served);
     this.save(window, served);
