@@ -17,4 +17,4 @@ const call = { job: 'job', purpose, signal: new AbortController().signal };
 const outcome = await new Conversation(model, call, { system })
   .askFor(z.object({ colour: z.string() }), question, 1000)
   .catch(({ kind, message }) => ({ kind, message }));
-console.log(JSON.stringify({ outcome, usage: spend.ofJob('job') }));
+console.log(JSON.stringify({ outcome, usage: spend.usageOfJob('job') }));
