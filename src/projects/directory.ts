@@ -3,6 +3,7 @@ import { join, posix } from 'node:path';
 import { z } from 'zod';
 import { scopeFolder } from '../notes/layout.js';
 import { percentDecode } from '../text/strings.js';
+import { unique } from '../util/collections.js';
 import { plainLines, readText } from '../util/files.js';
 import { digest } from '../util/ids.js';
 import { isSamePath, isWithin } from '../util/paths.js';
@@ -41,6 +42,23 @@ function idFor({ root, remotes }: Location): string {
     .toLowerCase()
     .match(/[\p{L}\p{N}]+/gu) ?? ['project'];
   return `${[...words.join('-')].slice(0, 40).join('')}-${digest(source, 10)}`;
+}
+
+/** A file system that keeps no time of birth may give a new fingerprint at every change. */
+const MAX_FINGERPRINTS = 20;
+
+/** The project, once it has been seen at this location. */
+export function withPlace(project: Project, { root, checkout, remotes, fingerprint, isRepository }: Location): Project {
+  const known = [project.remote, ...(project.formerRemotes ?? [])].flatMap((remote) => remote ?? []);
+  const hasNewRemote = remotes.length > 0 && !known.some((remote) => remotes.includes(remote));
+  const fingerprints = unique([...(project.fingerprints ?? []), ...(fingerprint ? [fingerprint] : [])]);
+  return {
+    ...project,
+    ...(hasNewRemote && { remote: remotes[0], formerRemotes: known.length > 0 ? known : undefined }),
+    folders: unique([...project.folders, root, checkout]),
+    fingerprints: fingerprints.length > 0 ? fingerprints.slice(-MAX_FINGERPRINTS) : undefined,
+    isRepository: project.isRepository || isRepository || undefined,
+  };
 }
 
 /** Which remote and folders make up each project. It lives in memory/, so that a copy of that folder knows too. */

@@ -3,11 +3,8 @@ import { join } from 'node:path';
 import { scopeFolder } from '../notes/layout.js';
 import { unique } from '../util/collections.js';
 import { ifStorageAllows, writeAtomically } from '../util/files.js';
-import { type Project, ProjectDirectory, type ProjectHint, projectFile } from './directory.js';
+import { type Project, ProjectDirectory, type ProjectHint, projectFile, withPlace } from './directory.js';
 import type { Location } from './git.js';
-
-/** A file system that keeps no time of birth may give a new fingerprint at every change. */
-const MAX_FINGERPRINTS = 20;
 
 /** The directory of projects, with what changes it. */
 export class Projects extends ProjectDirectory {
@@ -22,14 +19,14 @@ export class Projects extends ProjectDirectory {
     if (hint.project !== undefined) return this.named(hint.project);
     if (hint.cwd === undefined) return null;
     const { project, location } = this.projectAt(hint.cwd, hint.remote);
-    this.record(project, location);
+    this.save(withPlace(project, location));
     if (project.movedTo) this.learn(project.id, null, this.rootOf(project.id));
     return this.rootOf(project.id);
   }
 
   /** A read has found it there, and must not fail for a full disk. */
   addPlace(id: string, location: Location): void {
-    ifStorageAllows(() => this.record(this.get(id), location));
+    ifStorageAllows(() => this.save(withPlace(this.get(id), location)));
   }
 
   /** Records what another machine knows of a project: its remote, and the project that it is part of, if any. */
@@ -40,19 +37,6 @@ export class Projects extends ProjectDirectory {
       this.save({ ...target, folders: unique([...target.folders, ...project.folders]) });
     }
     this.save({ ...project, remote: project.remote ?? remote, movedTo });
-  }
-
-  private record(project: Project, { root, checkout, remotes, fingerprint, isRepository }: Location): void {
-    const known = [project.remote, ...(project.formerRemotes ?? [])].flatMap((remote) => remote ?? []);
-    const hasNewRemote = remotes.length > 0 && !known.some((remote) => remotes.includes(remote));
-    const fingerprints = unique([...(project.fingerprints ?? []), ...(fingerprint ? [fingerprint] : [])]);
-    this.save({
-      ...project,
-      ...(hasNewRemote && { remote: remotes[0], formerRemotes: known.length > 0 ? known : undefined }),
-      folders: unique([...project.folders, root, checkout]),
-      fingerprints: fingerprints.length > 0 ? fingerprints.slice(-MAX_FINGERPRINTS) : undefined,
-      isRepository: project.isRepository || isRepository || undefined,
-    });
   }
 
   save(project: Project): void {

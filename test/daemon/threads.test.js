@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { daemon, daemonProcess, repository, tempFolder, write } from '../support/daemon.js';
+import { daemon, daemonProcess, git, repository, tempFolder, write } from '../support/daemon.js';
 
 const hitsFor = async (d, q) => (await d.get('/v1/search', { q, project: 'shop', limit: 200 })).hits;
 const sessionStart = (d, cwd, session) =>
@@ -41,6 +41,21 @@ describe('while the writer stands still', () => {
     unblock();
     await writing;
     expect(await d.context({ cwd })).toContain('Never push on Fridays.');
+  });
+
+  test('a remote that one read has found leads the next read to the same project', async () => {
+    const d = await daemonProcess();
+    const [cwd, remote] = [repository('git@host.example:acme/shop.git'), 'git@host.example:acme/store.git'];
+    await d.remember('Always use pnpm.', { cwd });
+    git(cwd, 'remote', 'set-url', 'origin', remote);
+    const clone = repository(remote);
+    const unblock = blockWrites(d);
+    const writing = d.remember('Never push on Fridays.');
+    await d.send('GET', '/health');
+    expect(await d.context({ cwd })).toContain('pnpm');
+    expect(await d.context({ cwd: clone })).toContain('pnpm');
+    unblock();
+    await writing;
   });
 
   test('a session is not given the same note twice, though its record cannot be stored yet', async () => {

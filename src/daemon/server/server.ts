@@ -12,7 +12,7 @@ import { ServedLog } from '../../context/served.js';
 import { UNCOUNTED } from '../../context/usage.js';
 import { MemoryReplica } from '../../notes/replica.js';
 import { summaryVersions } from '../../notes/summary-file.js';
-import { ProjectDirectory } from '../../projects/directory.js';
+import { ProjectDirectory, withPlace } from '../../projects/directory.js';
 import { openForReading } from '../../storage/database.js';
 import { DreamdError, isDamage, messageOf, systemCode } from '../../util/errors.js';
 import type { Clock } from '../../util/time.js';
@@ -71,7 +71,11 @@ function replicate({ home, channel, teardown }: ServerOptions) {
   const db = openForReading(home.database);
   teardown.add(() => db.close());
   const memory = new MemoryReplica(db, home.memory);
-  const projects = new ProjectDirectory(home.memory, channel.addProjectPlace.asEvent);
+  const projects: ProjectDirectory = new ProjectDirectory(home.memory, (id, location) => {
+    // The next read must find it there too, however long the writer takes to store that.
+    projects.set(withPlace(projects.get(id), location));
+    void channel.addProjectPlace.asEvent(id, location);
+  });
   const served: ServedLog = new ServedLog(db, (window, record) => outbox.next.served.set(window, record));
   const outbox = new Outbox(channel.recordReads, (records) => served.markStored(records));
   teardown.add(() => outbox.flush());
