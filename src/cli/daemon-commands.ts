@@ -1,29 +1,16 @@
-import { Argument, type Command, Option } from 'commander';
+import { Argument, type Command } from 'commander';
 import { reachDaemon } from '../client/client.js';
 import { homeOf } from '../config/home.js';
 import { plural } from '../text/strings.js';
-import { DreamdError } from '../util/errors.js';
-import { EXIT_HOME_IN_USE, startDetached, stopDaemon } from './daemon-process.js';
-import { serve } from './serve.js';
+import { startDetached, stopDaemon } from './daemon-process.js';
+import { addServeCommand } from './serve.js';
 import { statusLines } from './status-text.js';
 import { connect, type JsonOption, print, say, withJson } from './terminal.js';
 
 export function addDaemonCommands(program: Command): void {
   const home = homeOf(process.env);
 
-  program
-    .command('serve')
-    .description('run the daemon in the foreground')
-    .addOption(new Option('--detached', 'tell the command that started it if the home is in use').hideHelp())
-    .action(async ({ detached }: { detached?: boolean }) => {
-      try {
-        await serve();
-      } catch (error) {
-        if (detached && error instanceof DreamdError && error.code === 'already_running')
-          process.exitCode = EXIT_HOME_IN_USE;
-        throw error;
-      }
-    });
+  addServeCommand(program);
 
   withJson(program.command('start').description('start the daemon in the background')).action(
     async (options: JsonOption) => {

@@ -1,37 +1,15 @@
 import { Command } from 'commander';
 import { DreamdError, messageOf, systemCode } from '../util/errors.js';
 import { VERSION } from '../util/version.js';
-import { addAgentCommands } from './agent-commands.js';
-import { addBackupCommands } from './backup-commands.js';
-import { addDaemonCommands } from './daemon-commands.js';
-import { addHistoryCommands } from './history-commands.js';
-import { addImportCommand } from './import.js';
-import { addMemoryCommands } from './memory-commands.js';
-import { addProjectCommands, completeProjectName } from './project-commands.js';
-import { addPromoteCommand } from './promote.js';
-import { addReviewCommand } from './review-commands.js';
-import { addSetupCommand } from './setup/command.js';
-import { addSyncCommands } from './sync-commands.js';
 import { printable } from './terminal.js';
-import { addWebCommands } from './web-commands.js';
 
 const program = new Command('dreamd')
   .description('A local memory daemon for AI coding agents.')
   .version(VERSION)
   .showHelpAfterError('Run "dreamd help" for the commands.');
-addSetupCommand(program);
-addDaemonCommands(program);
-addAgentCommands(program);
-addImportCommand(program);
-addMemoryCommands(program);
-addReviewCommand(program);
-addHistoryCommands(program);
-addProjectCommands(program);
-addPromoteCommand(program);
-addSyncCommands(program);
-addWebCommands(program);
-addBackupCommands(program);
-program.hook('preAction', completeProjectName);
+// The daemon starts sooner, and idles smaller, without the code of the other commands.
+if (process.argv[2] === 'serve') (await import('./serve.js')).addServeCommand(program);
+else (await import('./commands.js')).addAllCommands(program);
 
 // A pager or `head` may close the pipe early.
 process.stdout.on('error', (error) => process.exit(systemCode(error) === 'EPIPE' ? 0 : 1));

@@ -1,7 +1,9 @@
 import { existsSync, rmSync, statSync, unwatchFile, watchFile } from 'node:fs';
+import { type Command, Option } from 'commander';
 import { homeOf } from '../config/home.js';
 import { rotateLog } from '../daemon/log-file.js';
 import { DreamdError, throwExplained } from '../util/errors.js';
+import { EXIT_HOME_IN_USE } from './daemon-process.js';
 
 const STOP_MARK_POLL_MS = 1000;
 
@@ -18,7 +20,7 @@ async function untilStopped(stopMark: string, signalled: Promise<void>): Promise
 }
 
 /** Runs in the foreground until a signal or "dreamd stop" asks it to stop. */
-export async function serve(): Promise<void> {
+async function serve(): Promise<void> {
   process.umask(0o077);
   const signalled = new Promise<void>((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGBREAK']) process.on(signal, () => resolve());
@@ -41,4 +43,20 @@ export async function serve(): Promise<void> {
     if (!process.env.DREAMD_SERVICE || !(error instanceof DreamdError) || error.code !== 'already_running') throw error;
     console.error(`dreamd: ${error.message} To run it as the service, run "dreamd stop" and start the service again.`);
   }
+}
+
+export function addServeCommand(program: Command): void {
+  program
+    .command('serve')
+    .description('run the daemon in the foreground')
+    .addOption(new Option('--detached', 'tell the command that started it if the home is in use').hideHelp())
+    .action(async ({ detached }: { detached?: boolean }) => {
+      try {
+        await serve();
+      } catch (error) {
+        if (detached && error instanceof DreamdError && error.code === 'already_running')
+          process.exitCode = EXIT_HOME_IN_USE;
+        throw error;
+      }
+    });
 }
