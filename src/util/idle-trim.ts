@@ -1,3 +1,5 @@
+import { getHeapStatistics } from 'node:v8';
+
 const LOOK_MS = 5000;
 /** The share of the time for which an idle event loop may have worked. */
 const IDLE_SHARE = 0.002;
@@ -12,17 +14,19 @@ async function collectGarbage(): Promise<void> {
   setImmediate(() => session.disconnect());
 }
 
-/** V8 keeps the heap that a start or an import needed. This gives it back to the system once the daemon is idle. */
+/** V8 keeps the heap that a start or an import needed. This gives it back to the system once this thread is idle. */
 export function trimWhenIdle(): void {
   let lastLook = performance.eventLoopUtilization();
   let trimmedTo = 0;
   const timer = setInterval(async () => {
     const { utilization } = performance.eventLoopUtilization(lastLook);
     lastLook = performance.eventLoopUtilization();
-    const rss = process.memoryUsage.rss();
-    trimmedTo = Math.min(trimmedTo, rss);
-    if (utilization > IDLE_SHARE || rss < trimmedTo + WORTH_TRIMMING_BYTES) return;
-    trimmedTo = rss;
+    // Not the process's RSS, or each thread would collect for the other's growth too.
+    const { total_physical_size: heap, external_memory: buffers } = getHeapStatistics();
+    const size = heap + buffers;
+    trimmedTo = Math.min(trimmedTo, size);
+    if (utilization > IDLE_SHARE || size < trimmedTo + WORTH_TRIMMING_BYTES) return;
+    trimmedTo = size;
     // A Node that was built without the inspector keeps its heap.
     await collectGarbage().catch(() => clearInterval(timer));
   }, LOOK_MS).unref();
