@@ -124,7 +124,9 @@ test.each(['while it runs', 'while it is stopped'])(
     for (const body of ['one', 'two']) await d.remember(body);
     const files = d.memoryFiles();
     if (when === 'while it is stopped') await d.stop();
-    rmSync(d.path('memory'), { recursive: true });
+    // In one step, since the daemon writes a missing MEMORY.md again, which fails a deletion that is under way.
+    renameSync(d.path('memory'), d.path('trash'));
+    rmSync(d.path('trash'), { recursive: true });
     if (when === 'while it is stopped') d = await daemon({ home: d.home });
     expect(await d.send('POST', '/v1/memories', { project: 'shop', body: 'at once' })).toMatchObject(
       refusal(409, /paused/),

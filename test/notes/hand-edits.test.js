@@ -108,7 +108,9 @@ describe('hand edits', () => {
   test.each(['memory', NOTES])('a missing %s pauses writes until the person restores it', async (folder) => {
     const d = await daemon();
     const { path } = await d.remember('precious');
-    rmSync(d.path(folder), { recursive: true });
+    // In one step, since the daemon writes a missing MEMORY.md again, which fails a deletion that is under way.
+    renameSync(d.path(folder), d.path('trash'));
+    rmSync(d.path('trash'), { recursive: true });
     await expect.poll(() => d.warnings()).toContain('paused');
     expect((await d.send('POST', '/v1/memories', { body: 'x' })).body.error.code).toBe('memory_paused');
     await d.type('remember that the queue is FIFO');
