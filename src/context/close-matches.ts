@@ -1,7 +1,7 @@
 import { type Scope, visibleScopes } from '../notes/layout.js';
 import type { Note } from '../notes/note.js';
 import type { MemoryReader } from '../notes/reader.js';
-import { showableIn, type TaskRecord } from '../notes/task-records.js';
+import { showableTest, type TaskRecord } from '../notes/task-records.js';
 import { rarity } from '../search/lexical/bm25.js';
 import { noteIndexes, taskRecordIndexes } from '../search/lexical/memory-index.js';
 import { byScore, isNote, matchTerms } from '../search/lexical/memory-search.js';
@@ -73,15 +73,16 @@ function otherSessionsRecords(store: MemoryReader, scope: Scope, session: string
   return taskRecordIndexes(store, scope.project).map((index) => index.filter(isCandidate));
 }
 
-const showable = (store: MemoryReader, { project }: Scope, items: Recalled[]): Recalled[] =>
-  items.filter((item) => isNote(item) || showableIn(store.db, project)(item.body));
+function showable(store: MemoryReader, items: Recalled[]): Recalled[] {
+  const isShowable = showableTest(store);
+  return items.filter((item) => isNote(item) || isShowable(item));
+}
 
 /** The notes, and the task records of other sessions, that are about what a prompt is about. Best first. */
 export function closeToPrompt(store: MemoryReader, scope: Scope, session: string, prompt: string): Recalled[] {
   const thresholdsOf = (item: Recalled): Threshold[] => (isNote(item) ? FOR_NOTE : FOR_RECORD);
   return showable(
     store,
-    scope,
     closeTo(prompt, [...notesOf(store, scope), ...otherSessionsRecords(store, scope, session)], thresholdsOf),
   );
 }
@@ -97,7 +98,7 @@ export function closeToFailure(store: MemoryReader, scope: Scope, session: strin
   // Notes only say how rare a word is here. They come by their `errors`.
   const indexes = [...notesOf(store, scope), ...records];
   const thresholdsOf = (item: Recalled): Threshold[] => (isNote(item) ? [] : FOR_ERROR);
-  return showable(store, scope, [
+  return showable(store, [
     ...new Set(lines.slice(0, MAX_ERROR_LINES).flatMap((line) => closeTo(line, indexes, thresholdsOf))),
   ]);
 }

@@ -1,16 +1,17 @@
 import { join } from 'node:path';
 import type { Database } from '../storage/database.js';
-import { filesChangedAfter, latestChangeset } from '../storage/files.js';
+import { filesChangedAfter } from '../storage/files.js';
+import { lastChangePk } from '../storage/journal/changes.js';
 import { readText } from '../util/files.js';
 import { Catalog } from './catalog.js';
 import type { MemoryReader, Snapshots } from './reader.js';
 
 /** A catalog that follows the changesets which another connection commits. Use it only inside a read transaction. */
 class FollowingCatalog extends Catalog {
-  private changeset = latestChangeset(this.db);
+  private changeset = lastChangePk(this.db) ?? 0;
 
   catchUp(): void {
-    const latest = latestChangeset(this.db);
+    const latest = lastChangePk(this.db) ?? 0;
     if (latest === this.changeset) return;
     const rows = filesChangedAfter(this.db, this.changeset);
     // Removals go first, since a note that has moved keeps its id.

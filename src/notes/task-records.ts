@@ -64,6 +64,16 @@ export function showableIn(db: Database, project: string | null): (record: strin
   return (record) => !repeatsForgotten(record);
 }
 
+/** Returns a test for whether a task record may be shown. It reads what was forgotten once for each project. */
+export function showableTest({ db }: MemoryReader): (record: TaskRecord) => boolean {
+  const tests = new Map<string | null, (body: string) => boolean>();
+  return ({ project, body }) => {
+    const isShowable = tests.get(project) ?? showableIn(db, project);
+    tests.set(project, isShowable);
+    return isShowable(body);
+  };
+}
+
 /** Oldest first. Without `project`, those of every project. Check each with `showableIn` before it is shown. */
 export function taskRecords(store: MemoryReader, project?: string | null): TaskRecord[] {
   if (project !== undefined) return storedRecords(store, project);

@@ -1,7 +1,7 @@
 import { type Scope, visibleScopes } from '../notes/layout.js';
 import type { MemoryReader, Snapshots } from '../notes/reader.js';
 import type { ScopeContents } from '../notes/scope-contents.js';
-import { showableIn, type TaskRecord, withoutReferences } from '../notes/task-records.js';
+import { showableTest, withoutReferences } from '../notes/task-records.js';
 import type { Origin } from '../storage/messages/types.js';
 import { rankAnswers } from './lexical/answers.js';
 import { corpusOf } from './lexical/corpus.js';
@@ -60,16 +60,6 @@ export const scopeContentsOf = ({ catalog }: MemoryReader, { scope, only }: Sear
 
 export const isWithinDates = ({ since, until }: SearchRequest, time: string): boolean =>
   time >= (since ?? time) && time <= (until ?? time);
-
-/** Returns a test for whether a task record may be shown. It reads what was forgotten once for each project. */
-export function showableTest({ db }: MemoryReader): (record: TaskRecord) => boolean {
-  const tests = new Map<string | null, (body: string) => boolean>();
-  return ({ project, body }) => {
-    const isShowable = tests.get(project) ?? showableIn(db, project);
-    tests.set(project, isShowable);
-    return isShowable(body);
-  };
-}
 
 function withinDates<Item>(
   indexes: TermIndex<Item>[],

@@ -42,9 +42,6 @@ export function deleteFile(db: Database, path: string): void {
   db.run('DELETE FROM files WHERE path = ?', path);
 }
 
-/** The pk of the latest changeset, or 0. */
-export const latestChangeset = (db: Database): number => db.value('SELECT max(pk) FROM changes') ?? 0;
-
 /** The files that later changesets than this one have touched, as they are now. */
 export const filesChangedAfter = (db: Database, changeset: number): (FileRow & { exists: 0 | 1 })[] =>
   db.all(

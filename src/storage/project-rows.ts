@@ -1,4 +1,5 @@
 import type { Database } from './database.js';
+import { deleteTeam } from './sync-teams.js';
 
 const TABLES_WITH_PROJECT = ['sessions', 'retired', 'forget_requests', 'sync_teams'];
 
@@ -6,5 +7,5 @@ const TABLES_WITH_PROJECT = ['sessions', 'retired', 'forget_requests', 'sync_tea
 export function reassignProjectRows(db: Database, from: string, to: string): void {
   for (const table of TABLES_WITH_PROJECT)
     db.run(`UPDATE OR IGNORE ${table} SET project = ? WHERE project = ?`, to, from);
-  db.run('DELETE FROM sync_teams WHERE project = ?', from);
+  deleteTeam(db, from);
 }

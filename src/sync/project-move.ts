@@ -7,7 +7,7 @@ import type { MemoryStore } from '../notes/store.js';
 import { reindexMoved } from '../search/lexical/rebuild.js';
 import type { Database } from '../storage/database.js';
 import { reassignProjectRows } from '../storage/project-rows.js';
-import { hasSessionsIn } from '../storage/sessions/of-project.js';
+import { projectHasSessions } from '../storage/sessions/projects.js';
 import { makeFolder } from '../util/files.js';
 import { digest } from '../util/ids.js';
 import { conflictPathOf, mergeTombstone } from './merge.js';
@@ -53,7 +53,7 @@ export function moveSummaries({ root }: MemoryStore, sessions: string[], from: s
 
 /** Call it in a transaction, and `reindexIfDue` after it. */
 export function moveRows(db: Database, from: string, to: string): void {
-  if (hasSessionsIn(db, from)) markForReindex(db);
+  if (projectHasSessions(db, from)) markForReindex(db);
   reassignProjectRows(db, from, to);
 }
 

@@ -6,7 +6,7 @@ import type { Logger } from 'pino';
 import { type Env, expandTilde, type Home } from '../config/home.js';
 import { type Settings, saveSetting } from '../config/settings.js';
 import { ABSENCE_MS, type HandEdits } from '../notes/hand-edits.js';
-import { newestChangeKey } from '../storage/journal/for-sync.js';
+import { lastChangePk } from '../storage/journal/changes.js';
 import { listTeams } from '../storage/sync-teams.js';
 import type { BulkWork } from '../util/bulk-work.js';
 import { DreamdError, explain } from '../util/errors.js';
@@ -183,7 +183,7 @@ export class Sync {
     const branch = new Branch({ ...channel, remote: this.locateRemote(channel.remote) }, git);
 
     const tip = await branch.tip();
-    const state = JSON.stringify([tip, newestChangeKey(store.db), projects.all()]);
+    const state = JSON.stringify([tip, lastChangePk(store.db), projects.all()]);
     if (this.upToDateAt.get(keyOf(channel)) === state) return;
     const run = new SyncRun(this.deps, branch, signature, project === null ? 'personal' : 'team', totals, signal);
     const merge: Merge = project === null ? mergePersonal : (_, entries) => mergeTeam(run, entries, project);

@@ -2,19 +2,11 @@ import { visibleScopes } from '../../notes/layout.js';
 import type { Note } from '../../notes/note.js';
 import type { Page } from '../../notes/page.js';
 import type { MemoryReader } from '../../notes/reader.js';
-import { type TaskRecord, taskRecords } from '../../notes/task-records.js';
+import { showableTest, type TaskRecord, taskRecords } from '../../notes/task-records.js';
 import { best } from '../../util/numbers.js';
 import { isNote } from '../lexical/memory-search.js';
 import type { Query } from '../query.js';
-import {
-  type Hit,
-  isWithinDates,
-  KIND_WEIGHTS,
-  projectOf,
-  type SearchRequest,
-  search,
-  showableTest,
-} from '../search.js';
+import { type Hit, isWithinDates, KIND_WEIGHTS, projectOf, type SearchRequest, search } from '../search.js';
 import { textOf } from './memory-texts.js';
 import { vectorsOfItems } from './memory-vector-cache.js';
 import { passageToShow } from './nearest-passage.js';

@@ -84,8 +84,7 @@ export class OverflowFinder {
     const { db, catalog } = this.store;
     const sizes = sizesFor(repeatedUnserved(db));
     const rules = sum(catalog.scopeContents(visibleScopes(scope)), (contents) => sizes.of(contents).count);
-    const included = buildContext(this.store, { scope, budget }).included.flatMap((id) => catalog.note(id) ?? []);
-    return rules - included.filter(isRule).length;
+    return rules - buildContext(this.store, { scope, budget }).notes.filter(isRule).length;
   }
 
   private visibleByScope(): Map<Scope, ScopeContents[]> {

@@ -13,5 +13,3 @@ export const fileEditsOfNote = (db: Database, id: string): FileEdit[] =>
 /** Newest first. */
 export const fileEditsAtPath = (db: Database, path: string): FileEdit[] =>
   db.all('SELECT op, path, after FROM edits WHERE path = ? ORDER BY pk DESC', path);
-
-export const newestChangeKey = (db: Database): number | undefined => db.value('SELECT max(pk) FROM changes');

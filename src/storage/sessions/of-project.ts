@@ -6,6 +6,3 @@ export const sessionKeysIn = (db: Database, project: string | null): number[] =>
 
 export const sessionsIn = (db: Database, project: string): string[] =>
   db.all<{ id: string }>('SELECT id FROM sessions WHERE project = ?', project).map(({ id }) => id);
-
-export const hasSessionsIn = (db: Database, project: string): boolean =>
-  db.value('SELECT 1 FROM sessions WHERE project = ?', project) !== undefined;
